@@ -1,0 +1,28 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstddef>
+
+#include "faults/plan.h"
+
+namespace streamcheck::faults {
+
+inline constexpr long delay_ns = 400'000;
+
+// What must happen to one read.
+struct Effect {
+  std::size_t length = 0;  // at most what was asked for
+  int error = 0;
+  bool delayed = false;
+  int flipped_count = 0;
+  std::array<std::size_t, max_faults> flipped_bytes{};  // from the start of the read
+};
+
+// Consults the plan through libfiu's failure points, and logs the read.
+Effect decide(Plan& plan, int fd, off_t offset, std::size_t length);
+
+// The plan that this process inherited, or null while there is nothing to do.
+Plan* armed_plan();
+
+}  // namespace streamcheck::faults

@@ -1,0 +1,71 @@
+// The fault plan: memory shared by the driver, which fills it, and every server process.
+//
+// A fault names a relation, fork and block, and an attempt: the n-th read that covers that block,
+// whichever process makes it. Only reads of relation files can fail. Writes and WAL never do.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "faults/shared_log.h"
+
+namespace streamcheck::faults {
+
+inline constexpr const char* plan_fd_variable = "STREAMCHECK_PLAN_FD";
+inline constexpr std::uint32_t block_bytes = 8192;
+inline constexpr int max_relations = 16;
+inline constexpr int max_faults = 16;
+inline constexpr std::int8_t no_relation = -1;
+
+enum class Kind : std::uint8_t { short_read, eio, eintr, eof, corrupt, delay };
+inline constexpr std::array kind_names{"short-read", "eio", "eintr", "eof", "corrupt", "delay"};
+
+// In the order of PostgreSQL's fork numbers.
+enum class Fork : std::uint8_t { main, fsm, vm, init };
+inline constexpr std::array fork_names{"main", "fsm", "vm", "init"};
+
+constexpr std::uint8_t bit_of(Kind kind) {
+  return static_cast<std::uint8_t>(1U << static_cast<unsigned>(kind));
+}
+
+struct PlannedFault {
+  Kind kind;
+  std::int8_t relation;  // index into Plan::file_numbers
+  Fork fork;
+  bool persistent;  // also on every later attempt
+  bool mid_block;   // a short read ends inside the block, not after it
+  std::uint32_t block;
+  std::uint32_t attempt;
+};
+
+// One read of a watched file, and what was done to it.
+struct Read {
+  std::int8_t relation;
+  Fork fork;
+  bool by_exempt_process;
+  std::uint8_t fired_kinds;    // bit_of(Kind)
+  std::uint16_t fired_faults;  // bit n is Plan::faults[n]
+  std::uint32_t first_block;
+  std::uint32_t end_block;            // exclusive, as requested
+  std::uint32_t delivered_end_block;  // exclusive; the whole blocks that arrived
+};
+
+struct Plan {
+  std::atomic<bool> armed;
+  std::uint32_t segment_blocks;
+  std::int32_t exempt_pid;  // its reads are logged and never fail
+  std::array<std::atomic<std::uint32_t>, max_relations> file_numbers;
+
+  int fault_count;
+  std::array<PlannedFault, max_faults> faults;
+  std::array<std::atomic<std::uint32_t>, max_faults> attempts_seen;
+
+  // Cuts and delays reads of every relation, watched or not. A correct server hides both.
+  bool disturb_everything;
+  std::uint64_t disturbance_seed;
+
+  SharedLog<Read, 1U << 15U> reads;
+};
+
+}  // namespace streamcheck::faults
