@@ -1,0 +1,128 @@
+// toml++ would sort the keys and drop the comments, so it only quotes text here.
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <sstream>
+
+#include "framework/model/case_file.h"
+#include "framework/model/names.h"
+#include "framework/model/schema.h"
+
+namespace streamcheck {
+namespace {
+
+std::string toml_text(const std::string& text) {
+  std::ostringstream stream;
+  stream << toml::toml_formatter(toml::value(text), toml::format_flags::allow_multi_line_strings |
+                                                        toml::format_flags::allow_unicode_strings);
+  return stream.str();
+}
+
+std::string toml_value(const Value& value) {
+  if (const auto* word = std::get_if<std::string>(&value)) return toml_text(*word);
+  if (const auto* list = std::get_if<Numbers>(&value)) {
+    return fmt::format("[{}]", fmt::join(*list, ", "));
+  }
+  if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
+  return std::to_string(std::get<Number>(value));
+}
+
+std::vector<std::string> assignments(const Values& values, const Parameters& parameters,
+                                     bool with_simplest) {
+  std::vector<std::string> lines;
+  for (const Parameter& parameter : parameters) {
+    const auto found = values.find(parameter.name);
+    if (found == values.end() || (!with_simplest && found->second == parameter.simplest)) continue;
+    lines.push_back(parameter.name + " = " + toml_value(found->second));
+  }
+  return lines;
+}
+
+std::string format_section(const Entries& entries, const Section& section) {
+  if (entries.empty()) return "";
+  std::string text = "\n" + section.name + " = [\n";
+  for (const Entry& entry : entries) {
+    const std::vector<std::string> kind{section.kind_key + " = " + toml_text(entry.kind)};
+    const Parameters& parameters = find_named(section.actions, entry.kind)->parameters;
+    text += fmt::format("  {{ {} }},\n",
+                        fmt::join(kind + assignments(entry.values, parameters, true), ", "));
+  }
+  return text + "]\n";
+}
+
+std::string format_table(const std::string& header, const std::vector<std::string>& lines) {
+  std::string text = "\n" + header + "\n";
+  for (const std::string& line : lines) text += line + "\n";
+  return text;
+}
+
+std::string format_known(const KnownBug& known) {
+  std::vector<std::string> signatures;
+  std::vector<std::string> fixes;
+  for (const std::string& signature : known.signatures) signatures.push_back(toml_text(signature));
+  for (const Release& fix : known.fixed_in) fixes.push_back(toml_text(fix.text()));
+  return format_table("[known]", {"cause = " + toml_text(known.cause),
+                                  fmt::format("signatures = [{}]", fmt::join(signatures, ", ")),
+                                  "since = " + toml_text(known.since.text()),
+                                  fmt::format("fixed_in = [{}]", fmt::join(fixes, ", ")),
+                                  fmt::format("needs_baseline = {}", known.needs_baseline)});
+}
+
+std::string abridged(std::string text, std::size_t max_length) {
+  return text.size() <= max_length ? text : text.substr(0, max_length - 3) + "...";
+}
+
+}  // namespace
+
+std::string format_case(const SavedCase& saved, const Target& target) {
+  const Case& tested = saved.tested;
+  const Schema schema = schema_of(target);
+  std::string text = fmt::format(
+      "# Run this case with: streamcheck replay FILE\n"
+      "format = {}\ntarget = {}\nseed = {}  # where it came from; replay does not use it\n"
+      "io_method = {}\n",
+      case_format, toml_text(tested.target), tested.seed, toml_text(tested.io_method));
+  if (!tested.mutant.empty()) text += "mutant = " + toml_text(tested.mutant) + "\n";
+  if (tested.eager) text += "eager = true\n";
+  if (!tested.sql.empty()) text += "sql = " + toml_text(tested.sql) + "\n";
+  for (const Section* section : schema.sections()) {
+    text += format_section(tested.*section->entries, *section);
+  }
+  if (!tested.settings.empty()) {
+    text += format_table("[settings]  # in PostgreSQL's own units",
+                         assignments(tested.settings, schema.settings, true));
+  }
+  text += format_table("[fixture]", assignments(tested.fixture, schema.fixture, true));
+  if (const auto& failure = saved.failure) {
+    text += format_table("[finding]", {"property = " + toml_text(failure->property),
+                                       "signature = " + toml_text(failure->signature),
+                                       "message = " + toml_text(failure->message)});
+  }
+  return saved.known ? text + format_known(*saved.known) : text;
+}
+
+std::string describe_case(const Case& tested, const Target& target) {
+  constexpr std::size_t max_entry_length = 90;
+  constexpr std::size_t max_length = 400;
+  const Schema schema = schema_of(target);
+  std::vector<std::string> parts = assignments(tested.fixture, schema.fixture, false);
+  for (const Section* section : schema.sections()) {
+    for (const Entry& entry : tested.*section->entries) {
+      const auto values =
+          assignments(entry.values, find_named(section->actions, entry.kind)->parameters, false);
+      const std::string name = (section == &schema.cached ? "cached " : "") + entry.kind;
+      parts.push_back(
+          values.empty()
+              ? name
+              : abridged(fmt::format("{}({})", name, fmt::join(values, ", ")), max_entry_length));
+    }
+  }
+  if (tested.eager) parts.emplace_back("eager reader");
+  if (parts.empty()) parts.emplace_back("the simplest fixture");
+  const auto settings = assignments(tested.settings, schema.settings, true);
+  return abridged(fmt::format("{}", fmt::join(parts, ", ")), max_length) +
+         (settings.empty() ? "" : fmt::format("  ({})", fmt::join(settings, ", ")));
+}
+
+}  // namespace streamcheck

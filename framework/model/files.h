@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace streamcheck {
+
+inline constexpr std::uintmax_t max_input_bytes = 1U << 20U;
+
+std::string read_file(const std::filesystem::path& file);
+
+// For what users supply: refuses anything but a regular file of at most max_input_bytes.
+std::string read_input_file(const std::filesystem::path& file);
+
+// A reader sees the old content or the new, never a part.
+void write_file_atomically(const std::filesystem::path& file, std::string_view content);
+
+// FNV-1a: the same on every machine and in every release, which std::hash does not promise.
+std::uint64_t stable_hash(std::string_view text, std::uint64_t hash = 0xcbf29ce484222325);
+
+}  // namespace streamcheck

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "framework/model/case.h"
+#include "framework/model/release.h"
+
+namespace streamcheck {
+
+// A property that did not hold.
+struct Failure {
+  std::string property;
+  std::string signature;  // SUBJECT/PROPERTY/DETAIL
+  std::string message;
+  std::size_t step = 0;  // of the script, where the property can tell; not saved
+
+  bool operator==(const Failure&) const = default;
+};
+
+struct KnownBug {
+  std::string cause;
+  std::vector<std::string> signatures;
+  Release since;
+  std::vector<Release> fixed_in;  // one per branch; later majors than all of these have the fix
+  bool needs_baseline = false;    // a difference between releases, which no single build shows
+
+  [[nodiscard]] bool affects(Release release) const;
+  bool operator==(const KnownBug&) const = default;
+};
+
+// What a case file holds.
+struct SavedCase {
+  Case tested;
+  std::optional<Failure> failure;
+  std::optional<KnownBug> known;
+  std::filesystem::path file;
+};
+
+struct Finding {
+  std::string target;
+  Failure failure;
+  Case smallest;
+  std::string description;  // of the smallest case
+  std::filesystem::path file;
+  std::optional<KnownBug> known;
+  Number count = 1;
+  int replays = 0;
+  int replays_failed = 0;
+};
+
+}  // namespace streamcheck

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "framework/model/control.h"
+#include "framework/model/script.h"
+
+namespace streamcheck {
+
+struct SqlError {
+  std::string sqlstate;
+  std::string message;
+};
+
+struct Result {
+  Rows rows;  // with an error, those that came before it
+  std::optional<SqlError> error;
+};
+
+// The server crashed or stopped answering.
+struct Loss {
+  bool hang = false;
+  std::string title;  // stable: no process ids, addresses or line numbers
+  std::string detail;
+};
+
+struct RelationState {
+  std::uint32_t file_number = 0;
+  std::uint32_t blocks_before = 0;
+  std::uint32_t blocks_after = 0;
+  std::uint32_t newly_cached = 0;
+};
+
+// One pass of one side through a script.
+struct Run {
+  std::vector<Result> steps;      // up to the one that failed
+  std::optional<SqlError> error;  // that ended the steps early
+  std::map<std::size_t, Result> predictions;
+  std::vector<Result> observations;
+  std::optional<Loss> loss;
+  std::vector<std::string> warnings;
+
+  std::vector<TraceRecord> trace;
+  std::vector<faults::Read> reads;
+  std::vector<RelationState> relations;
+  Pool shared_pool{};
+  Pool local_pool{};
+  int pins_left = 0;
+
+  bool raced = false;          // an event happened whose result look-ahead may rightly change
+  bool event_starved = false;  // the second backend found no free buffer
+
+  Rows pages_before;
+  Rows pages_after;
+  Rows wal_blocks;
+  Rows must_visit;
+  Rows states;
+};
+
+struct Outcome {
+  Run clean;
+  std::optional<Run> faulted;
+  std::optional<Run> retry;  // same connection, faults lifted, after the faulted run failed
+};
+
+enum class LegacyBy { reference, server, baseline };
+enum class StreamifiedBy { server, bundled };
+inline constexpr std::array legacy_by_names{"reference", "server", "baseline"};
+inline constexpr std::array streamified_by_names{"server", "bundled"};
+
+struct Sides {
+  LegacyBy legacy_by = LegacyBy::reference;
+  StreamifiedBy streamified_by = StreamifiedBy::server;
+  bool majors_differ = false;
+};
+
+// A case, and what both sides did with it: all that a property may look at.
+struct Trial {
+  Case tested;
+  std::vector<std::string> relations;
+  Script script;
+  Sides sides;
+  Outcome legacy;
+  Outcome streamified;
+};
+
+std::vector<const Run*> runs_of(const Outcome& outcome);
+
+bool is_out_of_buffers(const SqlError& error);
+bool is_leak_warning(const std::string& warning);
+
+// Such a run says nothing about results. pin-limit and no-crash judge it.
+bool is_void(const Run& run);
+
+// Did it get through all steps and observations?
+inline bool completed(const Run& run) {
+  return !run.error && !is_void(run);
+}
+
+bool is_visit(const TraceRecord& record);
+bool has_mark(const Run& run, Mark mark);
+std::uint8_t fired_kinds(const Run& run);
+
+// The server zeroes such a page by design, so the maps are no longer what they were.
+bool corrupted_a_map(const Run& run);
+
+// Replaces numbers and quoted names, to make a message fit for a signature.
+std::string stable_title(const std::string& message);
+
+}  // namespace streamcheck

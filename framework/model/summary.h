@@ -1,0 +1,91 @@
+// What a command found, for the reports.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "framework/model/finding.h"
+#include "framework/model/outcome.h"
+
+namespace streamcheck {
+
+using Counts = std::map<std::string, Number>;
+
+enum class StreamState {
+  fast_path_entered,
+  fast_path_left,
+  split_read,
+  forwarded_pins,
+  several_ios,
+  queue_wrapped,
+  pin_limit_reached,
+  allowance_used_up,
+  reset_with_io,
+  end_with_io,
+  retry_after_short_read,
+  error_in_look_ahead,
+};
+inline constexpr std::array stream_state_names{"fast-path-entered",
+                                               "fast-path-left",
+                                               "split-read",
+                                               "forwarded-pins",
+                                               "several-ios",
+                                               "queue-wrapped",
+                                               "pin-limit-reached",
+                                               "allowance-used-up",
+                                               "reset-with-io",
+                                               "end-with-io",
+                                               "retry-after-short-read",
+                                               "error-in-look-ahead"};
+
+struct TargetTally {
+  std::string name;
+  bool calibrated = false;  // otherwise `sides` says nothing
+  Sides sides;
+  std::string skipped;  // the reason, if it was
+  Number cases = 0;
+  Number reached = 0;  // cases in which the code path ran
+  double seconds = 0;
+  std::map<std::string, Counts> faults_fired;   // by I/O method, then kind
+  std::map<std::string, Counts> stream_states;  // by I/O method, then state
+  Counts events;
+  Counts states;
+  Counts excused;
+  std::set<std::string> signatures;
+
+  TargetTally& operator+=(const TargetTally& more);
+};
+
+struct Summary {
+  std::string server;
+  std::string baseline;
+  std::vector<std::string> install_arguments;  // --pg and --baseline, for the commands in a report
+  Number seed = 0;
+  double seconds = 0;
+  std::vector<std::string> io_methods;
+  std::vector<TargetTally> targets;
+  std::vector<Finding> findings;
+  std::vector<SavedCase> no_longer_reproduced;
+  Number corpus_cases = 0;
+  std::vector<std::string> uncovered_streams;
+  std::vector<std::string> notes;
+  bool strict = false;
+  bool interrupted = false;
+
+  [[nodiscard]] Number cases() const {
+    Number total = 0;
+    for (const TargetTally& target : targets) total += target.cases;
+    return total;
+  }
+
+  [[nodiscard]] bool fails(const Finding& finding) const { return strict || !finding.known; }
+
+  [[nodiscard]] bool failed() const {
+    return std::ranges::any_of(findings, [&](const Finding& finding) { return fails(finding); });
+  }
+};
+
+}  // namespace streamcheck

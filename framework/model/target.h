@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "framework/model/control.h"
+#include "framework/model/parameter.h"
+#include "framework/model/script.h"
+
+namespace streamcheck {
+
+struct EventKind {
+  std::string name;
+  Parameters parameters;
+  EventAction action = EventAction::second_backend;
+
+  // Can look-ahead rightly change its physical result? Then the case is judged by expectation.
+  bool races = false;
+
+  // What the second backend runs. Empty if it can do nothing here, as to a temporary table.
+  std::function<std::string(const Case&, const Values&)> sql;
+};
+
+enum class MutantHome { probe, bundled };
+
+struct Mutant {
+  std::string name;
+  std::string property;  // one that it is shown to break
+  std::string summary;
+  MutantHome home = MutantHome::bundled;
+};
+
+struct Extent {
+  Number first = 0;
+  Number blocks = 0;
+};
+
+struct Target {
+  std::string name;
+  std::string summary;
+  std::string sql;  // its source, if it is written in SQL
+
+  std::vector<std::string> extensions;
+  std::string definitions;  // SQL, run once per cluster in the schema `streamcheck`
+  bool has_bundled_implementation = false;
+
+  // What faults, events and cached ranges can name. The code path reads the first.
+  std::vector<std::string> relations;
+
+  Parameters fixture;
+  std::vector<Action> steps;
+  int typical_steps = 8;
+  std::vector<EventKind> events;
+
+  // Roughly where the first relation's blocks are, so that faults and events land on them.
+  std::function<Extent(const Values& fixture)> extent;
+
+  // Must accept any case that the parameters allow, since shrinking removes values freely.
+  std::function<Script(const Case&)> script;
+
+  // A fixture and steps that certainly reach the path. `scale` 1 is a few dozen blocks.
+  std::function<Case(Number scale)> example;
+
+  std::vector<std::string> callbacks;  // the server's stream callbacks that it covers
+  std::vector<std::string> states;
+  std::vector<Mutant> mutants;
+};
+
+}  // namespace streamcheck

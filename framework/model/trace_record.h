@@ -1,0 +1,68 @@
+// What the probe reports. Plain data, shared with in-server code.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace streamcheck {
+
+inline constexpr std::uint32_t no_block = 0xFFFFFFFF;
+
+enum class Mark : std::uint8_t {
+  begin,
+  ask,        // the callback named `block`, or no_block for its end
+  read,       // the stream asked the buffer manager for `count` blocks from `block`
+  hand_over,  // next-buffer returned `block`
+  exhausted,  // next-buffer returned InvalidBuffer
+  reset,
+  resume,
+  end,
+  visit,  // a block was read without a stream
+  event,  // event number `count` happened
+  cut,    // an event made next-buffer return InvalidBuffer in place of `block`
+};
+inline constexpr std::array mark_names{"begin",  "ask", "read",  "hand-over", "exhausted", "reset",
+                                       "resume", "end", "visit", "event",     "cut"};
+
+// The code that owns a stream and decides its strategy, where the probe can tell.
+enum class Consumer : std::uint8_t { unknown, heap_scan, sample_scan, vacuum };
+inline constexpr std::array consumer_names{"stream", "heap-scan", "sample-scan", "vacuum"};
+
+enum class StrategyUse : std::uint8_t {
+  current,
+  missing,  // none, although the consumer has one
+  stale,    // one that the consumer no longer has
+  freed,
+};
+
+struct TraceRecord {
+  Mark mark;
+  std::int8_t relation;  // index into the script's relations, or faults::no_relation
+  Consumer consumer;
+  StrategyUse strategy_use;  // read
+  bool by_worker : 1;        // a parallel worker's
+  bool temporary : 1;
+  bool simulated : 1;     // under the reference or the eager reader
+  bool intact : 1;        // hand_over: a valid buffer of the stream's relation and fork
+  bool needs_wait : 1;    // read
+  bool single : 1;        // read: through StartReadBuffer, as the fast path does
+  bool overlapped : 1;    // event: it waited for the consumer, so both went on
+  bool after_rescan : 1;  // read: the consumer has been rescanned
+  std::uint8_t callback;  // index into Control::callbacks
+  std::uint16_t statement;
+  std::uint32_t stream;
+  std::uint32_t block;
+  std::uint32_t data_hash;     // ask, hand_over: of the per-buffer data
+  std::uint32_t reads_before;  // how many reads had been logged, to merge the two logs
+  std::int32_t pins;           // that the stream holds afterwards
+  std::int16_t ios;            // started and not waited for; for reset and end, those left
+  std::int16_t ios_before;     // reset, end
+  std::int16_t count;          // read: blocks granted
+  std::int16_t requested;      // read: blocks asked for
+  std::int16_t pins_taken;     // read
+  std::int16_t allowance;      // read: further pins the backend could have before it; -1 if unknown
+  std::int32_t pin_limit;      // begin, read: of the strategy in use
+  std::int32_t ring_blocks;    // begin, read, visit: 0 without a strategy
+};
+
+}  // namespace streamcheck
