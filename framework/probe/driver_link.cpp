@@ -1,0 +1,44 @@
+#include "framework/probe/driver_link.h"
+
+#define FIU_ENABLE 1
+#include <fiu-control.h>
+#include <fiu.h>
+
+#include "faults/inherited_memory.h"
+
+extern "C" {
+#include "access/parallel.h"
+}
+
+namespace streamcheck::probe {
+
+Control* control = nullptr;
+faults::Plan* plan = nullptr;
+
+void attach_to_driver() {
+  control = faults::map_inherited<Control>(control_fd_variable);
+  plan = faults::map_inherited<faults::Plan>(faults::plan_fd_variable);
+  if (control == nullptr || plan == nullptr) {
+    elog(FATAL, "the streamcheck probe works only in a server that streamcheck started");
+  }
+  fiu_init(0);
+}
+
+bool mutant_point_fails(const char* name) {
+  // libfiu's state is per process, so each one follows the driver's choice for itself.
+  static Name enabled{};
+  if (enabled != mode().mutant) {
+    if (enabled[0] != '\0') fiu_disable(enabled.data());
+    enabled = mode().mutant;
+    fiu_enable(enabled.data(), 1, nullptr, 0);
+  }
+  return fiu_fail(name) != 0;
+}
+
+void log_record(TraceRecord record) {
+  record.by_worker = IsParallelWorker();
+  record.reads_before = static_cast<std::uint32_t>(plan->reads.appended());
+  control->trace.append(record);
+}
+
+}  // namespace streamcheck::probe

@@ -1,0 +1,11 @@
+#include "framework/probe/driver_link.h"
+#include "framework/probe/hook.h"
+
+extern "C" {
+PG_MODULE_MAGIC;
+
+void _PG_init() {  // NOLINT(bugprone-reserved-identifier): the server looks for this name
+  streamcheck::probe::attach_to_driver();
+  streamcheck::probe::Installer::run_all();
+}
+}

@@ -1,0 +1,78 @@
+#include "framework/probe/range_loop.h"
+
+#include "framework/probe/block_range.h"
+#include "framework/probe/hook.h"
+
+namespace streamcheck::probe {
+namespace {
+
+decltype(RelationGetNumberOfBlocksInFork)* real_measure;
+
+struct ActiveLoop {
+  bool expected;
+  RangeLoop loop;
+  Oid relation;
+  BlockNumber measured_blocks;  // the loop's own measurement; a second one could see growth
+  BlockRange range;
+  ReadStream* stream;
+};
+ActiveLoop active;
+
+bool is_measured_by_loop(Relation relation, ForkNumber fork) {
+  if (!active.expected || active.stream != nullptr || fork != MAIN_FORKNUM) return false;
+  if (active.relation == InvalidOid) return !IsCatalogRelation(relation);
+  return RelationGetRelid(relation) == active.relation;
+}
+
+BlockNumber measure(Relation relation, ForkNumber fork) {
+  const BlockNumber blocks = real_measure(relation, fork);
+  if (!is_measured_by_loop(relation, fork)) return blocks;
+  active.relation = RelationGetRelid(relation);
+  active.measured_blocks = blocks + active.loop.size_error;
+  return active.measured_blocks;
+}
+
+void begin_stream(Relation relation, BufferAccessStrategy strategy) {
+  const RangeLoop& loop = active.loop;
+  active.range = {loop.first_block + loop.stream_shift, active.measured_blocks + loop.stream_shift};
+  active.stream =
+      read_stream_begin_relation(loop.flags, loop.drops_strategy ? nullptr : strategy, relation,
+                                 MAIN_FORKNUM, next_block_in_range, &active.range, 0);
+}
+
+// An error leaves the server's function without passing end_range_loop().
+const Installer installer([] {
+  real_measure = HOOK(RelationGetNumberOfBlocksInFork, measure);
+  RegisterXactCallback([](XactEvent, void*) { end_range_loop(); }, nullptr);
+  RegisterSubXactCallback(
+      [](SubXactEvent, SubTransactionId, SubTransactionId, void*) { end_range_loop(); }, nullptr);
+});
+
+}  // namespace
+
+void begin_range_loop(const RangeLoop& loop, Oid relation) {
+  active = {};
+  active.expected = true;
+  active.loop = loop;
+  active.relation = relation;
+}
+
+void end_range_loop() {
+  active = {};
+}
+
+Buffer answer_from_range_loop(Relation relation, BlockNumber block, BufferAccessStrategy strategy) {
+  if (!active.expected || RelationGetRelid(relation) != active.relation) return InvalidBuffer;
+  if (active.stream == nullptr) {
+    if (block != active.loop.first_block || block >= active.measured_blocks) return InvalidBuffer;
+    begin_stream(relation, strategy);
+  }
+  const Buffer buffer = next_buffer_or_error(active.stream, relation, block);
+  if (block + 1 == active.measured_blocks) {
+    end_exhausted_stream(active.stream, relation);
+    end_range_loop();
+  }
+  return buffer;
+}
+
+}  // namespace streamcheck::probe

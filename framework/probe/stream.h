@@ -1,0 +1,65 @@
+// What the probe knows about one open stream. All of it comes from calls going in and out.
+#pragma once
+
+#include "framework/probe/server_api.h"
+
+namespace streamcheck::probe {
+
+struct SimulatedQueue;
+
+struct Stream {
+  ReadStream* real;
+  MemoryContext context;
+  std::uint32_t id;
+  Reader reader;
+  bool recording;
+
+  Relation relation;  // null for a stream on an SMgrRelation
+  RelFileLocator file;
+  ForkNumber fork;
+  char persistence;
+  std::int8_t watched;  // index into Control::relations
+  int flags;
+
+  ReadStreamBlockNumberCB callback;
+  void* callback_data;
+  std::size_t per_buffer_bytes;
+  std::uint8_t callback_index;
+
+  Consumer consumer;
+  HeapScanDesc scan;  // whose strategy the stream must follow, if any
+  bool rescanned;
+  bool failsafe_at_begin;
+  BufferAccessStrategy given_strategy;
+  List* freed_strategies;
+
+  int pins;
+  int ios;
+  bool busy;  // inside a stream function, whose own calls of the others are not the consumer's
+
+  bool must_end_early;  // after an end-stream event
+  bool ended_early;
+
+  SimulatedQueue* queue;  // under the reference and eager readers
+
+  // For mutants alone.
+  BlockNumber blocks_at_begin;
+  BlockNumber highest_asked;
+  bool given_up;
+
+  Stream* next_open;
+};
+
+// The stream whose own code is running. Null inside its callback, which is the consumer's code.
+extern Stream* running_stream;
+
+// Allocated beside the real stream, and forgotten with its memory context if it never sees end.
+Stream* open_stream();
+void close_stream(Stream* stream);
+Stream* find_stream(const ReadStream* real);
+Stream* first_open_stream();
+
+// A record with everything that is true of the stream as a whole.
+TraceRecord record_of(const Stream& stream, Mark mark);
+
+}  // namespace streamcheck::probe

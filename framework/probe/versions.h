@@ -1,0 +1,114 @@
+// Every difference between PostgreSQL versions that in-server code has to know.
+#pragma once
+
+#include "framework/probe/server_api.h"
+
+#define SERVER_HAS_AIO (PG_VERSION_NUM >= 180000)
+#define SERVER_HAS_SMGR_STREAMS (PG_VERSION_NUM >= 180000)
+#define SERVER_HAS_PAUSE (PG_VERSION_NUM >= 190000)
+#define SERVER_HAS_STREAM_STATS (PG_VERSION_NUM >= 190000)
+
+extern "C" {
+#include "commands/vacuum.h"
+#include "storage/proc.h"
+#include "utils/guc.h"
+#include "utils/wait_event.h"
+#if SERVER_HAS_AIO
+#include "storage/aio.h"
+#endif
+#if SERVER_HAS_STREAM_STATS
+#include "executor/instrument_node.h"
+#endif
+}
+
+#ifndef READ_STREAM_USE_BATCHING
+#define READ_STREAM_USE_BATCHING 0
+#endif
+
+namespace streamcheck::probe {
+
+inline bool is_buffer_pin(const ResourceOwnerDesc* kind) {
+#if PG_VERSION_NUM >= 190000
+  return kind == &buffer_resowner_desc;
+#else
+  return kind == &buffer_pin_resowner_desc;
+#endif
+}
+
+inline uint64 buffer_state(BufferDesc* descriptor) {
+#if PG_VERSION_NUM >= 190000
+  return pg_atomic_read_u64(&descriptor->state);
+#else
+  return pg_atomic_read_u32(&descriptor->state);
+#endif
+}
+
+inline bool is_wait_for_a_lock(uint32 wait_event) {
+  const uint32 kind = wait_event & 0xFF000000U;
+#if PG_VERSION_NUM >= 190000
+  return kind == PG_WAIT_LOCK || kind == PG_WAIT_LWLOCK || kind == PG_WAIT_BUFFER;
+#else
+  return kind == PG_WAIT_LOCK || kind == PG_WAIT_LWLOCK || kind == PG_WAIT_BUFFERPIN;
+#endif
+}
+
+// One backend's share of the shared pool.
+inline int fair_share_of_pins() {
+#if PG_VERSION_NUM >= 180000
+  return static_cast<int>(GetPinLimit());
+#else
+  return NBuffers / (MaxBackends + NUM_AUXILIARY_PROCS);
+#endif
+}
+
+// Gives -1 on 17, whose streams ask once, when they begin.
+inline int remaining_pin_allowance([[maybe_unused]] bool temporary) {
+#if PG_VERSION_NUM >= 180000
+  const uint32 allowance = temporary ? GetAdditionalLocalPinLimit() : GetAdditionalPinLimit();
+  return static_cast<int>(std::min<uint32>(allowance, PG_INT16_MAX));
+#else
+  return -1;
+#endif
+}
+
+inline void evict_shared_buffer(Buffer buffer) {
+#if PG_VERSION_NUM >= 180000
+  bool flushed = false;
+  EvictUnpinnedBuffer(buffer, &flushed);
+#else
+  EvictUnpinnedBuffer(buffer);
+#endif
+}
+
+inline void wait_for_io_on([[maybe_unused]] BufferDesc* descriptor) {
+#if SERVER_HAS_AIO
+  PgAioWaitRef io;
+  if (descriptor->buf_id < 0) {
+    io = descriptor->io_wref;
+  } else {
+    // An I/O worker may be clearing the reference, which it does under the header lock.
+    [[maybe_unused]] const auto state = LockBufHdr(descriptor);
+    io = descriptor->io_wref;
+#if PG_VERSION_NUM >= 190000
+    UnlockBufHdr(descriptor);
+#else
+    UnlockBufHdr(descriptor, state);
+#endif
+  }
+  if (pgaio_wref_valid(&io)) pgaio_wref_wait(&io);
+#endif
+}
+
+inline TableScanDesc begin_table_scan(Relation relation, Snapshot snapshot, bool allow_strategy) {
+  return table_beginscan_strat(relation, snapshot, 0, nullptr, allow_strategy, false);
+}
+
+inline void vacuum_delay() {
+#if PG_VERSION_NUM >= 180000
+  vacuum_delay_point(false);
+#else
+  vacuum_delay_point();
+#endif
+}
+
+}  // namespace streamcheck::probe
