@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "framework/model/control.h"
+#include "framework/server/connection.h"
+#include "framework/server/shared_memory.h"
+#include "framework/server/site.h"
+
+namespace streamcheck {
+
+using Settings = std::map<std::string, std::string>;
+
+// A running server with our libraries loaded, on a private socket and no TCP port. It dies with
+// the thread that made it.
+class Cluster {
+ public:
+  Cluster(const Site& site, std::filesystem::path data_folder, Settings settings);
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+  ~Cluster() = default;
+
+  // Waits for the server to come up.
+  std::unique_ptr<Connection> connect();
+
+  // Gives false if the server crashes or hangs instead.
+  bool shut_down_cleanly();
+  void crash_and_restart();
+
+  // Stops the server and reads the cause from its log. `last_error` is what the client was told.
+  Loss explain_lost_connection(const std::optional<SqlError>& last_error);
+
+  [[nodiscard]] Control& control() const { return *control_; }
+  [[nodiscard]] faults::Plan& plan() const { return *plan_; }
+  [[nodiscard]] int wake_fd() const { return wake_.get(); }
+  [[nodiscard]] const std::filesystem::path& socket_folder() const { return data_folder_; }
+  [[nodiscard]] std::string log() const;
+
+ private:
+  void start();
+
+  const Site& site_;
+  std::filesystem::path data_folder_;
+  Settings settings_;
+  SharedMemory<Control> control_;
+  SharedMemory<faults::Plan> plan_;
+  Descriptor wake_;
+  Descriptor log_;
+  std::optional<Process> postmaster_;
+};
+
+}  // namespace streamcheck

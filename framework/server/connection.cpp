@@ -1,0 +1,117 @@
+#include "framework/server/connection.h"
+
+#include <libpq-fe.h>
+
+#include <array>
+#include <cstdlib>
+#include <utility>
+
+namespace streamcheck {
+namespace {
+
+std::string field(const PGresult* result, int code) {
+  const char* text = PQresultErrorField(result, code);
+  return text != nullptr ? text : "";
+}
+
+void keep_warning(void* warnings, const PGresult* notice) {
+  if (field(notice, PG_DIAG_SEVERITY_NONLOCALIZED) != "WARNING") return;
+  static_cast<std::vector<std::string>*>(warnings)->push_back(
+      field(notice, PG_DIAG_MESSAGE_PRIMARY));
+}
+
+void take_in(const PGresult* part, Result& result) {
+  if (PQresultStatus(part) == PGRES_FATAL_ERROR && !result.error) {
+    const std::string message = field(part, PG_DIAG_MESSAGE_PRIMARY);
+    result.error = {field(part, PG_DIAG_SQLSTATE),
+                    message.empty() ? PQresultErrorMessage(part) : message};
+  }
+  for (int row = 0; row < PQntuples(part); ++row) {
+    std::string& text = result.rows.emplace_back();
+    for (int column = 0; column < PQnfields(part); ++column) {
+      if (column > 0) text += '|';
+      text += PQgetisnull(part, row, column) != 0 ? "\\N" : PQgetvalue(part, row, column);
+    }
+  }
+}
+
+// A script has no client to feed or drain a COPY.
+bool refuse_copy(PGconn* connection, ExecStatusType status) {
+  if (status == PGRES_COPY_IN) PQputCopyEnd(connection, "streamcheck has no COPY input to send");
+  if (status != PGRES_COPY_OUT) return true;
+  char* line = nullptr;
+  int length = 0;
+  while ((length = PQgetCopyData(connection, &line, 1)) > 0) PQfreemem(line);
+  return length != 0;
+}
+
+}  // namespace
+
+void ignore_libpq_environment() {
+  for (const char* name :
+       {"PGSERVICE", "PGSERVICEFILE", "PGTZ", "PGDATESTYLE", "PGGEQO", "PGDATA"}) {
+    unsetenv(name);
+  }
+  PQconninfoOption* options = PQconndefaults();
+  for (const auto* option = options; option != nullptr && option->keyword != nullptr; ++option) {
+    if (option->envvar != nullptr) unsetenv(option->envvar);
+  }
+  PQconninfoFree(options);
+}
+
+std::unique_ptr<Connection> Connection::open(const std::filesystem::path& socket_folder) {
+  const std::array<const char*, 8> keys{
+      "host", "port", "user", "dbname", "passfile", "client_encoding", "connect_timeout", nullptr};
+  const std::array<const char*, 8> values{
+      socket_folder.c_str(), "5432", superuser_name, database_name,
+      "/nonexistent",        "UTF8", "60",           nullptr};
+  auto connection = std::make_unique<Connection>(PQconnectdbParams(keys.data(), values.data(), 0));
+  return connection->lost() ? nullptr : std::move(connection);
+}
+
+Connection::Connection(pg_conn* connection) : connection_(connection) {
+  PQsetNoticeReceiver(connection_, keep_warning, &warnings_);
+}
+
+Connection::~Connection() {
+  PQfinish(connection_);
+}
+
+void Connection::send(const std::string& sql) {
+  pending_.emplace();
+  // Row by row, or libpq would drop the rows that came before an error.
+  if (PQsendQuery(connection_, sql.c_str()) != 0) PQsetSingleRowMode(connection_);
+}
+
+std::optional<Result> Connection::receive() {
+  PQconsumeInput(connection_);
+  while (PQisBusy(connection_) == 0) {
+    const std::unique_ptr<PGresult, decltype(&PQclear)> part(PQgetResult(connection_), PQclear);
+    if (part) take_in(part.get(), *pending_);
+    if (!part || lost()) return std::exchange(pending_, std::nullopt);
+    if (!refuse_copy(connection_, PQresultStatus(part.get()))) break;
+  }
+  return std::nullopt;
+}
+
+bool Connection::lost() const {
+  return PQstatus(connection_) != CONNECTION_OK;
+}
+
+bool Connection::in_transaction() const {
+  return PQtransactionStatus(connection_) != PQTRANS_IDLE;
+}
+
+int Connection::socket() const {
+  return PQsocket(connection_);
+}
+
+int Connection::backend_pid() const {
+  return PQbackendPID(connection_);
+}
+
+std::vector<std::string> Connection::take_warnings() {
+  return std::exchange(warnings_, {});
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,112 @@
+#include "framework/server/install.h"
+
+#include <sstream>
+
+#include "framework/server/process.h"
+
+namespace streamcheck {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* default_release = "18.6";
+constexpr int oldest_major = 17;
+constexpr const char* pg_remedy =
+    "Give --pg an install prefix, a pg_config, or a release number such as 18.6.";
+
+void require_new_enough(Release release, const std::string& what) {
+  if (release.major >= oldest_major) return;
+  throw CannotTest(
+      fmt::format("{} is too old: read streams came with PostgreSQL {}", what, oldest_major),
+      pg_remedy);
+}
+
+Install describe_install(const fs::path& pg_config) {
+  const Finished answer = run_to_end({{fs::absolute(pg_config), "--version", "--bindir",
+                                       "--includedir", "--includedir-server", "--sharedir"}});
+  std::istringstream stream(answer.output);
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+
+  constexpr std::string_view product = "PostgreSQL ";
+  const bool answered = answer.status == 0 && lines.size() == 5 && lines[0].starts_with(product);
+  const std::string version = answered ? lines[0].substr(product.size()) : "";
+  const std::optional<Release> release = parse_release(version);
+  if (!release) {
+    throw CannotTest(fmt::format("{} is not a working pg_config", pg_config.string()), pg_remedy);
+  }
+  require_new_enough(*release, fmt::format("{} ({})", lines[0], pg_config.string()));
+
+  Install install{
+      version.substr(0, version.find(' ')), *release, lines[1], lines[2], lines[3], lines[4]};
+  if (!fs::exists(install.bin_folder / "postgres")) {
+    throw CannotTest(fmt::format("{} has no server", install.bin_folder.string()),
+                     fmt::format("Install it (Debian: postgresql-{}), or choose another with --pg.",
+                                 release->major));
+  }
+  if (!fs::exists(install.server_include_folder / "storage/read_stream.h")) {
+    throw CannotTest(
+        fmt::format("{} has no server headers", install.server_include_folder.string()),
+        fmt::format("Install them (Debian: postgresql-server-dev-{}).", release->major));
+  }
+  return install;
+}
+
+std::optional<fs::path> find_conda_tool() {
+  for (const char* name : {"micromamba", "mamba", "conda"}) {
+    if (auto tool = find_program(name)) return tool;
+  }
+  return std::nullopt;
+}
+
+Install provision(const std::string& release, const Announce& announce) {
+  require_new_enough(parse_release(release).value_or(Release{}), "PostgreSQL " + release);
+  const fs::path prefix = cached("postgresql-" + release, [&](const fs::path& folder) {
+    const std::optional<fs::path> tool = find_conda_tool();
+    if (!tool) {
+      throw CannotTest(fmt::format("PostgreSQL {} is not provisioned, and there is no micromamba, "
+                                   "mamba or conda on PATH to fetch it",
+                                   release),
+                       "Install one of them, or give --pg the prefix of a PostgreSQL 17 or later.");
+    }
+    announce(
+        fmt::format("installing PostgreSQL {} from conda-forge into {}", release, folder.string()));
+    const Finished result =
+        run_to_end({{*tool, "create", "--yes", "--quiet", "--prefix", folder, "--override-channels",
+                     "--channel", "conda-forge", "postgresql=" + release}});
+    if (result.status != 0) {
+      throw CannotTest(
+          fmt::format("cannot install PostgreSQL {}:\n{}", release, result.output),
+          "Check the network and that conda-forge has this release, or give --pg a prefix.");
+    }
+  });
+  return describe_install(prefix / "bin/pg_config");
+}
+
+Install default_install(const Announce& announce) {
+  const bool provisioned =
+      fs::exists(cache_folder() / (std::string("postgresql-") + default_release) / ".complete");
+  const std::optional<fs::path> on_path = find_program("pg_config");
+  if (provisioned || find_conda_tool() || !on_path) return provision(default_release, announce);
+  return describe_install(*on_path);
+}
+
+}  // namespace
+
+Install find_install(const std::string& choice, const Announce& announce) {
+  if (choice.empty()) return default_install(announce);
+  if (choice.find_first_not_of("0123456789.") == std::string::npos && parse_release(choice)) {
+    return provision(choice, announce);
+  }
+  std::error_code ignored;
+  const fs::path given = choice;
+  for (const fs::path& candidate : {given, given / "bin/pg_config", given / "pg_config"}) {
+    if (fs::is_regular_file(candidate, ignored)) return describe_install(candidate);
+  }
+  if (choice.find('/') == std::string::npos) {
+    if (const auto on_path = find_program(choice)) return describe_install(*on_path);
+  }
+  throw CannotTest(fmt::format("there is no PostgreSQL at {}", choice), pg_remedy);
+}
+
+}  // namespace streamcheck

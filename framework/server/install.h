@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "framework/model/release.h"
+#include "framework/server/locations.h"
+
+namespace streamcheck {
+
+struct Install {
+  std::string version;  // as PostgreSQL writes it: 18.6, 19beta3, 20devel
+  Release release;
+  std::filesystem::path bin_folder;
+  std::filesystem::path include_folder;
+  std::filesystem::path server_include_folder;
+  std::filesystem::path share_folder;
+};
+
+// `choice` is an install prefix, a pg_config, a release number to provision, or empty for the
+// default.
+Install find_install(const std::string& choice, const Announce& announce);
+
+}  // namespace streamcheck

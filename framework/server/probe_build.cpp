@@ -1,0 +1,97 @@
+#include "framework/server/probe_build.h"
+
+#include <atomic>
+#include <future>
+#include <set>
+#include <thread>
+
+#include "framework/model/files.h"
+#include "framework/model/script.h"
+#include "framework/server/process.h"
+
+namespace streamcheck {
+namespace {
+
+namespace fs = std::filesystem;
+using Arguments = std::vector<std::string>;
+
+constexpr const char* library_name = "streamcheck_probe.so";
+
+fs::path source_folder() {
+  return data_folder() / "probe-sources";
+}
+
+std::set<fs::path> files_under(const fs::path& folder) {
+  std::set<fs::path> files;
+  for (const auto& entry :
+       fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink)) {
+    if (entry.is_regular_file()) files.insert(entry.path());
+  }
+  return files;
+}
+
+void compile(const Arguments& arguments) {
+  const char* chosen = std::getenv("CXX");
+  const Finished result = run_to_end({Arguments{chosen != nullptr ? chosen : "c++"} + arguments});
+  if (result.status == 0) return;
+  constexpr std::size_t max_output_bytes = 3000;
+  throw CannotTest(
+      "cannot compile the probe for this install:\n" + result.output.substr(0, max_output_bytes),
+      "It needs g++, libfiu-dev and libzydis-dev. If a patch changed an interface that "
+      "it uses, adapt framework/probe/versions.h.");
+}
+
+void compile_and_link(const Install& install, const fs::path& folder) {
+  const fs::path probe = source_folder() / "framework/probe";
+  const Arguments flags{"@" + (probe / "compile_flags.txt").string(),
+                        "-I",
+                        source_folder(),
+                        "-isystem",
+                        install.server_include_folder,
+                        "-idirafter",
+                        probe / "missing_headers",
+                        "-idirafter",
+                        install.include_folder};
+  Arguments sources;
+  Arguments objects;
+  for (const fs::path& file : files_under(source_folder())) {
+    if (file.extension() != ".cpp") continue;
+    objects.push_back(folder / fmt::format("{}.o", sources.size()));
+    sources.push_back(file);
+  }
+
+  fs::create_directories(folder);
+  std::atomic<std::size_t> next{0};
+  std::vector<std::future<void>> compilers;
+  for (unsigned core = 0; core < std::max(1U, std::thread::hardware_concurrency()); ++core) {
+    compilers.push_back(std::async(std::launch::async, [&] {
+      for (std::size_t index = next++; index < sources.size(); index = next++) {
+        compile(flags + Arguments{"-pipe", "-c", sources[index], "-o", objects[index]});
+      }
+    }));
+  }
+  for (auto& compiler : compilers) compiler.get();
+  compile(objects +
+          Arguments{"-shared", "-o", folder / library_name, "-Wl,--as-needed", "-lfiu", "-lZydis"});
+  for (const std::string& object : objects) fs::remove(object);
+}
+
+}  // namespace
+
+std::string probe_cache_key(const Install& install) {
+  std::uint64_t hash = stable_hash(install.version);
+  for (const fs::path& folder : {source_folder(), install.server_include_folder}) {
+    for (const fs::path& file : files_under(folder)) hash = stable_hash(read_file(file), hash);
+  }
+  return fmt::format("probe-{:016x}", hash);
+}
+
+fs::path build_probe(const Install& install, const Announce& announce) {
+  const fs::path built = cached(probe_cache_key(install), [&](const fs::path& folder) {
+    announce(fmt::format("compiling the probe for PostgreSQL {}", install.version));
+    compile_and_link(install, folder);
+  });
+  return built / library_name;
+}
+
+}  // namespace streamcheck

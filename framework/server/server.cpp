@@ -1,0 +1,199 @@
+#include "framework/server/server.h"
+
+#include <fcntl.h>
+
+#include <sstream>
+
+#include "framework/model/files.h"
+#include "framework/server/server_log.h"
+#include "framework/server/sessions.h"
+
+namespace streamcheck {
+namespace {
+
+namespace fs = std::filesystem;
+
+// No background process may touch a buffer or take a snapshot: a stray pin changes what VACUUM
+// does.
+const Settings repeatable_settings{
+    {"autovacuum", "off"},
+    {"bgwriter_lru_maxpages", "0"},
+    {"checkpoint_timeout", "86400"},
+    {"max_wal_size", "100000"},
+    {"synchronize_seqscans", "off"},
+    {"max_parallel_workers_per_gather", "0"},
+    {"max_parallel_maintenance_workers", "0"},
+    {"jit", "off"},
+    {"restart_after_crash", "off"},
+    {"search_path", "public, streamcheck"},
+    {"log_min_messages", "log"},
+    {"log_min_error_statement", "panic"},
+    {"log_checkpoints", "off"},
+    // Nothing outside the data folder, and no waiting for the disk.
+    {"dynamic_shared_memory_type", "mmap"},
+    {"fsync", "off"},
+    {"wal_init_zero", "off"},
+    {"wal_recycle", "off"},
+    {"backend_flush_after", "0"},
+    {"checkpoint_flush_after", "0"},
+    {"wal_writer_flush_after", "0"},
+    // Few process slots, which leaves each backend a real share of a small pool.
+    {"max_connections", "5"},
+    {"superuser_reserved_connections", "0"},
+    {"autovacuum_max_workers", "1"},
+    {"autovacuum_worker_slots", "1"},
+    {"max_worker_processes", "4"},
+    {"max_wal_senders", "0"},
+    {"max_logical_replication_workers", "0"},
+    {"shared_buffers", "4096"},
+    {"io_max_combine_limit", "128"},
+};
+
+bool can_use_direct_io(const fs::path& file) {
+  return Descriptor(open(file.c_str(), O_RDONLY | O_DIRECT | O_CLOEXEC)).get() >= 0;
+}
+
+// A link-time-optimised build may have inlined a function that we hook.
+void require_hooks_to_see_a_scan(Cluster& cluster, Sessions& sessions) {
+  Control& control = cluster.control();
+  control.mode = {.reader = Reader::real, .recording = true};
+  sessions.require("SELECT count(*) FROM pg_catalog.pg_am WHERE amname::text <> ''");
+  control.mode = {};
+
+  std::set<Mark> seen;
+  control.trace.drain([&](const TraceRecord& record) {
+    if (record.mark != Mark::read || record.pins_taken > 0) seen.insert(record.mark);
+  });
+  for (const Mark mark : {Mark::begin, Mark::ask, Mark::read, Mark::hand_over, Mark::end}) {
+    if (seen.contains(mark)) continue;
+    throw CannotTest(fmt::format("the probe's hooks saw no `{}` in a sequential scan",
+                                 mark_names[static_cast<int>(mark)]),
+                     "Build PostgreSQL without link-time optimisation.");
+  }
+}
+
+}  // namespace
+
+Server::Server(Install install, const std::vector<const Target*>& targets, const Announce& announce)
+    : site_(std::move(install), announce) {
+  site_.run({site_.install().bin_folder / "initdb", "--pgdata", site_.template_folder(),
+             "--no-sync", "--data-checksums", "--auth=trust", "--username", superuser_name,
+             "--no-locale", "--encoding=UTF8", "--wal-segsize=1",
+             "--set=dynamic_shared_memory_type=mmap"});
+  has_direct_io_ = can_use_direct_io(site_.template_folder() / "PG_VERSION");
+  if (!has_direct_io_) notes_.emplace_back("direct I/O is left out: TMPDIR's file system lacks it");
+
+  Cluster cluster(site_, site_.template_folder(), {{"fsync", "off"}, {"autovacuum", "off"}});
+  Sessions sessions(cluster);
+  if (sessions.require("SHOW block_size") != Rows{std::to_string(faults::block_bytes)}) {
+    throw CannotTest("this server's blocks are not 8 kB", "Build it with the default block size.");
+  }
+  require_hooks_to_see_a_scan(cluster, sessions);
+  learn_settings(
+      sessions.require("SELECT name || ' ' || CASE vartype WHEN 'integer' THEN "
+                       "min_val || ' ' || max_val ELSE '' END FROM pg_settings"));
+  const Rows offered =
+      sessions.require("SELECT unnest(enumvals) FROM pg_settings WHERE name = 'io_method'");
+  define_functions(sessions, targets);
+  sessions.require("VACUUM (FREEZE)");
+  if (!cluster.shut_down_cleanly()) {
+    throw CannotTest("the server does not shut down cleanly:\n" + last_lines(cluster.log()),
+                     "Check the install, and the space in TMPDIR.");
+  }
+  find_io_methods(offered);
+}
+
+void Server::learn_settings(const Rows& rows) {
+  for (const std::string& row : rows) {
+    std::istringstream words(row);
+    std::string name;
+    Range range{};
+    words >> name;
+    settings_[name] = words >> range.min >> range.max ? std::optional(range) : std::nullopt;
+  }
+}
+
+void Server::define_functions(Sessions& sessions, const std::vector<const Target*>& targets) {
+  sessions.require(read_file(data_folder() / "probe-sources/framework/probe/functions.sql"));
+  for (const std::string& name : sessions.require("SELECT name FROM pg_available_extensions")) {
+    extensions_.insert(name);
+  }
+  std::set<std::string> defined{""};
+  for (const Target* target : targets) {
+    if (missing_extension(*target)) continue;
+    for (const std::string& extension : target->extensions) {
+      sessions.require(fmt::format("CREATE EXTENSION IF NOT EXISTS {}", extension));
+    }
+    if (defined.insert(target->definitions).second) sessions.require(target->definitions);
+  }
+}
+
+void Server::find_io_methods(const Rows& offered) {
+  io_methods_ = {"sync"};
+  if (offered.empty()) {
+    notes_.push_back(
+        fmt::format("PostgreSQL {} has no io_method, so only sync is run", install().version));
+    return;
+  }
+  io_methods_.emplace_back("worker");
+  if (std::ranges::count(offered, "io_uring") == 0) {
+    notes_.emplace_back("io_uring is left out: the server was built without liburing");
+    return;
+  }
+  try {
+    ThrowawayCluster(*this, {{"io_method", "io_uring"}})->connect();
+    io_methods_.emplace_back("io_uring");
+  } catch (const CannotTest& error) {
+    if (std::strstr(error.what(), "io_uring") == nullptr) throw;
+    notes_.emplace_back("io_uring is left out: the kernel does not allow it");
+  }
+}
+
+std::optional<std::string> Server::missing_extension(const Target& target) const {
+  for (const std::string& extension : target.extensions) {
+    if (!extensions_.contains(extension)) return extension;
+  }
+  return std::nullopt;
+}
+
+Settings Server::supported(const Settings& wanted) const {
+  Settings result;
+  for (const auto& [name, value] : wanted) {
+    // 19 sizes its pool of I/O workers between two bounds.
+    if (name == "io_workers" && settings_.contains("io_min_workers")) {
+      result["io_min_workers"] = result["io_max_workers"] = value;
+    }
+    const auto setting = settings_.find(name);
+    if (setting == settings_.end() || (name == "debug_io_direct" && !has_direct_io_)) continue;
+    const std::optional<Range>& range = setting->second;
+    result[name] =
+        range ? std::to_string(std::clamp<Number>(std::stoll(value), range->min, range->max))
+              : value;
+  }
+  return result;
+}
+
+ThrowawayCluster::ThrowawayCluster(const Server& server, const Settings& settings)
+    : server_(server), folder_(server.site().fresh_path()) {
+  server.site().run({"cp", "-a", server.site().template_folder(), folder_});
+  start(settings);
+}
+
+void ThrowawayCluster::start(Settings settings) {
+  settings.insert(repeatable_settings.begin(), repeatable_settings.end());
+  cluster_.emplace(server_.site(), folder_, server_.supported(settings));
+}
+
+bool ThrowawayCluster::restart(const Settings& settings) {
+  if (!cluster_->shut_down_cleanly()) return false;
+  start(settings);
+  return true;
+}
+
+ThrowawayCluster::~ThrowawayCluster() {
+  cluster_.reset();
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
+}  // namespace streamcheck

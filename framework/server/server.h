@@ -1,0 +1,68 @@
+#pragma once
+
+#include <set>
+
+#include "framework/model/target.h"
+#include "framework/server/cluster.h"
+
+namespace streamcheck {
+
+// An install with an initialised template, from which any number of clusters start.
+class Server {
+ public:
+  Server(Install install, const std::vector<const Target*>& targets, const Announce& announce);
+
+  [[nodiscard]] const Site& site() const { return site_; }
+  [[nodiscard]] const Install& install() const { return site_.install(); }
+  [[nodiscard]] const std::vector<std::string>& io_methods() const { return io_methods_; }
+
+  // What this install or machine lacks, for the report.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+  [[nodiscard]] bool has_direct_io() const { return has_direct_io_; }
+  [[nodiscard]] std::optional<std::string> missing_extension(const Target& target) const;
+
+  // The nearest that this server offers: without settings that it lacks, and within its ranges.
+  [[nodiscard]] Settings supported(const Settings& wanted) const;
+
+ private:
+  struct Range {
+    Number min;
+    Number max;
+  };
+
+  void learn_settings(const Rows& rows);
+  void define_functions(class Sessions& sessions, const std::vector<const Target*>& targets);
+  void find_io_methods(const Rows& offered);
+
+  Site site_;
+  std::map<std::string, std::optional<Range>> settings_;
+  std::set<std::string> extensions_;
+  std::vector<std::string> io_methods_;
+  std::vector<std::string> notes_;
+  bool has_direct_io_ = false;
+};
+
+// A cluster on its own copy of the template, which is removed afterwards.
+class ThrowawayCluster {
+ public:
+  // `settings` come on top of those that make runs repeatable.
+  ThrowawayCluster(const Server& server, const Settings& settings);
+  ThrowawayCluster(const ThrowawayCluster&) = delete;
+  ThrowawayCluster& operator=(const ThrowawayCluster&) = delete;
+  ~ThrowawayCluster();
+
+  // Far quicker than a new copy. Gives false if the server didn't stop cleanly.
+  bool restart(const Settings& settings);
+
+  Cluster& operator*() { return *cluster_; }
+  Cluster* operator->() { return &*cluster_; }
+
+ private:
+  void start(Settings settings);
+
+  const Server& server_;
+  std::filesystem::path folder_;
+  std::optional<Cluster> cluster_;
+};
+
+}  // namespace streamcheck

@@ -1,0 +1,56 @@
+#include "framework/server/server_log.h"
+
+#include "framework/model/errors.h"
+
+namespace streamcheck {
+namespace {
+
+std::optional<std::string> rest_of_line(const std::string& log, std::string_view marker) {
+  const std::size_t start = log.find(marker);
+  if (start == std::string::npos) return std::nullopt;
+  const std::size_t from = start + marker.size();
+  return log.substr(from, log.find('\n', from) - from);
+}
+
+}  // namespace
+
+bool is_ready(const std::string& log) {
+  return log.find("ready to accept connections") != std::string::npos;
+}
+
+std::string last_lines(const std::string& log) {
+  constexpr int lines = 8;
+  const std::string text = "\n" + log.substr(0, log.find_last_not_of('\n') + 1);
+  std::size_t start = text.size();
+  for (int line = 0; line < lines && start > 0; ++line) start = text.rfind('\n', start - 1);
+  return text.substr(start + 1);
+}
+
+void refuse_if_machine_failed(const std::string& message) {
+  for (const char* sign : {"No space left on device", "Disk quota exceeded", "File too large"}) {
+    if (message.find(sign) == std::string::npos) continue;
+    throw CannotTest("the server ran out of disk space: " + last_lines(message),
+                     "Free some, or set TMPDIR to a folder with 1 GB free.");
+  }
+}
+
+Loss loss_from_log(const std::string& log, const std::optional<SqlError>& last_error) {
+  refuse_if_machine_failed(log);
+  if (const auto line = rest_of_line(log, "TRAP: failed Assert(\"")) {
+    return {false, "assert-" + stable_title(line->substr(0, line->find("\"), File"))),
+            "failed Assert(\"" + *line};
+  }
+  if (const auto line = rest_of_line(log, "SUMMARY: AddressSanitizer: ")) {
+    return {false, line->substr(0, line->find(' ')), "AddressSanitizer: " + *line};
+  }
+  if (const auto line = rest_of_line(log, "PANIC:  ")) {
+    return {false, "panic-" + stable_title(*line), "PANIC: " + *line};
+  }
+  if (const auto line = rest_of_line(log, "was terminated by signal ")) {
+    return {false, stable_title(*line), "a server process was terminated by signal " + *line};
+  }
+  const std::string message = last_error ? last_error->message : last_lines(log);
+  return {false, "lost-" + stable_title(message), "the connection was lost: " + message};
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "framework/model/outcome.h"
+
+namespace streamcheck {
+
+bool is_ready(const std::string& log);
+std::string last_lines(const std::string& log);
+
+// Titles a crash by its most telling line. Throws CannotTest if the machine is to blame.
+Loss loss_from_log(const std::string& log, const std::optional<SqlError>& last_error);
+
+// A full disk is no bug of the server's.
+void refuse_if_machine_failed(const std::string& message);
+
+}  // namespace streamcheck

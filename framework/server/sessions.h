@@ -1,0 +1,52 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "framework/server/cluster.h"
+
+namespace streamcheck {
+
+// Thrown out of a run. The cluster is unusable afterwards.
+struct ServerLost : std::exception {
+  explicit ServerLost(Loss what) : loss(std::move(what)) {}
+  Loss loss;
+};
+
+// The two connections to a cluster: the backend under test, and a second one for events.
+class Sessions {
+ public:
+  explicit Sessions(Cluster& cluster) : cluster_(cluster) {}
+
+  // Calls `while_waiting` whenever the probe signals, and every few milliseconds.
+  Result execute(Session session, const std::string& sql,
+                 const std::function<void()>& while_waiting = {});
+
+  // For our own statements, whose failure is no finding.
+  Rows require(const std::string& sql);
+
+  // The second backend works on this during the following calls of execute().
+  void start_event(const std::string& sql);
+
+  // Gives the first error of the events since the last call.
+  std::optional<SqlError> finish_events(const std::function<void()>& while_waiting);
+
+  Connection& connection(Session session);
+  [[nodiscard]] bool has_second() const { return second_ != nullptr; }
+  void close_second();
+  void close_all();
+
+  std::chrono::milliseconds hang_timeout = std::chrono::seconds(20);
+
+ private:
+  Result await(Connection& awaited, const std::function<void()>& while_waiting);
+  std::optional<Result> receive(Connection& connection);
+  void finish_event(const Result& result);
+
+  Cluster& cluster_;
+  std::unique_ptr<Connection> under_test_;
+  std::unique_ptr<Connection> second_;
+  std::optional<SqlError> event_error_;
+};
+
+}  // namespace streamcheck
