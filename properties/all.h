@@ -1,0 +1,9 @@
+#pragma once
+
+#include "framework/model/property.h"
+
+namespace streamcheck {
+
+const std::vector<Property>& all_properties();
+
+}  // namespace streamcheck

@@ -1,0 +1,29 @@
+// How two runs, or a run and its expectation, are compared.
+#pragma once
+
+#include "framework/model/property.h"
+
+namespace streamcheck::properties {
+
+struct Contestant {
+  const Run& run;
+  std::string name;  // completes "... gives 3 rows"
+};
+
+// Says how `actual` differs from `wanted`, if it does.
+std::optional<std::string> rows_differ(Compare compare, Rows wanted, Rows actual);
+
+// Could look-ahead or timing rightly have changed pages and statistics between these runs?
+bool physically_comparable(const Run& first, const Run& second);
+
+// Steps, observations and, if `physical`, statistics, pages and WAL.
+std::optional<Violation> first_difference(const Script& script, const Contestant& wanted,
+                                          const Contestant& actual, bool physical);
+
+// What a failed run gave before its error must be a prefix of the clean result.
+std::optional<Violation> wrong_before_error(const Script& script, const Run& clean,
+                                            const Run& failed);
+
+std::optional<Violation> unmet_expectation(const Script& script, const Run& run);
+
+}  // namespace streamcheck::properties

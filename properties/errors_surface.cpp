@@ -1,0 +1,167 @@
+// A failed read of a block that the consumer needs ends in an error that names the file, never in
+// a partial or wrong result. With the fault lifted, the same connection gets the right result.
+//
+// Excused: an error on a block that only look-ahead read; the block range in an error and how many
+// rows came before it; a corrupt map page, which the server zeroes. Within one build, a read that
+// is retried and succeeds is as good as an error.
+
+#include <fmt/format.h>
+
+#include "properties/comparison.h"
+#include "properties/fired_faults.h"
+
+namespace streamcheck::properties {
+namespace {
+
+bool explains(const FailedRead& failed, const Run& run) {
+  const SqlError& error = *run.error;
+  const std::string sqlstate = failed.kind == "eio"     ? "58030"
+                               : failed.kind == "eintr" ? "XX000"
+                                                        : "XX001";
+  const std::string number = std::to_string(run.relations.at(failed.read.relation).file_number);
+  const bool names_file = error.message.find("/" + number) != std::string::npos ||
+                          error.message.find("_" + number) != std::string::npos;
+  return error.sqlstate == sqlstate && names_file;
+}
+
+bool spoils(const Trial& trial, const FailedRead& failed, std::uint32_t block) {
+  if (failed.kind == "corrupt")
+    return trial.tested.faults[failed.fault].values.number("block") == block;
+  return block >= failed.read.delivered_end_block;
+}
+
+// Needs no result to go wrong: a buffer that was never filled may still hold the right page.
+std::optional<Violation> used_an_unread_block(const Trial& trial, const Run& run) {
+  std::map<std::pair<int, std::uint32_t>, std::string> spoiled;
+  std::size_t reads_seen = 0;
+  for (const TraceRecord& record : run.trace) {
+    for (; reads_seen < std::min<std::size_t>(record.reads_before, run.reads.size());
+         ++reads_seen) {
+      const faults::Read& read = run.reads[reads_seen];
+      if (read.fork != faults::Fork::main) continue;
+      const auto failures = read.fired_faults != 0 ? failed_reads(trial.tested, {.reads = {read}})
+                                                   : std::vector<FailedRead>{};
+      for (std::uint32_t block = read.first_block; block < read.end_block; ++block) {
+        spoiled.erase({read.relation, block});
+        for (const FailedRead& failed : failures) {
+          if (spoils(trial, failed, block)) spoiled[{read.relation, block}] = failed.kind;
+        }
+      }
+    }
+    const auto found =
+        is_visit(record) ? spoiled.find({record.relation, record.block}) : spoiled.end();
+    if (found == spoiled.end()) continue;
+    return Violation{
+        "unread-block-used",
+        fmt::format("block {} of {} reached the consumer, although its last read met {}",
+                    record.block, trial.relations.at(record.relation), found->second),
+        "", record.statement};
+  }
+  return {};
+}
+
+std::optional<Violation> judge_retry(const Trial& trial, const Outcome& outcome) {
+  if (!outcome.retry || is_void(*outcome.retry) || corrupted_a_map(*outcome.faulted)) return {};
+  auto violation = first_difference(trial.script, {outcome.clean, "the clean run"},
+                                    {*outcome.retry, "in the retry"}, false);
+  if (!violation && !outcome.clean.error && !outcome.faulted->raced)
+    violation = unmet_expectation(trial.script, *outcome.retry);
+  if (violation)
+    return Violation{"retry-" + violation->detail, "with the fault lifted, " + violation->message,
+                     "", violation->step};
+  return {};
+}
+
+std::optional<Violation> judge_error(const Trial& trial, const Outcome& outcome,
+                                     const std::vector<FailedRead>& failures) {
+  const Run& run = *outcome.faulted;
+  const bool explained = was_disrupted(trial.tested, run) || outcome.clean.error ||
+                         std::ranges::any_of(failures, [&](const FailedRead& failed) {
+                           return explains(failed, run);
+                         });
+  if (!explained) {
+    return Violation{
+        "wrong-error",
+        fmt::format("after {}, the error does not name the cause and the file: {} \"{}\"",
+                    failures.front().kind, run.error->sqlstate, run.error->message),
+        "", run.steps.size() - 1};
+  }
+  if (auto violation = wrong_before_error(trial.script, outcome.clean, run)) return violation;
+
+  const Script aftermath{.observations = trial.script.observations_after_error};
+  if (auto violation = unmet_expectation(aftermath, {.observations = run.observations})) {
+    return Violation{"after-error-" + violation->detail, "after the error, " + violation->message};
+  }
+  return judge_retry(trial, outcome);
+}
+
+std::optional<Violation> judge_outcome(const Trial& trial, const Outcome& outcome,
+                                       Verdict& verdict) {
+  const Run& run = *outcome.faulted;
+  const std::vector<FailedRead> failures = failed_reads(trial.tested, run);
+  if (failures.empty() && !was_disrupted(trial.tested, run)) return {};
+  if (auto violation = used_an_unread_block(trial, run)) return violation;
+  // Then expected-result has a finding, and nothing here is the fault's doing.
+  if (!trial.script.may_fail && unmet_expectation(trial.script, outcome.clean)) return {};
+  if (run.error) return judge_error(trial, outcome, failures);
+  if (has_mark(run, Mark::cut)) return {};
+  if (corrupted_a_map(run)) {
+    verdict.excused.insert("a corrupt map page was zeroed");
+    return {};
+  }
+  auto difference = first_difference(trial.script, {outcome.clean, "the clean run"},
+                                     {run, "after a failed read that raised no error"},
+                                     physically_comparable(outcome.clean, run));
+  if (difference) difference->detail = "silent-" + difference->detail;
+  return difference;
+}
+
+bool delivered_nothing(const FailedRead& failed) {
+  return failed.kind != "corrupt" && failed.read.delivered_end_block == failed.read.first_block;
+}
+
+// Reads are combined differently on the two sides, so only a fault that emptied a read of the
+// baseline too shows that the baseline copes with it.
+void judge_survival(const Trial& trial, Verdict& verdict) {
+  const Run& failed = *trial.streamified.faulted;
+  const Run& survivor = trial.legacy.faulted ? *trial.legacy.faulted : trial.legacy.clean;
+  if (!failed.error || !completed(survivor) || was_disrupted(trial.tested, failed)) return;
+
+  const std::vector<FailedRead> survived = failed_reads(trial.tested, survivor);
+  std::vector<FailedRead> causes = failed_reads(trial.tested, failed);
+  std::erase_if(causes, [&](const FailedRead& cause) { return !explains(cause, failed); });
+  const auto was_survived = [&](const FailedRead& cause) {
+    return std::ranges::any_of(survived, [&](const FailedRead& other) {
+      return other.fault == cause.fault && delivered_nothing(other);
+    });
+  };
+  if (trial.sides.legacy_by == LegacyBy::baseline && !causes.empty() &&
+      std::ranges::all_of(causes, was_survived) &&
+      (causes.front().kind == "eintr" || causes.front().kind == "mid-block-short-read")) {
+    verdict.violations.push_back(
+        {"only-baseline-survives-" + causes.front().kind,
+         fmt::format("the baseline gets past {}, but this build fails with \"{}\"",
+                     causes.front().kind, failed.error->message),
+         "storage", failed.steps.size() - 1});
+  } else {
+    verdict.excused.insert("an error on a read that legacy does not make");
+  }
+}
+
+void judge(const Trial& trial, Verdict& verdict) {
+  for (const Outcome* outcome : own_outcomes(trial)) {
+    if (!outcome->faulted || is_void(*outcome->faulted)) continue;
+    if (auto violation = judge_outcome(trial, *outcome, verdict))
+      verdict.violations.push_back(*violation);
+    if (outcome == &trial.streamified) judge_survival(trial, verdict);
+  }
+}
+
+}  // namespace
+
+Property errors_surface() {
+  return {"errors-surface",
+          "a failed read ends in an error that names the file, and a retry then succeeds", judge};
+}
+
+}  // namespace streamcheck::properties

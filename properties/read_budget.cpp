@@ -1,0 +1,77 @@
+// Without faults, the streamified side reads no block more often than legacy asks for it, beyond
+// its look-ahead, and so none that legacy skips on purpose.
+//
+// Excused: blocks that the callback named and the consumer never took; runs with events; and
+// different major versions, which lay out and skip pages differently.
+
+#include <fmt/format.h>
+
+#include "framework/model/property.h"
+
+namespace streamcheck::properties {
+namespace {
+
+// Of the first relation's main fork, by block.
+using Tally = std::map<std::uint32_t, int>;
+
+Tally reads_of(const Run& run) {
+  Tally tally;
+  for (const faults::Read& read : run.reads) {
+    if (read.relation != 0 || read.fork != faults::Fork::main) continue;
+    for (std::uint32_t block = read.first_block; block < read.end_block; ++block) ++tally[block];
+  }
+  return tally;
+}
+
+Tally visits_of(const Run& run) {
+  Tally tally;
+  for (const TraceRecord& record : run.trace) {
+    if (record.relation == 0 && is_visit(record)) ++tally[record.block];
+  }
+  return tally;
+}
+
+Tally unused_look_ahead(const Run& run) {
+  Tally tally;
+  for (const TraceRecord& record : run.trace) {
+    if (record.relation == 0 && record.mark == Mark::ask) ++tally[record.block];
+    if (record.relation == 0 && record.mark == Mark::hand_over) --tally[record.block];
+  }
+  return tally;
+}
+
+void judge(const Trial& trial, Verdict& verdict) {
+  const Run& legacy = trial.legacy.clean;
+  const Run& run = trial.streamified.clean;
+  if (!completed(legacy) || !completed(run) || trial.sides.majors_differ ||
+      has_mark(legacy, Mark::event) || has_mark(run, Mark::event)) {
+    return;
+  }
+  Tally legacy_reads = reads_of(legacy);
+  Tally legacy_visits = visits_of(legacy);
+  Tally unused = unused_look_ahead(run);
+  for (const auto& [block, reads] : reads_of(run)) {
+    // The pool may evict on one side what stays on the other, so each visit may cost a read.
+    const int wanted = std::max(legacy_reads[block], legacy_visits[block]);
+    if (reads <= wanted + unused[block]) continue;
+    const std::string name = fmt::format("block {} of {}", block, trial.relations.front());
+    verdict.violations.push_back(
+        wanted == 0
+            ? Violation{"skipped-block-read",
+                        name + " was read, which legacy skips and look-ahead does not explain"}
+            : Violation{"block-read-again",
+                        fmt::format("{} was read {} times, and legacy needs it {} time(s)", name,
+                                    reads, wanted)});
+    return;
+  }
+}
+
+}  // namespace
+
+Property read_budget() {
+  return {"read-budget",
+          "no more reads than legacy beyond the look-ahead, and none of a block that legacy skips",
+          judge};
+}
+
+}  // namespace streamcheck::properties
