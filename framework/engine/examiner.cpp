@@ -1,0 +1,125 @@
+#include "framework/engine/examiner.h"
+
+#include "framework/engine/shrinker.h"
+#include "framework/model/case_file.h"
+#include "framework/model/files.h"
+
+namespace streamcheck {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto shrink_time = 9s;
+
+// A hang that has been confirmed needs no long wait for each smaller candidate.
+constexpr auto hang_timeout_while_shrinking = 1s;
+
+// Named after the case as it was found, so that no other run's case is overwritten.
+std::filesystem::path file_name(const Finding& finding, const Target& target) {
+  const std::uint64_t hash = stable_hash(format_case({finding.smallest, finding.failure}, target));
+  return fmt::format("{}-{}-{:06x}.toml", target.name, finding.failure.property, hash >> 40U);
+}
+
+void save(const Finding& finding, const Target& target) {
+  std::error_code reported_by_the_write;
+  std::filesystem::create_directories(finding.file.parent_path(), reported_by_the_write);
+  write_file_atomically(finding.file, format_case({finding.smallest, finding.failure}, target));
+}
+
+}  // namespace
+
+Examined Examiner::try_case(const Case& tested, const Target& target) {
+  const std::optional<Sides> sides = testbed_.sides_of(target, runner_);
+  if (!sides) return {};
+  Examined examined{runner_.run(tested, target, *sides)};
+  if (examined.trial) examined.judgement = judge(*examined.trial, testbed_.options().properties);
+  return examined;
+}
+
+Finding Examiner::finding_of(const Failure& failure, const Case& tested, const Target& target) {
+  const SavedCase* known = testbed_.known_bug(failure.signature);
+  return {target.name, failure,
+          tested,      describe_case(tested, target),
+          {},          known != nullptr ? known->known : std::nullopt};
+}
+
+void Examiner::stop_if_it_fails_the_run(const Finding& finding) {
+  const bool fails =
+      testbed_.ledger().update([&](const Summary& summary) { return summary.fails(finding); });
+  if (fails && testbed_.options().fail_fast) testbed_.stop();
+}
+
+Examined Examiner::examine_generated(const Case& tested, const Target& target) {
+  const auto started = Clock::now();
+  Examined examined = try_case(tested, target);
+  TargetTally tally = tally_case(examined.trial, examined.judgement);
+  tally.seconds = std::chrono::duration<double>(Clock::now() - started).count();
+  testbed_.ledger().update([&](Summary& summary) { tally_of(summary, target.name) += tally; });
+
+  std::vector<Finding> fresh;
+  for (const Failure& failure : examined.judgement.failures) {
+    Finding finding = finding_of(failure, tested, target);
+    finding.file = testbed_.options().out / file_name(finding, target);
+    if (!testbed_.ledger().count(finding)) continue;
+    save(finding, target);
+    stop_if_it_fails_the_run(finding);
+    fresh.push_back(std::move(finding));
+  }
+  for (Finding& finding : fresh) save_and_shrink(std::move(finding), target);
+  return examined;
+}
+
+void Examiner::save_and_shrink(Finding finding, const Target& target) {
+  const std::string signature = finding.failure.signature;
+  const auto still_fails = [&](const Case& candidate) {
+    const Judgement judgement = try_case(candidate, target).judgement;
+    const Failure* same = judgement.with_signature(signature);
+    if (same != nullptr) finding.failure = *same;
+    return same != nullptr;
+  };
+
+  Rig& rig = runner_.tested_rig();
+  const auto usual_timeout = rig.hang_timeout;
+  if (signature.ends_with("/hang")) rig.hang_timeout = hang_timeout_while_shrinking;
+  finding.smallest =
+      shrink(finding.smallest, schema_of(target), still_fails, Clock::now() + shrink_time);
+  finding.description = describe_case(finding.smallest, target);
+  save(finding, target);
+  testbed_.ledger().amend(finding);
+
+  for (; finding.replays < testbed_.options().confirming_replays; ++finding.replays) {
+    finding.replays_failed += still_fails(finding.smallest) ? 1 : 0;
+  }
+  rig.hang_timeout = usual_timeout;
+  testbed_.ledger().amend(finding);
+}
+
+Examined Examiner::examine_saved(const SavedCase& saved, const Target& target, bool from_corpus) {
+  if (!testbed_.sides_of(target, runner_)) return {};
+  Examined examined = try_case(saved.tested, target);
+  for (const Failure& failure : examined.judgement.failures) {
+    Finding finding = finding_of(failure, saved.tested, target);
+    finding.file = saved.file;
+    testbed_.ledger().count(finding);
+    stop_if_it_fails_the_run(finding);
+  }
+
+  const auto reproduces = [&](const std::string& signature) {
+    return examined.judgement.with_signature(signature) != nullptr;
+  };
+  const bool is_gone = saved.known && testbed_.expects(*saved.known) &&
+                       std::ranges::none_of(saved.known->signatures, reproduces);
+  const TargetTally tally = tally_case(examined.trial, examined.judgement);
+  testbed_.ledger().update([&](Summary& summary) {
+    if (is_gone) summary.no_longer_reproduced.push_back(saved);
+    if (from_corpus) {
+      ++summary.corpus_cases;
+    } else {
+      tally_of(summary, target.name) += tally;
+    }
+  });
+  return examined;
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,175 @@
+#include "framework/engine/generator.h"
+
+#include <fmt/format.h>
+#include <rapidcheck.h>
+
+#include "framework/engine/value_generator.h"
+#include "framework/model/files.h"
+#include "framework/model/names.h"
+
+namespace streamcheck {
+namespace {
+
+// Draws the parts of cases. Each feature is on or off for a whole batch, so that rare mixes come
+// up.
+class Drawer {
+ public:
+  Drawer(const Target& target, const Schema& schema, std::uint64_t key)
+      : target_(target), schema_(schema), key_(key), random_(key) {}
+
+  template <typename Type>
+  Type draw(const rc::Gen<Type>& generator) {
+    return generator(random_.split()).value();
+  }
+
+  bool one_in(Number chances) { return draw(between(1, chances)) == 1; }
+
+  template <typename List>
+  auto& any_of(List& list) {
+    return list[draw(between(0, static_cast<Number>(list.size()) - 1))];
+  }
+
+  void settings(Case& tested, const Parameters& parameters) {
+    for (const Parameter& setting : parameters) {
+      if (varies(setting)) tested.settings[setting.name] = draw(value_of(setting, {}));
+    }
+  }
+
+  void fixture(Case& tested) { tested.fixture = values(schema_.fixture, {tested.settings}); }
+
+  void program(Case& tested) {
+    fill(tested, schema_.steps, one_in(8) ? 4 * target_.typical_steps : target_.typical_steps);
+    if (is_on("cached") && !one_in(3)) fill(tested, schema_.cached, 3);
+    if (is_on("faults", 4) && !one_in(4)) fill(tested, schema_.faults, one_in(4) ? 8 : 3);
+    if (is_on("events") && !one_in(3)) fill(tested, schema_.events, 2);
+    tested.eager = is_on("eager") && one_in(5);
+  }
+
+  void vary(Case& tested) {
+    const Section& section = *any_of(sections_);
+    Entries& entries = tested.*section.entries;
+    if (section.actions.empty() || one_in(6)) return vary_surroundings(tested);
+    if (entries.size() < section.limit && (entries.empty() || one_in(2))) {
+      entries.insert(entries.begin() + draw(between(0, std::ssize(entries))),
+                     entry(tested, section));
+      return;
+    }
+    Entry& changed = any_of(entries);
+    redraw_one(changed.values, find_named(section.actions, changed.kind)->parameters,
+               terrain(tested));
+  }
+
+ private:
+  // On in all but one of `off_one_in` batches.
+  [[nodiscard]] bool is_on(const std::string& feature, std::uint64_t off_one_in = 2) const {
+    return rc::Random(stable_hash(feature, key_)).next() % off_one_in != 0;
+  }
+
+  [[nodiscard]] bool varies(const Parameter& parameter) const {
+    return parameter.in_every_batch || is_on(parameter.name);
+  }
+
+  [[nodiscard]] Terrain terrain(const Case& tested) const {
+    return {tested.settings, target_.extent(tested.fixture)};
+  }
+
+  Values values(const Parameters& parameters, const Terrain& terrain) {
+    Values drawn;
+    for (const Parameter& parameter : parameters) {
+      drawn[parameter.name] =
+          varies(parameter) ? draw(value_of(parameter, terrain)) : parameter.simplest;
+    }
+    return drawn;
+  }
+
+  Entry entry(const Case& tested, const Section& section) {
+    std::vector<const Action*> lots;
+    for (const Action& action : section.actions) {
+      if (action.in_every_batch || is_on(section.name + action.name, 3))
+        lots.insert(lots.end(), action.weight, &action);
+    }
+    const Action& action = lots.empty() ? any_of(section.actions) : *any_of(lots);
+    Entry drawn{action.name, values(action.parameters, terrain(tested))};
+    if (&section == &schema_.faults) aim(drawn, tested.faults);
+    return drawn;
+  }
+
+  // A map has few blocks, and a retry is only tested by a second fault at the place of the first.
+  void aim(Entry& fault, const Entries& earlier) {
+    if (fault.values.word("fork") != "main") {
+      fault.values["block"] = fault.values.word("fork") == "vm" ? 0 : draw(between(0, 2));
+    } else if (!earlier.empty() && one_in(3)) {
+      const Values& previous = earlier.back().values;
+      fault.values["relation"] = previous.at("relation");
+      fault.values["block"] =
+          std::min(max_block_number, previous.number("block") + draw(between(1, 3)));
+      fault.values["attempt"] = std::min<Number>(3, previous.number("attempt") + 1);
+    }
+  }
+
+  void fill(Case& tested, const Section& section, Number most) {
+    if (section.actions.empty()) return;
+    const Number count = draw(between(1, std::min(most, static_cast<Number>(section.limit))));
+    for (Number index = 0; index < count; ++index)
+      (tested.*section.entries).push_back(entry(tested, section));
+  }
+
+  void redraw_one(Values& values, const Parameters& parameters, const Terrain& terrain) {
+    if (parameters.empty()) return;
+    const Parameter& parameter = any_of(parameters);
+    values[parameter.name] = draw(value_of(parameter, terrain));
+  }
+
+  void vary_surroundings(Case& tested) {
+    if (one_in(2)) return redraw_one(tested.settings, session_settings(), {});
+    redraw_one(tested.fixture, schema_.fixture, {tested.settings});
+  }
+
+  const Target& target_;
+  const Schema& schema_;
+  const std::array<const Section*, 4> sections_ = schema_.sections();
+  std::uint64_t key_;
+  rc::Random random_;
+};
+
+std::uint64_t key_of(const Target& target, Number seed, Number index) {
+  return stable_hash(fmt::format("{} {} {}", target.name, seed, index));
+}
+
+}  // namespace
+
+Generator::Generator(const Target& target, Number seed, std::vector<std::string> methods)
+    : target_(target), schema_(schema_of(target)), seed_(seed), methods_(std::move(methods)) {
+  // A case that writes builds its fixture for every run, and takes as long as several that don't.
+  const bool reuses_fixture = target.script(example_of(target, 1)).effect == Effect::none;
+  cases_per_fixture_ = reuses_fixture ? 4 : 1;
+  batch_size_ = 4 * cases_per_fixture_;
+}
+
+std::vector<Case> Generator::batch(Number index) const {
+  Drawer drawer(target_, schema_, key_of(target_, seed_, index));
+  Case shared{.target = target_.name, .sql = target_.sql, .seed = seed_};
+  shared.io_method = methods_[index % std::ssize(methods_)];
+  drawer.settings(shared, server_settings());
+
+  std::vector<Case> cases;
+  while (std::ssize(cases) < batch_size_) {
+    if (std::ssize(cases) % cases_per_fixture_ == 0) {
+      drawer.settings(shared, session_settings());
+      drawer.fixture(shared);
+    }
+    drawer.program(cases.emplace_back(shared));
+  }
+  return cases;
+}
+
+std::vector<Case> Generator::variations(const Case& parent, Number index) const {
+  Drawer drawer(target_, schema_, key_of(target_, seed_, index));
+  std::vector<Case> cases(batch_size_, parent);
+  for (Case& child : cases) {
+    for (Number changes = drawer.draw(between(1, 4)); changes > 0; --changes) drawer.vary(child);
+  }
+  return cases;
+}
+
+}  // namespace streamcheck

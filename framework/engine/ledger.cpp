@@ -1,0 +1,78 @@
+#include "framework/engine/ledger.h"
+
+#include "framework/engine/calibration.h"
+#include "framework/engine/coverage.h"
+
+namespace streamcheck {
+namespace {
+
+auto find_same(Summary& summary, const Finding& finding) {
+  return std::ranges::find_if(summary.findings, [&](const Finding& other) {
+    return other.failure.signature == finding.failure.signature;
+  });
+}
+
+void count_faults(const Trial& trial, Counts& fired) {
+  if (!trial.streamified.faulted) return;
+  for (const faults::Read& read : trial.streamified.faulted->reads) {
+    for (std::size_t kind = 0; kind < faults::kind_names.size(); ++kind) {
+      if ((read.fired_kinds & bit_of(static_cast<faults::Kind>(kind))) != 0)
+        ++fired[faults::kind_names[kind]];
+    }
+  }
+}
+
+}  // namespace
+
+bool Ledger::count(const Finding& finding) {
+  return update([&](Summary& summary) {
+    tally_of(summary, finding.target).signatures.insert(finding.failure.signature);
+    const auto same = find_same(summary, finding);
+    if (same != summary.findings.end()) {
+      ++same->count;
+      return false;
+    }
+    summary.findings.push_back(finding);
+    return true;
+  });
+}
+
+void Ledger::amend(const Finding& finding) {
+  update([&](Summary& summary) {
+    Finding& kept = *find_same(summary, finding);
+    const Number count = kept.count;
+    kept = finding;
+    kept.count = count;
+  });
+}
+
+TargetTally& tally_of(Summary& summary, const std::string& target) {
+  const auto found = std::ranges::find(summary.targets, target, &TargetTally::name);
+  return found != summary.targets.end() ? *found
+                                        : summary.targets.emplace_back(TargetTally{target});
+}
+
+TargetTally tally_case(const std::optional<Trial>& trial, const Judgement& judgement) {
+  TargetTally tally{.cases = 1};
+  if (!trial) {
+    tally.excused["the fixture does not fit in the pool"] = 1;
+    return tally;
+  }
+  const std::string& method = trial->tested.io_method;
+  tally.reached = reached_path(*trial) ? 1 : 0;
+  count_faults(*trial, tally.faults_fired[method]);
+  for (const std::string& state : trial->streamified.clean.states) tally.states[state] = 1;
+  for (const std::string& excuse : judgement.excused) tally.excused[excuse] = 1;
+  for (const Run* run : runs_of(trial->streamified)) {
+    for (const TraceRecord& record : run->trace) {
+      if (record.mark == Mark::event) tally.events[trial->tested.events.at(record.count).kind] = 1;
+    }
+  }
+  const StreamStates states = stream_states_of(*trial);
+  for (std::size_t state = 0; state < states.size(); ++state) {
+    if (states[state]) tally.stream_states[method][stream_state_names[state]] = 1;
+  }
+  return tally;
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+
+#include "framework/engine/calibration.h"
+#include "framework/engine/ledger.h"
+
+namespace streamcheck {
+
+struct TestbedOptions {
+  Properties properties;
+  std::vector<SavedCase> known_bugs;
+  std::filesystem::path out;
+  int jobs = 1;
+  bool fail_fast = false;
+  int confirming_replays = 0;  // of each new finding's smallest case
+};
+
+// What the workers of one command share.
+class Testbed {
+ public:
+  Testbed(Servers servers, TestbedOptions options, Summary start);
+
+  // Runs `work` in each worker's thread, and `tick` in this one a few times a second. An
+  // interruption stops the workers and is noted in the summary.
+  void run_workers(const std::function<void(Runner&)>& work, const std::function<void()>& tick);
+
+  // Calibrates the target on first use. Gives nothing if it is skipped.
+  std::optional<Sides> sides_of(const Target& target, Runner& runner);
+
+  // The corpus case that marks this signature as a known bug of the server under test.
+  [[nodiscard]] const SavedCase* known_bug(const std::string& signature) const;
+  [[nodiscard]] bool expects(const KnownBug& bug) const;
+
+  [[nodiscard]] const Servers& servers() const { return servers_; }
+  [[nodiscard]] const TestbedOptions& options() const { return options_; }
+  [[nodiscard]] const std::map<CodeLocation, bool>& callbacks() const { return callbacks_; }
+  Ledger& ledger() { return ledger_; }
+
+  void stop() { stopping_ = true; }
+  [[nodiscard]] bool stopping() const { return stopping_; }
+
+ private:
+  struct Calibrated {
+    std::mutex mutex;
+    std::optional<Calibration> result;
+  };
+
+  void work_with_own_runner(const std::function<void(Runner&)>& work);
+
+  Servers servers_;
+  TestbedOptions options_;
+  Ledger ledger_;
+  std::atomic<bool> stopping_ = false;
+  std::mutex mutex_;
+  std::map<const Target*, Calibrated> calibrations_;
+  std::map<CodeLocation, bool> callbacks_;
+};
+
+}  // namespace streamcheck

@@ -1,0 +1,101 @@
+#include "framework/engine/value_generator.h"
+
+#include <rapidcheck.h>
+
+#include <bit>
+
+namespace streamcheck {
+namespace {
+
+Number setting(const Terrain& terrain, const std::string& name, Number fallback) {
+  return terrain.settings.contains(name) ? terrain.settings.number(name) : fallback;
+}
+
+// The sizes at which the server changes its behaviour under these settings.
+Numbers size_edges(const Terrain& terrain) {
+  const Number pool = setting(terrain, "shared_buffers", 4096);
+  const Number combine = std::min(setting(terrain, "io_combine_limit", 16),
+                                  setting(terrain, "io_max_combine_limit", 128));
+  const Number queue = (setting(terrain, "effective_io_concurrency", 16) + 1) * combine;
+  return {1,           combine,  2 * combine,
+          5 * combine, queue,    2 * queue,
+          pool / 4,    pool / 4, pool / 4 + 9,
+          pool / 2,    pool + 9, 2 * setting(terrain, "temp_buffers", 100)};
+}
+
+rc::Gen<Number> relation_size_of(const Parameter& parameter, const Terrain& terrain) {
+  constexpr Number modest_blocks = 100;
+  Numbers edges = size_edges(terrain);
+  std::erase_if(edges, [&](Number edge) { return edge > parameter.max; });
+  const auto near_edge = rc::gen::apply(std::plus<>(), rc::gen::elementOf(edges), between(-1, 2));
+  const auto size = rc::gen::weightedOneOf<Number>(
+      {{5, near_edge}, {2, between(0, modest_blocks)}, {1, skewed_between(0, parameter.max)}});
+  return rc::gen::map(size, [min = parameter.min, max = parameter.max](Number blocks) {
+    return std::clamp(blocks, min, max);
+  });
+}
+
+// Short scans only reach the first blocks, and a backward one only the last.
+rc::Gen<Number> block_in(const Extent& extent) {
+  const Number last = extent.first + std::max<Number>(extent.blocks - 1, 0);
+  const auto near_end = rc::gen::map(
+      between(-3, 1), [=](Number offset) { return std::max(extent.first, last + offset); });
+  return rc::gen::weightedOneOf<Number>(
+      {{4, between(extent.first, last)}, {3, skewed_between(extent.first, last)}, {1, near_end}});
+}
+
+rc::Gen<Numbers> blocks_in(const Extent& extent) {
+  return rc::gen::exec([extent] {
+    constexpr Number longest_run = 300;
+    Numbers blocks;
+    for (Number runs = *skewed_between(0, 12); runs > 0; --runs) {
+      const Number stride = *rc::gen::element<Number>(1, 1, 1, 1, 1, 2, 3, 0, -1, 17);
+      Number block = *block_in(extent);
+      for (Number length = *skewed_between(1, stride == 1 ? longest_run : 40); length > 0;
+           --length) {
+        blocks.push_back(block);
+        block += stride;
+        if (block < extent.first || block >= extent.first + extent.blocks) break;
+      }
+    }
+    return blocks;
+  });
+}
+
+template <typename Type>
+rc::Gen<Value> as_value(rc::Gen<Type> generator) {
+  return rc::gen::construct<Value>(std::move(generator));
+}
+
+}  // namespace
+
+rc::Gen<Number> between(Number min, Number max) {
+  return rc::gen::resize(rc::kNominalSize, rc::gen::inRange<Number>(min, max + 1));
+}
+
+rc::Gen<Number> skewed_between(Number min, Number max) {
+  const auto bits = static_cast<Number>(std::bit_width(static_cast<std::uint64_t>(max - min)));
+  return rc::gen::mapcat(between(std::min<Number>(bits, 1), bits), [=](Number width) {
+    return between(min, std::min(max, min + (Number{1} << width) - 1));
+  });
+}
+
+rc::Gen<Value> value_of(const Parameter& parameter, const Terrain& terrain) {
+  switch (parameter.draw) {
+    case Draw::uniform:
+      return as_value(between(parameter.min, parameter.max));
+    case Draw::skewed:
+      return as_value(skewed_between(parameter.min, parameter.max));
+    case Draw::relation_size:
+      return as_value(relation_size_of(parameter, terrain));
+    case Draw::block:
+      return as_value(block_in(terrain.extent));
+    case Draw::block_list:
+      return as_value(blocks_in(terrain.extent));
+    case Draw::among:
+      break;
+  }
+  return rc::gen::elementOf(parameter.options);
+}
+
+}  // namespace streamcheck
