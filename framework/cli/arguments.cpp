@@ -1,0 +1,165 @@
+#include "framework/cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <thread>
+
+#include "framework/cli/commands.h"
+#include "framework/model/errors.h"
+#include "framework/model/schema.h"
+
+namespace streamcheck {
+namespace {
+
+constexpr int max_jobs = 256;
+constexpr Number max_cases = 1'000'000'000;
+constexpr double max_seconds = 366 * 86'400;
+
+void add_install(CLI::App& command, Options& options) {
+  command
+      .add_option("--pg", options.pg,
+                  "The install to test: a prefix, a pg_config, or a release such as 18.4")
+      ->type_name("X");
+}
+
+void add_io_method(CLI::App& command, Options& options) {
+  command
+      .add_option("--io-method", options.io_methods,
+                  "May be repeated; default: all that the install and kernel offer")
+      ->check(CLI::IsMember(io_methods))
+      ->allow_extra_args(false);
+}
+
+void add_servers(CLI::App& command, Options& options) {
+  add_install(command, options);
+  command
+      .add_option("--baseline", options.baseline,
+                  "A second install, whose own code is the legacy side")
+      ->type_name("X");
+  add_io_method(command, options);
+}
+
+void add_json(CLI::App& command, Options& options) {
+  command.add_flag("--json", options.json, "Print the result as JSON");
+}
+
+void add_verdict(CLI::App& command, Options& options) {
+  command.add_flag("--strict", options.strict, "Known upstream bugs fail the run too");
+  command.add_option("--out", options.out, "Where findings go")
+      ->type_name("DIR")
+      ->capture_default_str();
+  add_json(command, options);
+}
+
+void add_judging(CLI::App& command, Options& options) {
+  command.add_option("--mutant", options.mutant, "Switch one seeded bug on, or `none`")
+      ->type_name("NAME");
+  command
+      .add_option("--property", options.properties, "Judge by this property only; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  command.add_flag("--fail-fast", options.fail_fast,
+                   "Stop at the first finding that fails the run");
+  add_verdict(command, options);
+}
+
+void add_search(CLI::App& command, Options& options) {
+  const std::map<std::string, double> seconds_in{
+      {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86'400}};
+  command.add_option("TARGET", options.operands,
+                     "Names from `streamcheck list`, or .sql files; default: all");
+  command.add_option("--seed", options.seed, "Decides the cases; default: a random one")
+      ->check(CLI::Range(Number{0}, std::numeric_limits<Number>::max() - 1).description(""))
+      ->type_name("N");
+  command.add_option("--cases", options.cases, "Generated cases per target")
+      ->check(CLI::Range(Number{0}, max_cases).description(""))
+      ->type_name("N");
+  command
+      .add_option_function<double>(
+          "--time", [&](double seconds) { options.time.emplace(seconds); },
+          "Bounds the search, such as 90s, 30m or 8h")
+      ->transform(CLI::AsNumberWithUnit(seconds_in).description(""))
+      ->check(CLI::Range(0.001, max_seconds).description(""))
+      ->type_name("TIME");
+  command.add_option("--jobs", options.jobs, "Servers run at once; default: one per core")
+      ->check(CLI::Range(1, max_jobs).description(""))
+      ->type_name("N");
+  command.add_flag("--no-corpus", options.no_corpus, "Generated cases only");
+}
+
+class Program {
+ public:
+  Program() {
+    options_.jobs =
+        std::clamp<int>(static_cast<int>(std::thread::hardware_concurrency()), 1, max_jobs);
+    app_.set_version_flag("--version", "streamcheck " STREAMCHECK_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer("Exit status: 0 every property held, 1 a finding, 2 could not test.");
+    add_run();
+    add_replay();
+    add_list();
+    add_setup();
+  }
+
+  int execute(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      const auto named = app_.get_subcommands();
+      throw CannotTest(error.what(), "See `streamcheck " +
+                                         (named.empty() ? "" : named.front()->get_name() + " ") +
+                                         "--help`.");
+    }
+    if (chosen_ == nullptr)
+      throw CannotTest("no command was given",
+                       "Try `streamcheck run`, or see `streamcheck --help`.");
+    return chosen_(options_);
+  }
+
+ private:
+  using Command = int (*)(const Options&);
+
+  CLI::App& add_command(const std::string& name, const std::string& summary, Command command) {
+    return *app_.add_subcommand(name, summary)->callback([this, command] { chosen_ = command; });
+  }
+
+  void add_run() {
+    CLI::App& command = add_command("run", "The corpus, then generated cases", run_command);
+    add_servers(command, options_);
+    add_search(command, options_);
+    add_judging(command, options_);
+  }
+
+  void add_replay() {
+    CLI::App& command = add_command("replay", "Saved cases, or folders of them", replay_command);
+    command.add_option("FILE", options_.operands, "Case files, or folders of them")->required();
+    add_servers(command, options_);
+    add_judging(command, options_);
+  }
+
+  void add_list() {
+    add_json(add_command("list", "Targets, properties, faults and mutants", list_command),
+             options_);
+  }
+
+  void add_setup() {
+    add_install(
+        add_command("setup", "Provision an install and compile the probe for it, ahead of a run",
+                    setup_command),
+        options_);
+  }
+
+  CLI::App app_{"Fault-injection and correctness tests for PostgreSQL's read streams",
+                "streamcheck"};
+  Options options_;
+  Command chosen_ = nullptr;
+};
+
+}  // namespace
+
+int dispatch(int argc, char** argv) {
+  return Program().execute(argc, argv);
+}
+
+}  // namespace streamcheck

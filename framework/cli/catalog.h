@@ -1,0 +1,40 @@
+// Turns the names on a command line and in case files into targets, mutants and properties.
+#pragma once
+
+#include <list>
+
+#include "framework/cli/options.h"
+#include "framework/engine/judge.h"
+#include "framework/model/target.h"
+
+namespace streamcheck {
+
+using Targets = std::vector<const Target*>;
+
+// Owns the targets that are written in SQL, so it outlives whatever runs them.
+class Catalog {
+ public:
+  // The named ones; else the mutant's; else all that are built in.
+  Targets chosen_targets(const Options& options);
+
+  const Target& target_of(const Case& tested);
+
+  // A folder stands for the case files in and below it.
+  std::vector<SavedCase> load_cases(const std::vector<std::string>& paths);
+  std::vector<SavedCase> load_corpus();
+
+ private:
+  const Target& named(const std::string& name);
+
+  std::list<Target> sql_targets_;
+};
+
+// Gives "" for none, and refuses an unknown name.
+std::string checked_mutant(const std::string& name);
+
+// The target that lists this mutant, or null.
+const Target* home_of_mutant(const std::string& name);
+
+Properties chosen_properties(const Options& options);
+
+}  // namespace streamcheck

@@ -1,0 +1,30 @@
+#include <fmt/core.h>
+
+#include <system_error>
+
+#include "framework/cli/arguments.h"
+#include "framework/cli/commands.h"
+#include "framework/model/errors.h"
+#include "framework/server/connection.h"
+#include "framework/server/interruption.h"
+
+int main(int argc, char** argv) {
+  using namespace streamcheck;
+  ignore_libpq_environment();
+  catch_interruptions();
+  try {
+    return dispatch(argc, argv);
+  } catch (const Interrupted&) {
+    return interrupted_status();
+  } catch (const CannotTest& error) {
+    std::fprintf(stderr, "streamcheck: %s\n", error.what());
+  } catch (const std::system_error& error) {
+    std::fprintf(stderr, "streamcheck: %s\n  Check permissions, free space and resource limits.\n",
+                 error.what());
+  } catch (const std::exception& error) {
+    std::fprintf(stderr,
+                 "streamcheck: internal error: %s\n  Please report it, with the command line.\n",
+                 error.what());
+  }
+  return status_cannot_test;
+}

@@ -1,0 +1,35 @@
+// The command line, parsed. Each command reads the members that it declares in arguments.cpp.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "framework/model/case.h"
+
+namespace streamcheck {
+
+struct Options {
+  std::vector<std::string> operands;  // targets, files, folders or a command
+
+  std::string pg;
+  std::string baseline;
+  std::vector<std::string> io_methods;
+
+  std::optional<Number> seed;
+  std::optional<Number> cases;
+  std::optional<std::chrono::duration<double>> time;
+  int jobs = 1;
+  std::optional<std::string> mutant;
+  std::vector<std::string> properties;
+  bool no_corpus = false;
+  bool fail_fast = false;
+  bool strict = false;
+
+  std::filesystem::path out = "streamcheck-out";
+  bool json = false;
+};
+
+}  // namespace streamcheck

@@ -1,0 +1,55 @@
+#include "framework/cli/commands.h"
+#include "framework/cli/testing.h"
+#include "framework/engine/examiner.h"
+
+namespace streamcheck {
+namespace {
+
+Targets targets_of(const std::vector<SavedCase>& cases, Catalog& catalog) {
+  Targets targets;
+  for (const SavedCase& saved : cases) {
+    const Target* target = &catalog.target_of(saved.tested);
+    if (std::ranges::count(targets, target) == 0) targets.push_back(target);
+  }
+  return targets;
+}
+
+void adapt_io_method(SavedCase& saved, const ChosenServers& chosen, Summary& summary) {
+  const std::string recorded = saved.tested.io_method;
+  saved.tested = chosen.adapted(saved.tested);
+  if (saved.tested.io_method == recorded) return;
+  summary.notes.push_back(fmt::format("{} was saved under {} and is run under {}",
+                                      saved.file.string(), recorded, saved.tested.io_method));
+}
+
+}  // namespace
+
+int replay_command(const Options& options) {
+  Catalog catalog;
+  std::vector<SavedCase> cases = catalog.load_cases(options.operands);
+  for (SavedCase& saved : cases)
+    saved.tested.mutant = checked_mutant(options.mutant.value_or(saved.tested.mutant));
+  const Targets targets = targets_of(cases, catalog);
+  TestbedOptions judging = testbed_options(options, catalog.load_corpus() + cases);
+  judging.jobs = 1;
+
+  const ChosenServers chosen(options, targets);
+  Summary start = opening_summary(options, chosen, targets);
+  start.seed = cases.front().tested.seed;
+  for (SavedCase& saved : cases) adapt_io_method(saved, chosen, start);
+  Testbed testbed(chosen.servers(), std::move(judging), std::move(start));
+
+  const auto work = [&](Runner& runner) {
+    Examiner examiner(testbed, runner);
+    for (const SavedCase& saved : cases) {
+      if (testbed.stopping()) return;
+      const Target& target = catalog.target_of(saved.tested);
+      require_mutant_in_play(saved.tested.mutant, targets, testbed, runner);
+      examiner.examine_saved(saved, target, false);
+    }
+  };
+  testbed.run_workers(work, [] {});
+  return conclude(closing_summary(testbed), options);
+}
+
+}  // namespace streamcheck

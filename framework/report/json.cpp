@@ -1,0 +1,70 @@
+#include "framework/report/json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace streamcheck {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json text_or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+Json to_json(const TargetTally& target) {
+  return {
+      {"name", target.name},
+      {"legacy_by", legacy_by_names.at(static_cast<int>(target.sides.legacy_by))},
+      {"streamified_by", streamified_by_names.at(static_cast<int>(target.sides.streamified_by))},
+      {"cases", target.cases},
+      {"reached", target.reached},
+      {"skipped", text_or_null(target.skipped)},
+      {"faults_fired", target.faults_fired},
+      {"events", target.events},
+      {"states", target.states},
+      {"stream_states", target.stream_states},
+      {"excused", target.excused}};
+}
+
+Json to_json(const Finding& finding) {
+  return {{"target", finding.target},
+          {"property", finding.failure.property},
+          {"signature", finding.failure.signature},
+          {"message", finding.failure.message},
+          {"known", finding.known.has_value()},
+          {"file", text_or_null(finding.file)},
+          {"io_method", finding.smallest.io_method},
+          {"smallest_case", finding.description},
+          {"count", finding.count},
+          {"replays", finding.replays},
+          {"replays_failed", finding.replays_failed}};
+}
+
+}  // namespace
+
+std::string json_text(const Json& value) {
+  return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string json_report(const Summary& summary) {
+  Json report{{"server", summary.server},
+              {"baseline", text_or_null(summary.baseline)},
+              {"seed", summary.seed},
+              {"cases", summary.cases()},
+              {"corpus_cases", summary.corpus_cases},
+              {"seconds", summary.seconds},
+              {"interrupted", summary.interrupted},
+              {"io_methods", summary.io_methods},
+              {"targets", Json::array()},
+              {"findings", Json::array()},
+              {"no_longer_reproduced", Json::array()},
+              {"uncovered_streams", summary.uncovered_streams},
+              {"notes", summary.notes}};
+  for (const TargetTally& target : summary.targets) report["targets"].push_back(to_json(target));
+  for (const Finding& finding : summary.findings) report["findings"].push_back(to_json(finding));
+  for (const SavedCase& saved : summary.no_longer_reproduced)
+    report["no_longer_reproduced"].push_back(saved.file.string());
+  return json_text(report);
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,28 @@
+#include "framework/report/progress.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace streamcheck {
+namespace {
+
+constexpr const char* clear_line = "\r\033[K";
+
+}  // namespace
+
+Progress::~Progress() {
+  if (shown_) std::fputs(clear_line, stderr);
+}
+
+void Progress::show(const Summary& summary) {
+  if (isatty(STDERR_FILENO) == 0) return;
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started_;
+  const auto known = std::ranges::count_if(
+      summary.findings, [](const Finding& finding) { return finding.known.has_value(); });
+  fmt::print(stderr, "{}{:.0f}{} s   cases: {}   new findings: {}   known bugs: {}", clear_line,
+             elapsed.count(), budget_ ? fmt::format(" of {:.0f}", budget_->count()) : "",
+             summary.cases(), std::ssize(summary.findings) - known, known);
+  shown_ = true;
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,146 @@
+#include "framework/report/terminal.h"
+
+#include <fmt/format.h>
+
+#include "framework/report/text.h"
+
+namespace streamcheck {
+namespace {
+
+std::string counted(Number count, const std::string& noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+Number faults_fired(const TargetTally& target, const std::string& io_method) {
+  Number total = 0;
+  if (target.faults_fired.contains(io_method)) {
+    for (const auto& [kind, count] : target.faults_fired.at(io_method)) total += count;
+  }
+  return total;
+}
+
+TextRow row_of(const Summary& summary, const TargetTally& target) {
+  TextRow row{target.name, legacy_by_names.at(static_cast<int>(target.sides.legacy_by)),
+              streamified_by_names.at(static_cast<int>(target.sides.streamified_by)),
+              std::to_string(target.cases), std::to_string(target.reached)};
+  for (const std::string& method : summary.io_methods)
+    row.push_back(std::to_string(faults_fired(target, method)));
+  if (!target.calibrated || !target.skipped.empty()) std::fill(row.begin() + 1, row.end(), "-");
+  row.push_back(verdict_of(summary, target));
+  return row;
+}
+
+std::string target_table(const Summary& summary) {
+  std::vector<TextRow> rows{{"", "", "", "", "reached"},
+                            {"target", "legacy", "streamified", "cases", "the path"}};
+  for (const std::string& method : summary.io_methods) {
+    rows[0].emplace_back("faults");
+    rows[1].push_back(method);
+  }
+  rows[1].emplace_back("verdict");
+  for (const TargetTally& target : summary.targets) rows.push_back(row_of(summary, target));
+  return text_table(rows, "lllrr" + std::string(summary.io_methods.size(), 'r') + "l");
+}
+
+std::string excused_differences(const Summary& summary) {
+  Counts total;
+  for (const TargetTally& target : summary.targets) {
+    for (const auto& [excuse, count] : target.excused) total[excuse] += count;
+  }
+  std::vector<TextRow> rows;
+  for (const auto& [excuse, count] : total) rows.push_back({"", std::to_string(count), excuse});
+  return rows.empty() ? ""
+                      : "Cases with a difference that is no finding:\n" + text_table(rows, "lrl");
+}
+
+std::string remarks(const Summary& summary) {
+  std::vector<std::string> notes = summary.notes;
+  for (const SavedCase& saved : summary.no_longer_reproduced) {
+    notes.push_back(
+        fmt::format("the known bug of {} no longer reproduces", saved.file.filename().string()));
+  }
+  if (!summary.uncovered_streams.empty()) {
+    notes.push_back(fmt::format("no target covers the streams with these callbacks: {}",
+                                fmt::join(summary.uncovered_streams, ", ")));
+  }
+  const auto by_reference = [](const TargetTally& target) {
+    return target.cases > 0 && target.sides.legacy_by == LegacyBy::reference;
+  };
+  if (std::ranges::any_of(summary.targets, by_reference)) {
+    notes.emplace_back(
+        "the reference reader shares the consumer's code, so only the target's expectation can see "
+        "a "
+        "callback that skips a block. Give --baseline an unpatched build to compare with its own "
+        "code");
+  }
+  std::string text;
+  for (const std::string& note : notes)
+    text += "Note:" + wrapped(note + ".", "      ").substr(std::size("Note"));
+  return text;
+}
+
+}  // namespace
+
+std::string replay_command_of(const Summary& summary, const Finding& finding) {
+  return command_line(std::vector<std::string>{"streamcheck", "replay"} +
+                      summary.install_arguments + std::vector{finding.file.string()});
+}
+
+std::string finding_text(const Summary& summary, const Finding& finding) {
+  const std::string& mutant = finding.smallest.mutant;
+  std::string text =
+      fmt::format("{} {}: {}  ({}, {}{})\n", summary.fails(finding) ? "FAIL" : "KNOWN",
+                  finding.target, finding.failure.property, summary.server,
+                  finding.smallest.io_method, mutant.empty() ? "" : ", mutant " + mutant);
+  text += wrapped(finding.failure.message, "  ");
+  if (finding.known) text += wrapped("known upstream bug: " + finding.known->cause, "  ");
+  if (!finding.description.empty()) text += wrapped("smallest case: " + finding.description, "  ");
+  if (finding.replays > 0) {
+    text += fmt::format("  seen {}; reproduces in {} of {} replays\n",
+                        counted(finding.count, "time"), finding.replays_failed, finding.replays);
+  }
+  return finding.file.empty() ? text : text + "  " + replay_command_of(summary, finding) + "\n";
+}
+
+std::string verdict_of(const Summary& summary, const TargetTally& target) {
+  if (!target.skipped.empty()) return "skipped: " + target.skipped;
+  std::string verdict = target.cases > 0 ? "ok" : "not run";
+  for (const Finding& finding : summary.findings) {
+    if (!target.signatures.contains(finding.failure.signature)) continue;
+    if (summary.fails(finding)) return "FAIL";
+    verdict = "known bug";
+  }
+  return verdict;
+}
+
+std::string verdict_line(const Summary& summary) {
+  const Number failing = std::ranges::count_if(
+      summary.findings, [&](const Finding& finding) { return summary.fails(finding); });
+  const Number tolerated = std::ssize(summary.findings) - failing;
+  const std::string verdict = failing > 0           ? "FAIL: " + counted(failing, "finding")
+                              : summary.interrupted ? "INTERRUPTED: no finding so far"
+                                                    : "PASS: every property held";
+  return fmt::format(
+      "{}{}. PostgreSQL {}{}, seed {}, {}{} in {:.1f} s.", verdict,
+      tolerated > 0 ? ", " + counted(tolerated, "known bug") + " aside" : "", summary.server,
+      summary.baseline.empty() ? "" : " against " + summary.baseline, summary.seed,
+      counted(summary.cases(), "case"),
+      summary.corpus_cases > 0 ? fmt::format(" and {} from the corpus", summary.corpus_cases) : "",
+      summary.seconds);
+}
+
+std::string terminal_report(const Summary& summary) {
+  // What fails the run comes last, nearest to the verdict.
+  std::vector<Finding> findings = summary.findings;
+  std::ranges::stable_partition(findings,
+                                [&](const Finding& finding) { return !summary.fails(finding); });
+  std::string text;
+  for (const Finding& finding : findings) text += finding_text(summary, finding) + "\n";
+  for (const std::string& part :
+       {excused_differences(summary), remarks(summary), target_table(summary)}) {
+    if (!part.empty()) text += part + "\n";
+  }
+  return text + verdict_line(summary) + "\n";
+}
+
+}  // namespace streamcheck
