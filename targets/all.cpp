@@ -4,7 +4,10 @@
 // clang-format off
 #define EACH_TARGET(line)  \
   line(stream_api)         \
-  line(seq_scan)
+  line(seq_scan)           \
+  line(tid_range_scan)     \
+  line(cursors)            \
+  line(bitmap_heap_scan)
 // clang-format on
 
 #define DECLARE(name) Target name();

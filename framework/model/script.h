@@ -1,6 +1,7 @@
 // A case, spelled out as SQL by its target. The engine runs scripts and knows no target.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>

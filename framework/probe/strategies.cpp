@@ -1,5 +1,7 @@
 #include "framework/probe/strategies.h"
 
+#include <dlfcn.h>
+
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hook.h"
 #include "framework/probe/versions.h"
@@ -59,7 +61,33 @@ void rescan(TableScanDesc scan, ScanKey keys, bool set_params, bool allow_strate
   if (Stream* stream = find_stream(heap_scan->rs_read_stream)) stream->rescanned = true;
 }
 
+void (*real_set)(ReadStream*, BufferAccessStrategy);
+void (*real_clear)(ReadStream*);
+
+void note_given(ReadStream* real, BufferAccessStrategy strategy) {
+  if (Stream* stream = find_stream(real)) stream->given_strategy = strategy;
+}
+
+void set_strategy(ReadStream* real, BufferAccessStrategy strategy) {
+  note_given(real, strategy);
+  real_set(real, strategy);
+}
+
+void clear_strategy(ReadStream* real) {
+  note_given(real, nullptr);
+  real_clear(real);
+}
+
+// A minor release or a patch may have added it, so no version number tells.
+template <typename Function>
+Function* hook_if_present(const char* name, Function* replacement) {
+  auto* function = reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+  return function != nullptr ? hook(name, function, replacement) : nullptr;
+}
+
 const Installer installer([] {
+  real_set = hook_if_present("read_stream_set_strategy", set_strategy);
+  real_clear = hook_if_present("read_stream_clear_strategy", clear_strategy);
   real_free = HOOK(FreeAccessStrategy, free_strategy);
   real_beginscan = HOOK(heap_beginscan, beginscan);
   real_rescan = HOOK(heap_rescan, rescan);

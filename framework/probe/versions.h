@@ -103,6 +103,60 @@ inline TableScanDesc begin_table_scan(Relation relation, Snapshot snapshot, bool
   return table_beginscan_strat(relation, snapshot, 0, nullptr, allow_strategy, false);
 }
 
+inline ReadStream* begin_stream_on_smgr(int flags, BufferAccessStrategy strategy, Relation relation,
+                                        ForkNumber fork, ReadStreamBlockNumberCB callback,
+                                        void* state, std::size_t per_buffer_bytes) {
+#if SERVER_HAS_SMGR_STREAMS
+  return read_stream_begin_smgr_relation(flags, strategy, RelationGetSmgr(relation),
+                                         relation->rd_rel->relpersistence, fork, callback, state,
+                                         per_buffer_bytes);
+#else
+  return read_stream_begin_relation(flags, strategy, relation, fork, callback, state,
+                                    per_buffer_bytes);
+#endif
+}
+
+// Before 19, a callback pauses by ending the stream, and its consumer resets it once it is empty.
+inline BlockNumber pause_stream([[maybe_unused]] ReadStream* stream) {
+#if SERVER_HAS_PAUSE
+  return read_stream_pause(stream);
+#else
+  return InvalidBlockNumber;
+#endif
+}
+
+inline void resume_stream(ReadStream* stream) {
+#if SERVER_HAS_PAUSE
+  read_stream_resume(stream);
+#else
+  read_stream_reset(stream);
+#endif
+}
+
+// The look-ahead distances that EXPLAIN reports from 19 on.
+struct StreamStatistics {
+#if SERVER_HAS_STREAM_STATS
+  IOStats counted;
+  void collect_from(ReadStream* stream) {
+    read_stream_enable_stats(stream, &counted);
+  }
+  [[nodiscard]] int maximum() const {
+    return counted.distance_max;
+  }
+  [[nodiscard]] int capacity() const {
+    return counted.distance_capacity;
+  }
+#else
+  static void collect_from(ReadStream* /*stream*/) {}
+  static int maximum() {
+    return 0;
+  }
+  static int capacity() {
+    return 0;
+  }
+#endif
+};
+
 inline void vacuum_delay() {
 #if PG_VERSION_NUM >= 180000
   vacuum_delay_point(false);

@@ -1,0 +1,71 @@
+// Bitmap heap scans: exact and lossy pages in the per-buffer data, rescans, parallel workers, and
+// a VACUUM that removes the dead rows which the bitmap still names.
+#include <fmt/core.h>
+
+#include "framework/fixtures/scan_program.h"
+
+namespace streamcheck::targets {
+namespace {
+
+using namespace fixtures;
+
+// Needs no column of the table, which lets a server skip pages that it takes for all-visible.
+void add_count(ScanProgram& program, const HeapScan& scan) {
+  program.add(expect("count", fmt::format("SELECT count(*) FROM t WHERE {}", scan.condition),
+                     {std::to_string(program.ids_of(scan).size())}));
+}
+
+bool adds_rows(const Case& tested) {
+  return std::ranges::count(tested.steps + tested.events, "grow", &Entry::kind) > 0;
+}
+
+Script script(const Case& tested) {
+  const HeapTable table(tested.fixture);
+  ScanProgram program(table, bitmap_scan(table, with_defaults(bitmap_parameters(), {})));
+  program.add_to_setup(bitmap_indexes());
+  if (const Number rows = tested.fixture.number("dead_one_in"); rows > 0)
+    program.delete_one_in(rows);
+  for (const Entry& step : tested.steps) {
+    program.apply(step);
+    if (!step.values.contains("first_key")) continue;
+    const HeapScan scan = bitmap_scan(table, step.values);
+    program.apply_query(step, scan);
+    if (step.kind == "open") program.open(0, scan);
+    // It could not leave out the rows that the model doesn't follow.
+    if (step.kind == "count" && !adds_rows(tested)) add_count(program, scan);
+  }
+  return program.script();
+}
+
+EventKind concurrent_vacuum() {
+  return {.name = "vacuum", .races = true, .sql = [](const Case& tested, const Values& /*values*/) {
+            return HeapTable(tested.fixture).temporary()
+                       ? ""
+                       : "VACUUM (TRUNCATE false, INDEX_CLEANUP on) t";
+          }};
+}
+
+}  // namespace
+
+Target bitmap_heap_scan() {
+  return {
+      .name = "bitmap-heap-scan",
+      .summary = "bitmap heap scans: exact and lossy pages, rescans, a concurrent VACUUM",
+      .relations = {"t", "t:toast"},
+      .fixture = HeapTable::parameters(0, 1300) + Parameters{among("dead_one_in", {0, 1, 2, 5})},
+      .steps = ScanProgram::actions() + ScanProgram::query_actions(bitmap_parameters()) +
+               std::vector<Action>{{"open", bitmap_parameters(), 4, true},
+                                   {"count", bitmap_parameters(), 4}},
+      .typical_steps = 5,
+      .events = {HeapTable::growth(), concurrent_vacuum()},
+      .extent = HeapTable::extent,
+      .script = script,
+      .example =
+          [](Number scale) {
+            return Case{.fixture = {{"blocks", 40 * scale}},
+                        .steps = {{"query", {{"key_count", Number{60}}}}}};
+          },
+      .callbacks = {"bitmapheap_stream_read_next"}};
+}
+
+}  // namespace streamcheck::targets

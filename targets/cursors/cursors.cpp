@@ -1,0 +1,67 @@
+// Up to dozens of open cursors of every kind, whose streams share one backend's pins.
+#include "framework/fixtures/scan_program.h"
+
+namespace streamcheck::targets {
+namespace {
+
+using namespace fixtures;
+
+constexpr Number max_cursors = 48;
+
+HeapScan scan_of(const HeapTable& table, const Values& values) {
+  const std::string& kind = values.word("scan");
+  if (kind == "tid-range") return fixtures::tid_range_scan(table, values);
+  return kind == "bitmap" ? bitmap_scan(table, values) : sequential_scan();
+}
+
+// Each stops at another row, so that their streams pin different blocks.
+void open_many(ScanProgram& program, const HeapScan& scan, const Values& values) {
+  for (Number cursor = 0; cursor < values.number("cursors"); ++cursor) {
+    program.open(cursor, scan);
+    if (cursor > 0) program.fetch(cursor, cursor * values.number("rows_apart"), false);
+    program.fetch(cursor, 1);
+  }
+}
+
+Script script(const Case& tested) {
+  const HeapTable table(tested.fixture);
+  ScanProgram program(table, sequential_scan());
+  program.add_to_setup(bitmap_indexes());
+  for (const Entry& step : tested.steps) {
+    program.apply(step);
+    if (!step.values.contains("scan")) continue;
+    const HeapScan scan = scan_of(table, step.values);
+    if (step.kind == "open") program.open(step.values.number("cursor"), scan);
+    if (step.kind == "open-many") open_many(program, scan, step.values);
+  }
+  return program.script();
+}
+
+std::vector<Action> actions() {
+  const Parameters cursor{skewed("cursor", 0, max_cursors - 1).always()};
+  const Parameters scan = Parameters{choice("scan", {"sequential", "tid-range", "bitmap"})} +
+                          tid_range_parameters() + bitmap_parameters();
+  const Parameters many{skewed("cursors", 2, max_cursors).always(),
+                        among("rows_apart", {1, 3, 10, 20, 40, 70}).always()};
+  return ScanProgram::actions(cursor) +
+         std::vector<Action>{{"open", cursor + scan, 6, true}, {"open-many", many + scan, 3}};
+}
+
+}  // namespace
+
+Target cursors() {
+  return {.name = "cursors",
+          .summary = "many open cursors on sequential, TID range and bitmap scans",
+          .relations = {"t", "t:toast"},
+          .fixture = HeapTable::parameters(0, 1100),
+          .steps = actions(),
+          .typical_steps = 12,
+          .events = {HeapTable::growth()},
+          .extent = HeapTable::extent,
+          .script = script,
+          .example = [](Number scale) {
+            return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"fetch", {{"all", true}}}}};
+          }};
+}
+
+}  // namespace streamcheck::targets

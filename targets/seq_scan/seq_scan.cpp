@@ -1,0 +1,110 @@
+// Sequential scans: scroll cursors, rescans, growth across NBuffers/4, synchronized and parallel
+// scans, and table_rescan_set_params().
+#include <fmt/core.h>
+
+#include "framework/fixtures/scan_program.h"
+
+namespace streamcheck::targets {
+namespace {
+
+using namespace fixtures;
+
+constexpr const char* definitions = R"sql(
+CREATE FUNCTION rescan_with_params(regclass, strategies text, page_mode bool, rows int)
+  RETURNS SETOF int LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_rescan_with_params';
+CREATE FUNCTION report_scan_location(regclass, block int)
+  RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_report_scan_location';
+)sql";
+
+constexpr const char* scan_of_foreign_table = R"sql(DO $$
+DECLARE seen int8;
+BEGIN
+  EXECUTE format('SELECT count(*) FROM %s', (SELECT oid::regclass FROM pg_class
+                                             WHERE relname = 'theirs')) INTO seen;
+  PERFORM set_config('streamcheck.answer', seen || ' rows', true);
+EXCEPTION WHEN feature_not_supported THEN
+  PERFORM set_config('streamcheck.answer', 'refused', true);
+END $$; SELECT current_setting('streamcheck.answer'))sql";
+
+void add_set_params(ScanProgram& program, const Values& values) {
+  const std::string& strategies = values.word("strategies");
+  const Numbers ids = program.ids_of(sequential_scan());
+  const Number count = std::min(values.number("rows"), std::ssize(ids));
+  Rows rows;
+  for (Number scans = std::ranges::count(strategies, '-') + 1; scans > 0; --scans) {
+    for (Number index = 0; index < count; ++index) rows.push_back(std::to_string(ids[index]));
+  }
+  program.add(expect("set-params",
+                     fmt::format("SELECT rescan_with_params('t', '{}', {}, {})", strategies,
+                                 !values.flag("tuple_at_a_time"), values.number("rows")),
+                     rows));
+}
+
+void add_synchronized(ScanProgram& program, const Values& values) {
+  program.add(observe("synchronize",
+                      fmt::format("SELECT report_scan_location('t', {})", values.number("block")),
+                      Compare::ignored));
+  program.add_unordered("synchronized", sequential_scan(), {{"synchronize_seqscans", "on"}});
+}
+
+void add_foreign_table(ScanProgram& program) {
+  program.add_to_setup(
+      {{.sql = "CREATE TEMPORARY TABLE IF NOT EXISTS theirs AS SELECT generate_series(1, 1000)",
+        .session = Session::second}});
+  program.add(expect("foreign-temporary-table", scan_of_foreign_table, {"refused"}));
+}
+
+Script script(const Case& tested) {
+  ScanProgram program(HeapTable(tested.fixture), sequential_scan());
+  for (const Entry& step : tested.steps) {
+    program.apply(step);
+    program.apply_query(step, sequential_scan());
+    if (step.kind == "open") program.open(0, sequential_scan());
+    if (step.kind == "set-params") add_set_params(program, step.values);
+    if (step.kind == "synchronized") add_synchronized(program, step.values);
+    if (step.kind == "foreign-temporary-table") add_foreign_table(program);
+  }
+  return program.script();
+}
+
+std::vector<Action> own_actions() {
+  return {{"open", {}, 1},
+          {"set-params",
+           {choice("strategies", {"on-off", "off-on", "on-on", "on-off-on", "off-on-off"}).always(),
+            flag("tuple_at_a_time"), skewed("rows", 1, 2000).always()},
+           2},
+          {"synchronized", {block("block")}, 1},
+          {"foreign-temporary-table", {}, 1}};
+}
+
+}  // namespace
+
+Target seq_scan() {
+  return {.name = "seq-scan",
+          .summary = "sequential scans: cursors, rescans, growth, synchronized and parallel",
+          .definitions = definitions,
+          .relations = {"t", "t:toast"},
+          .fixture = HeapTable::parameters(0, 1100),
+          .steps = ScanProgram::actions() + ScanProgram::query_actions({}) + own_actions(),
+          .events = {HeapTable::growth()},
+          .extent = HeapTable::extent,
+          .script = script,
+          .example =
+              [](Number scale) {
+                return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"query"}}};
+              },
+          .callbacks = {"heap_scan_stream_read_next_serial", "heap_scan_stream_read_next_parallel"},
+          .mutants = {{"pin-limit-falls-to-zero", "no-early-end",
+                       "after a change of strategy the pin limit may be 0, and the stream ends",
+                       MutantHome::probe},
+                      {"short-read-counted-whole", "short-reads-invisible",
+                       "the buffer manager takes a short read for a whole one", MutantHome::probe},
+                      {"eio-ends-stream", "errors-surface",
+                       "a failed read ends the stream without an error", MutantHome::probe},
+                      {"strategy-dropped", "current-strategy",
+                       "the stream forgets the strategy that it is given", MutantHome::probe},
+                      {"buffers-bypass-ring", "ring-footprint",
+                       "reads take their buffers from outside the ring", MutantHome::probe}}};
+}
+
+}  // namespace streamcheck::targets

@@ -1,0 +1,49 @@
+// What seq-scan does to a scan that SQL cannot.
+#include "framework/probe/rows.h"
+#include "framework/probe/versions.h"
+
+extern "C" {
+#include "access/syncscan.h"
+#include "utils/snapmgr.h"
+}
+
+using namespace streamcheck::probe;
+
+// Scans once for each "on" or "off" in the second argument, which says whether the scan may have a
+// strategy. Gives the first ids above 0 of each pass.
+SQL_FUNCTION(streamcheck_rescan_with_params) {
+  const Rows rows(fcinfo);
+  const char* strategies = text_to_cstring(PG_GETARG_TEXT_PP(1));
+  const auto allows_strategy = [](const char* word) { return std::strncmp(word, "on", 2) == 0; };
+
+  Relation relation = table_open(PG_GETARG_OID(0), AccessShareLock);
+  TupleTableSlot* slot = table_slot_create(relation, nullptr);
+  TableScanDesc scan = begin_table_scan(relation, GetActiveSnapshot(), allows_strategy(strategies));
+  for (const char* next = strategies;;) {
+    int left = PG_GETARG_INT32(3);
+    while (left > 0 && table_scan_getnextslot(scan, ForwardScanDirection, slot)) {
+      bool is_null = false;
+      const Datum id = slot_getattr(slot, 1, &is_null);
+      if (DatumGetInt32(id) <= 0) continue;
+      rows.add(id);
+      --left;
+    }
+    next = std::strchr(next, '-');
+    if (next == nullptr) break;
+    table_rescan_set_params(scan, nullptr, allows_strategy(++next), false, PG_GETARG_BOOL(2));
+  }
+  ExecDropSingleTupleTableSlot(slot);
+  table_endscan(scan);
+  table_close(relation, AccessShareLock);
+  return 0;
+}
+
+// Makes the next synchronized scan start near this block, as if another scan had come that far.
+SQL_FUNCTION(streamcheck_report_scan_location) {
+  constexpr BlockNumber report_interval_blocks = 16;
+  Relation relation = table_open(PG_GETARG_OID(0), AccessShareLock);
+  ss_report_location(relation,
+                     PG_GETARG_UINT32(1) / report_interval_blocks * report_interval_blocks);
+  table_close(relation, AccessShareLock);
+  PG_RETURN_VOID();
+}

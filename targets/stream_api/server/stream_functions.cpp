@@ -1,0 +1,199 @@
+// The stream API as SQL functions. Streams and held pins live until the transaction ends.
+#include <array>
+#include <utility>
+
+#include "framework/probe/rows.h"
+#include "framework/probe/versions.h"
+
+extern "C" {
+#include "storage/proc.h"
+#include "utils/array.h"
+}
+
+namespace streamcheck::probe {
+namespace {
+
+struct Consumed {
+  Relation relation;
+  BufferAccessStrategy strategy;
+  ReadStream* stream;
+  const int32* blocks;
+  int block_count;
+  int asked;
+  int taken;
+  int data_bytes;
+  int pause_every;
+  int pause_at;
+  bool paused;
+  bool resumes_early;
+  StreamStatistics statistics;
+};
+
+std::array<Consumed, 4> streams;
+List* held_buffers = NIL;
+LocalTransactionId held_in = InvalidLocalTransactionId;
+
+// Pins and memory must outlive the statement. An error restores both variables by itself.
+template <typename Work>
+Datum in_transaction_scope(Work work) {
+  if (std::exchange(held_in, MyProc->vxid.lxid) != MyProc->vxid.lxid) held_buffers = NIL;
+  ResourceOwner owner = std::exchange(CurrentResourceOwner, TopTransactionResourceOwner);
+  MemoryContext context = MemoryContextSwitchTo(TopTransactionContext);
+  work();
+  MemoryContextSwitchTo(context);
+  CurrentResourceOwner = owner;
+  return 0;
+}
+
+unsigned char data_byte(int position, int offset) {
+  return static_cast<unsigned char>(1 + (position + offset) % 251);
+}
+
+BlockNumber next_block(ReadStream* stream, void* state, void* per_buffer_data) {
+  Consumed& consumed = *static_cast<Consumed*>(state);
+  if (consumed.asked == consumed.block_count) return InvalidBlockNumber;
+  if (consumed.pause_every > 0 && consumed.asked == consumed.pause_at) {
+    consumed.paused = true;
+    return pause_stream(stream);
+  }
+  for (int offset = 0; offset < consumed.data_bytes; ++offset) {
+    static_cast<unsigned char*>(per_buffer_data)[offset] = data_byte(consumed.asked, offset);
+  }
+  return consumed.blocks[consumed.asked++];
+}
+
+void set_blocks(Consumed& consumed, ArrayType* blocks) {
+  consumed.blocks = reinterpret_cast<const int32*>(ARR_DATA_PTR(blocks));
+  consumed.block_count = ArrayGetNItems(ARR_NDIM(blocks), ARR_DIMS(blocks));
+  consumed.asked = consumed.taken = 0;
+  consumed.pause_at = consumed.pause_every;
+  consumed.paused = false;
+}
+
+void resume(Consumed& consumed) {
+  consumed.paused = false;
+  consumed.pause_at += consumed.pause_every;
+  resume_stream(consumed.stream);
+}
+
+Buffer next_buffer(Consumed& consumed, void** data) {
+  if (consumed.paused && consumed.resumes_early && SERVER_HAS_PAUSE) resume(consumed);
+  const Buffer buffer = read_stream_next_buffer(consumed.stream, data);
+  if (buffer != InvalidBuffer || !consumed.paused) return buffer;
+  resume(consumed);
+  return read_stream_next_buffer(consumed.stream, data);
+}
+
+const char* describe(Consumed& consumed, Buffer buffer, const unsigned char* data) {
+  const int position = consumed.taken++;
+  for (int offset = 0; offset < consumed.data_bytes; ++offset) {
+    if (data[offset] != data_byte(position, offset)) return "wrong per-buffer data";
+  }
+  int32 first_id = 0;
+  LockBuffer(buffer, BUFFER_LOCK_SHARE);
+  Page page = BufferGetPage(buffer);
+  if (PageGetMaxOffsetNumber(page) >= FirstOffsetNumber) {
+    auto* tuple = reinterpret_cast<HeapTupleHeader>(
+        PageGetItem(page, PageGetItemId(page, FirstOffsetNumber)));
+    std::memcpy(&first_id, reinterpret_cast<char*>(tuple) + tuple->t_hoff, sizeof first_id);
+  }
+  LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
+  return psprintf("block %u with row %d", BufferGetBlockNumber(buffer), first_id);
+}
+
+BufferAccessStrategy strategy_named(std::string_view name, int ring_blocks) {
+  if (name == "none") return nullptr;
+  const BufferAccessStrategyType type = name == "bulk-read" ? BAS_BULKREAD
+                                        : name == "vacuum"  ? BAS_VACUUM
+                                                            : BAS_BULKWRITE;
+  return ring_blocks == 0 ? GetAccessStrategy(type)
+                          : GetAccessStrategyWithSize(type, ring_blocks * (BLCKSZ / 1024));
+}
+
+Consumed& stream_of(FunctionCallInfo fcinfo) {
+  return streams[PG_GETARG_UINT32(0) % streams.size()];
+}
+
+}  // namespace
+}  // namespace streamcheck::probe
+
+using namespace streamcheck::probe;
+
+SQL_FUNCTION(streamcheck_stream_begin) {
+  return in_transaction_scope([&] {
+    Consumed& consumed = stream_of(fcinfo) = {};
+    const int flags = (PG_GETARG_BOOL(3) ? READ_STREAM_MAINTENANCE : 0) |
+                      (PG_GETARG_BOOL(4) ? READ_STREAM_SEQUENTIAL : 0) |
+                      (PG_GETARG_BOOL(5) ? READ_STREAM_FULL : 0) |
+                      (PG_GETARG_BOOL(6) ? READ_STREAM_USE_BATCHING : 0);
+    consumed.relation = relation_open(PG_GETARG_OID(1), AccessShareLock);
+    consumed.data_bytes = PG_GETARG_INT32(7);
+    consumed.strategy = strategy_named(text_to_cstring(PG_GETARG_TEXT_PP(8)), PG_GETARG_INT32(9));
+    consumed.pause_every = PG_GETARG_INT32(11);
+    consumed.resumes_early = PG_GETARG_BOOL(12);
+    set_blocks(consumed, PG_GETARG_ARRAYTYPE_P_COPY(2));
+    // The reference reader has no way to read a temporary relation without its Relation.
+    const bool on_smgr = PG_GETARG_BOOL(10) && !RelationUsesLocalBuffers(consumed.relation);
+    consumed.stream = (on_smgr ? begin_stream_on_smgr : read_stream_begin_relation)(
+        flags, consumed.strategy, consumed.relation, MAIN_FORKNUM, next_block, &consumed,
+        consumed.data_bytes);
+    consumed.statistics.collect_from(consumed.stream);
+  });
+}
+
+SQL_FUNCTION(streamcheck_stream_next) {
+  const Rows rows(fcinfo);
+  List* answers = NIL;
+  in_transaction_scope([&] {
+    for (int left = PG_GETARG_INT32(1); left > 0; --left) {
+      void* data = nullptr;
+      const Buffer buffer = next_buffer(stream_of(fcinfo), &data);
+      const char* answer = buffer == InvalidBuffer ? "InvalidBuffer"
+                                                   : describe(stream_of(fcinfo), buffer,
+                                                              static_cast<unsigned char*>(data));
+      answers = lappend(answers, const_cast<char*>(answer));
+      if (buffer == InvalidBuffer) continue;
+      if (PG_GETARG_BOOL(2)) {
+        held_buffers = lappend_int(held_buffers, buffer);
+      } else {
+        ReleaseBuffer(buffer);
+      }
+    }
+  });
+  for (int index = 0; index < list_length(answers); ++index) {
+    rows.add_text(static_cast<char*>(list_nth(answers, index)));
+  }
+  return 0;
+}
+
+SQL_FUNCTION(streamcheck_stream_release) {
+  return in_transaction_scope([] {
+    for (; held_buffers != NIL; held_buffers = list_delete_last(held_buffers)) {
+      ReleaseBuffer(llast_int(held_buffers));
+    }
+  });
+}
+
+SQL_FUNCTION(streamcheck_stream_reset) {
+  return in_transaction_scope([&] {
+    read_stream_reset(stream_of(fcinfo).stream);
+    set_blocks(stream_of(fcinfo), PG_GETARG_ARRAYTYPE_P_COPY(1));
+  });
+}
+
+// Gives a row if the stream's statistics contradict each other.
+SQL_FUNCTION(streamcheck_stream_end) {
+  const Rows rows(fcinfo);
+  Consumed& consumed = stream_of(fcinfo);
+  in_transaction_scope([&] {
+    read_stream_end(consumed.stream);
+    FreeAccessStrategy(consumed.strategy);
+    relation_close(consumed.relation, NoLock);
+  });
+  const StreamStatistics& statistics = consumed.statistics;
+  if (statistics.maximum() > statistics.capacity()) {
+    rows.add_text(psprintf("a maximum distance of %d with a capacity of %d", statistics.maximum(),
+                           statistics.capacity()));
+  }
+  return 0;
+}

@@ -1,0 +1,183 @@
+// No consumer of the server's: sequences of begin, next, release, reset and end straight on the
+// API, against a model that is just the list of blocks still due.
+#include <fmt/format.h>
+
+#include <deque>
+#include <map>
+#include <numeric>
+
+#include "framework/fixtures/heap_table.h"
+#include "framework/fixtures/setting_change.h"
+
+namespace streamcheck::targets {
+namespace {
+
+using namespace fixtures;
+
+constexpr const char* definitions = R"sql(
+CREATE FUNCTION stream_begin(stream int, regclass, blocks int[], maintenance bool, sequential bool,
+    "full" bool, batching bool, data_bytes int, strategy text, ring_blocks int, on_smgr bool,
+    pause_every int, resumes_early bool)
+  RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_begin';
+CREATE FUNCTION stream_next(stream int, count int, hold bool)
+  RETURNS SETOF text LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_next';
+CREATE FUNCTION stream_release()
+  RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_release';
+CREATE FUNCTION stream_reset(stream int, blocks int[])
+  RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_reset';
+CREATE FUNCTION stream_end(stream int)
+  RETURNS SETOF text LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_end';
+)sql";
+
+Parameters stream_options() {
+  return {flag("maintenance"),
+          flag("sequential"),
+          flag("full"),
+          flag("batching"),
+          among("data_bytes", {0, 1, 4, 7, 24, 1000}),
+          choice("strategy", {"none", "bulk-read", "bulk-read", "vacuum", "bulk-write"}),
+          among("ring_blocks", {0, 1, 2, 3, 8, 32}),
+          flag("on_smgr"),
+          among("pause_every", {0, 0, 1, 3, 20}),
+          flag("resumes_early")};
+}
+
+class Program {
+ public:
+  explicit Program(const Values& fixture) : fixture_(fixture), table_(fixture) {
+    script_.setup = table_.setup();
+    add("begin", "BEGIN");
+  }
+
+  void apply(const Entry& step) {
+    const Values& values = step.values;
+    if (step.kind == "set") return script_.steps.push_back(setting_change(values));
+    if (step.kind == "evict") return add("evict", "SELECT evict('t')");
+    if (step.kind == "release") return add("release", "SELECT stream_release()");
+
+    const Number stream = values.number("stream");
+    if (step.kind == "begin") return begin(stream, values, values.list("blocks"));
+    if (step.kind == "end") return end(stream);
+    if (!due_.contains(stream)) begin(stream, fixture_, every_block());
+    if (step.kind == "reset") {
+      return add("reset", fmt::format("SELECT stream_reset({}, {})", stream,
+                                      expect_blocks(stream, values.list("blocks"))));
+    }
+    if (step.kind == "drain") return next(stream, std::ssize(due_[stream]) + 2, false);
+    next(stream, values.number("count"), values.flag("hold"));
+  }
+
+  Script finish() {
+    while (!due_.empty()) end(due_.begin()->first);
+    if (script_.consumer_holds_pins) add("release", "SELECT stream_release()");
+    return script_;
+  }
+
+ private:
+  void add(std::string label, std::string sql) {
+    script_.steps.push_back(observe(std::move(label), std::move(sql), Compare::ignored));
+  }
+
+  [[nodiscard]] Numbers every_block() const {
+    Numbers blocks(table_.blocks);
+    std::iota(blocks.begin(), blocks.end(), table_.first_block);
+    return blocks;
+  }
+
+  // Gives the SQL array. Shrinking may have left blocks outside the table, which wrap around.
+  std::string expect_blocks(Number stream, const Numbers& blocks) {
+    std::deque<Number>& due = due_[stream] = {};
+    for (const Number block : blocks) {
+      due.push_back(table_.first_block + std::abs(block - table_.first_block) % table_.blocks);
+    }
+    return fmt::format("'{{{}}}'", fmt::join(due, ","));
+  }
+
+  void begin(Number stream, const Values& options, const Numbers& blocks) {
+    end(stream);
+    add("begin",
+        fmt::format("SELECT stream_begin({}, 't', {}, {}, {}, {}, {}, {}, '{}', {}, {}, {}, {})",
+                    stream, expect_blocks(stream, blocks), options.flag("maintenance"),
+                    options.flag("sequential"), options.flag("full"), options.flag("batching"),
+                    options.number("data_bytes"), options.word("strategy"),
+                    options.number("ring_blocks"), options.flag("on_smgr"),
+                    options.number("pause_every"), options.flag("resumes_early")));
+  }
+
+  void next(Number stream, Number count, bool hold) {
+    std::deque<Number>& due = due_[stream];
+    Rows rows;
+    for (; std::ssize(rows) < count && !due.empty(); due.pop_front()) {
+      const Number first_id = (due.front() - table_.first_block) * table_.rows_per_block + 1;
+      rows.push_back(fmt::format("block {} with row {}", due.front(), first_id));
+    }
+    // The second call past the end shows that the end is final.
+    count = std::min(count, std::ssize(rows) + 2);
+    rows.resize(count, "InvalidBuffer");
+    script_.consumer_holds_pins |= hold;
+    script_.steps.push_back(
+        expect("next", fmt::format("SELECT stream_next({}, {}, {})", stream, count, hold), rows));
+  }
+
+  void end(Number stream) {
+    if (due_.erase(stream) == 0) return;
+    script_.steps.push_back(check("statistics", fmt::format("SELECT stream_end({})", stream)));
+  }
+
+  const Values& fixture_;
+  HeapTable table_;
+  Script script_;
+  std::map<Number, std::deque<Number>> due_;
+};
+
+Script script(const Case& tested) {
+  Program program(tested.fixture);
+  for (const Entry& step : tested.steps) program.apply(step);
+  return program.finish();
+}
+
+std::vector<Action> actions() {
+  const Parameter stream = among("stream", {0, 0, 0, 1, 2, 3});
+  return {{"begin", Parameters{stream, block_list("blocks")} + stream_options(), 4, true},
+          {"next", {stream, skewed("count", 1, 200).always(), flag("hold")}, 8, true},
+          {"drain", {stream}, 4, true},
+          {"reset", {stream, block_list("blocks")}, 4},
+          {"release", {}, 1},
+          {"end", {stream}, 1},
+          {"evict", {}, 2},
+          changing_a_setting()};
+}
+
+}  // namespace
+
+Target stream_api() {
+  return {.name = "stream-api",
+          .summary = "generated calls straight on the read stream API",
+          .definitions = definitions,
+          .relations = {"t"},
+          .fixture = Parameters{relation_size("blocks", 1, 600),
+                                choice("persistence", {"logged", "unlogged", "temporary"}),
+                                HeapTable::segment_boundary()} +
+                     stream_options(),
+          .steps = actions(),
+          .typical_steps = 10,
+          .extent = HeapTable::extent,
+          .script = script,
+          .example =
+              [](Number scale) {
+                return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"drain"}}};
+              },
+          .mutants = {{"reset-skipped-during-io", "clean-reset",
+                       "reset does nothing while a read is in flight", MutantHome::probe},
+                      {"reset-crashes-during-io", "no-crash",
+                       "reset crashes while a read is in flight", MutantHome::probe},
+                      {"strategy-pin-limit-ignored", "pin-limit",
+                       "look-ahead ignores the strategy's pin limit", MutantHome::probe},
+                      {"per-buffer-data-clobbered", "expected-result",
+                       "look-ahead overwrites the per-buffer data that was just handed over",
+                       MutantHome::probe},
+                      {"reads-past-the-callback", "read-budget",
+                       "the stream reads a block that nobody named", MutantHome::probe}}};
+}
+
+}  // namespace streamcheck::targets
