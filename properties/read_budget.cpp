@@ -1,7 +1,8 @@
 // Without faults, the streamified side reads no block more often than legacy asks for it, beyond
 // its look-ahead, and so none that legacy skips on purpose.
 //
-// Excused: blocks that the callback named and the consumer never took; runs with events; and
+// Excused: blocks that the callback named and the consumer never took; overshoot, up to the
+// look-ahead, where the callback rightly reads the consumer's progress; runs with events; and
 // different major versions, which lay out and skip pages differently.
 
 #include <fmt/format.h>
@@ -40,6 +41,23 @@ Tally unused_look_ahead(const Run& run) {
   return tally;
 }
 
+// How far the callback got ahead of the consumer, summed over the scans of the run.
+int total_look_ahead(const Run& run) {
+  int total = 0;
+  for (const StreamTrace& stream : streams_of(run)) {
+    int ahead = 0;
+    int furthest = 0;
+    for (const TraceRecord& record : stream) {
+      if (record.mark == Mark::reset) ahead = furthest = 0;
+      if (record.mark == Mark::hand_over) --ahead;
+      if (record.mark != Mark::ask || record.relation != 0 || ++ahead <= furthest) continue;
+      ++furthest;
+      ++total;
+    }
+  }
+  return total;
+}
+
 void judge(const Trial& trial, Verdict& verdict) {
   const Run& legacy = trial.legacy.clean;
   const Run& run = trial.streamified.clean;
@@ -50,10 +68,16 @@ void judge(const Trial& trial, Verdict& verdict) {
   Tally legacy_reads = reads_of(legacy);
   Tally legacy_visits = visits_of(legacy);
   Tally unused = unused_look_ahead(run);
+  int overshoot_left = trial.script.may_overshoot ? total_look_ahead(run) : 0;
   for (const auto& [block, reads] : reads_of(run)) {
     // The pool may evict on one side what stays on the other, so each visit may cost a read.
     const int wanted = std::max(legacy_reads[block], legacy_visits[block]);
     if (reads <= wanted + unused[block]) continue;
+    overshoot_left -= reads - wanted - unused[block];
+    if (overshoot_left >= 0) {
+      verdict.excused.insert("overshoot by a callback that reads the consumer's progress");
+      continue;
+    }
     const std::string name = fmt::format("block {} of {}", block, trial.relations.front());
     verdict.violations.push_back(
         wanted == 0

@@ -39,6 +39,7 @@ class PassRunner {
     const bool goes_on = pass_ == Pass::retry &&
                          (script.effect == Effect::none || script.effect == Effect::maintains);
     if (pass_ != Pass::retry) rig_.start_for(job_.tested);
+    if (script.needs_sole_connection) rig_.sessions().close_second();
     if (!goes_on) rig_.provide_fixture(script);
     if (script.effect != Effect::none) rig_.spoil_fixture();
     watch_relations(control(), job_.tested, job_.target);
@@ -57,12 +58,17 @@ class PassRunner {
       const std::string& query = script.steps[index].predicted_by;
       if (!query.empty()) run_.predictions[index] = {rig_.require({query})};
     }
+    survey();
     if (pass_ == Pass::clean && !script.states_query.empty())
       run_.states = rig_.require({script.states_query});
     if (compares_pages(script)) {
       run_.pages_before = page_digests();
       wal_start_ = rig_.require({"SELECT pg_current_wal_insert_lsn()"}).at(0);
     }
+  }
+
+  void survey() {
+    if (!job_.script.survey_query.empty()) run_.survey = rig_.require({job_.script.survey_query});
   }
 
   void arm() {
@@ -151,6 +157,8 @@ class PassRunner {
             rows_or_error(fmt::format("SELECT DISTINCT wal_blocks('{}') ORDER BY 1", wal_start_));
         run_.pages_after = page_digests();
       }
+      // It could not look before the steps, which have changed nothing.
+      if (pass_ == Pass::retry && script.effect == Effect::none) survey();
       if (!script.must_visit_query.empty())
         run_.must_visit = rig_.require({script.must_visit_query});
       if (script.states_of) run_.states += script.states_of(run_);

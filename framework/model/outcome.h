@@ -56,6 +56,7 @@ struct Run {
   Rows pages_before;
   Rows pages_after;
   Rows wal_blocks;
+  Rows survey;  // empty in a retry that goes on from a half-done change
   Rows must_visit;
   Rows states;
 };

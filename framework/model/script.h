@@ -60,6 +60,8 @@ struct Script {
 
   // The part of the expectation that no statement's rows can express.
   std::function<std::optional<Shortfall>(const Run&)> expectation;
+  // Describes the fixture as the steps find it. The expectation has its rows in Run::survey.
+  std::string survey_query;
 
   // Gives the blocks of the first relation that the path must have visited, growth included.
   std::string must_visit_query;
@@ -71,6 +73,9 @@ struct Script {
   bool crashes_before_observing = false;
   bool may_fail = false;  // an error is a result like any other, if both sides agree on it
   bool consumer_holds_pins = false;
+  // The callback rightly reads the consumer's progress, so look-ahead changes what it names.
+  bool may_overshoot = false;
+  bool needs_sole_connection = false;
 };
 
 // A query for what is wrong. It must give no row.
