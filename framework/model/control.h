@@ -64,6 +64,13 @@ struct CallbackOrigin {
   std::array<char, 1024> module;
 };
 
+// The text behind TraceRecord::statement, which under `exec` counts a stream's own statements.
+struct StatementText {
+  std::uint32_t stream;
+  std::uint16_t number;
+  std::array<char, 1018> text;
+};
+
 struct Control {
   // Outside a case's steps all of this is zero, so that fixtures and checks are read the legacy
   // way and never depend on the code under test.
@@ -72,6 +79,7 @@ struct Control {
     bool recording;
     Name bundled_target;
     Name mutant;
+    bool everywhere;  // for `exec`: name each stream's statements, and keep evicting
   } mode;
 
   std::int32_t second_backend_pid;
@@ -92,6 +100,9 @@ struct Control {
   std::atomic<std::uint32_t> streams_begun;
   std::array<CallbackOrigin, max_callbacks> callbacks;
   faults::SharedLog<TraceRecord, 1U << 16U> trace;
+
+  faults::SharedLog<StatementText, 1U << 10U> statements;
+  std::atomic<std::uint64_t> evictions;
 };
 
 }  // namespace streamcheck

@@ -20,6 +20,7 @@ struct EventKind {
 
   // What the second backend runs. Empty if it can do nothing here, as to a temporary table.
   std::function<std::string(const Case&, const Values&)> sql;
+  std::string origin;  // FILE:LINE, if a user wrote it
 };
 
 enum class MutantHome { probe, bundled };

@@ -17,12 +17,14 @@ enum class Mark : std::uint8_t {
   reset,
   resume,
   end,
-  visit,  // a block was read without a stream
-  event,  // event number `count` happened
-  cut,    // an event made next-buffer return InvalidBuffer in place of `block`
+  visit,    // a block was read without a stream
+  event,    // event number `count` happened
+  cut,      // an event made next-buffer return InvalidBuffer in place of `block`
+  abandon,  // under `exec` only: the stream's memory was freed without an end, as after an error
 };
-inline constexpr std::array mark_names{"begin",  "ask", "read",  "hand-over", "exhausted", "reset",
-                                       "resume", "end", "visit", "event",     "cut"};
+inline constexpr std::array mark_names{"begin",     "ask",   "read",   "hand-over",
+                                       "exhausted", "reset", "resume", "end",
+                                       "visit",     "event", "cut",    "abandon"};
 
 // The code that owns a stream and decides its strategy, where the probe can tell.
 enum class Consumer : std::uint8_t { unknown, heap_scan, sample_scan, vacuum };
