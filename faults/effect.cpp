@@ -22,6 +22,8 @@ static_assert(failure_points.size() == kind_names.size());
 // A flip anywhere else passes the page's 16-bit checksum once in 65,535 times.
 constexpr std::uint64_t checksum_offset = 8;
 
+constexpr std::uint32_t max_interruptions = 20;
+
 Plan* inherited_plan = nullptr;
 
 // libfiu's callback takes no user data.
@@ -34,6 +36,8 @@ thread_local Attempt current_attempt;
 int attempt_is_due(const char* /*name*/, int* /*failnum*/, void** /*failinfo*/,
                    unsigned* /*flags*/) {
   const auto [fault, number] = current_attempt;
+  // A server may rightly retry EINTR without end, so that fault must end.
+  if (fault->kind == Kind::eintr && number >= fault->attempt + max_interruptions) return 0;
   return static_cast<int>(fault->persistent ? number >= fault->attempt : number == fault->attempt);
 }
 

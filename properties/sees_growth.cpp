@@ -10,18 +10,17 @@
 namespace streamcheck::properties {
 namespace {
 
-std::set<Number> visited(const Run& run) {
-  std::set<Number> blocks;
-  for (const TraceRecord& record : run.trace) {
-    if (is_visit(record) && record.relation == 0) blocks.insert(record.block);
-  }
-  return blocks;
-}
-
+// A block that is read without the stream may be read after the scan, as a metapage is.
 bool grew_while_on_the_path(const Run& run) {
-  return std::ranges::none_of(run.trace, [](const TraceRecord& record) {
-    return record.mark == Mark::event && (record.overlapped || record.relation != 0);
-  });
+  bool after_hand_over = false;
+  for (const TraceRecord& record : run.trace) {
+    if (record.mark != Mark::event) {
+      after_hand_over = record.mark == Mark::hand_over;
+    } else if (!after_hand_over || record.overlapped || record.relation != 0) {
+      return false;
+    }
+  }
+  return true;
 }
 
 void judge(const Trial& trial, Verdict& verdict) {
@@ -35,9 +34,9 @@ void judge(const Trial& trial, Verdict& verdict) {
     for (const std::string& block : run.must_visit) due.insert(std::stoll(block));
   }
   if (completed(legacy) && !trial.sides.majors_differ && physically_comparable(legacy, run))
-    due.merge(visited(legacy));
+    due.merge(visited_blocks(legacy));
 
-  const std::set<Number> seen = visited(run);
+  const std::set<Number> seen = visited_blocks(run);
   const Number size_before = run.relations.front().blocks_before;
   const auto missed = std::find_if(due.lower_bound(size_before), due.end(),
                                    [&](Number block) { return !seen.contains(block); });

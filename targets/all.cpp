@@ -7,7 +7,26 @@
   line(seq_scan)           \
   line(tid_range_scan)     \
   line(cursors)            \
-  line(bitmap_heap_scan)
+  line(bitmap_heap_scan)   \
+  line(analyze)            \
+  line(prewarm)            \
+  line(heap_vacuum)        \
+  line(btree_vacuum)       \
+  line(gist_vacuum)        \
+  line(spgist_vacuum)      \
+  line(amcheck_heap)       \
+  line(visibility)         \
+  line(create_database)    \
+  line(bloom_scan)         \
+  line(bloom_vacuum)       \
+  line(pgstattuple_approx) \
+  line(pgstatindex)        \
+  line(pgstathashindex)    \
+  line(gin_vacuum)         \
+  line(hash_vacuum)        \
+  line(brin_vacuum)        \
+  line(log_newpage_range)  \
+  line(sample_scan)
 // clang-format on
 
 #define DECLARE(name) Target name();

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -102,6 +103,8 @@ inline bool completed(const Run& run) {
 }
 
 bool is_visit(const TraceRecord& record);
+// Of the first relation, in all steps or in one.
+std::set<Number> visited_blocks(const Run& run, std::optional<std::size_t> step = {});
 bool has_mark(const Run& run, Mark mark);
 std::uint8_t fired_kinds(const Run& run);
 

@@ -9,9 +9,8 @@ namespace {
 decltype(RelationGetNumberOfBlocksInFork)* real_measure;
 
 struct ActiveLoop {
-  bool expected;
   RangeLoop loop;
-  Oid relation;
+  Oid relation;                 // InvalidOid while no loop is expected
   BlockNumber measured_blocks;  // the loop's own measurement; a second one could see growth
   BlockRange range;
   ReadStream* stream;
@@ -19,25 +18,29 @@ struct ActiveLoop {
 ActiveLoop active;
 
 bool is_measured_by_loop(Relation relation, ForkNumber fork) {
-  if (!active.expected || active.stream != nullptr || fork != MAIN_FORKNUM) return false;
-  if (active.relation == InvalidOid) return !IsCatalogRelation(relation);
-  return RelationGetRelid(relation) == active.relation;
+  return RelationGetRelid(relation) == active.relation && fork == MAIN_FORKNUM &&
+         active.stream == nullptr;
+}
+
+// The slips of a patch author, as mutants of each target.
+bool slips(const char* how) {
+  return mode().mutant[0] != '\0' && mutant(psprintf("%s-%s", active.loop.target, how));
 }
 
 BlockNumber measure(Relation relation, ForkNumber fork) {
   const BlockNumber blocks = real_measure(relation, fork);
   if (!is_measured_by_loop(relation, fork)) return blocks;
-  active.relation = RelationGetRelid(relation);
-  active.measured_blocks = blocks + active.loop.size_error;
+  active.measured_blocks = blocks - (slips("drops-last-block") ? 1 : 0);
   return active.measured_blocks;
 }
 
 void begin_stream(Relation relation, BufferAccessStrategy strategy) {
   const RangeLoop& loop = active.loop;
-  active.range = {loop.first_block + loop.stream_shift, active.measured_blocks + loop.stream_shift};
+  const int shift = slips("starts-a-block-late") ? 1 : 0;
+  active.range = {loop.first_block + shift, active.measured_blocks + shift};
   active.stream =
-      read_stream_begin_relation(loop.flags, loop.drops_strategy ? nullptr : strategy, relation,
-                                 MAIN_FORKNUM, next_block_in_range, &active.range, 0);
+      read_stream_begin_relation(loop.flags, slips("forgets-strategy") ? nullptr : strategy,
+                                 relation, MAIN_FORKNUM, next_block_in_range, &active.range, 0);
 }
 
 // An error leaves the server's function without passing end_range_loop().
@@ -52,7 +55,7 @@ const Installer installer([] {
 
 void begin_range_loop(const RangeLoop& loop, Oid relation) {
   active = {};
-  active.expected = true;
+
   active.loop = loop;
   active.relation = relation;
 }
@@ -62,7 +65,7 @@ void end_range_loop() {
 }
 
 Buffer answer_from_range_loop(Relation relation, BlockNumber block, BufferAccessStrategy strategy) {
-  if (!active.expected || RelationGetRelid(relation) != active.relation) return InvalidBuffer;
+  if (RelationGetRelid(relation) != active.relation) return InvalidBuffer;
   if (active.stream == nullptr) {
     if (block != active.loop.first_block || block >= active.measured_blocks) return InvalidBuffer;
     begin_stream(relation, strategy);

@@ -8,27 +8,28 @@
 // keeps running, and its reads are answered from a real stream over the same range.
 #pragma once
 
-#include "framework/probe/server_api.h"
+#include "framework/probe/driver_link.h"
+#include "framework/probe/versions.h"
 
 namespace streamcheck::probe {
 
+inline constexpr int whole_vacuum_flags =
+    READ_STREAM_MAINTENANCE | READ_STREAM_FULL | READ_STREAM_USE_BATCHING;
+
 struct RangeLoop {
+  const char* target;
   int flags;
   BlockNumber first_block;
-
-  // The slips of a patch author, for mutants.
-  int size_error = 0;    // added to the size that the loop measures
-  int stream_shift = 0;  // added to the stream's range but not to the loop's
-  bool drops_strategy = false;
 };
 
 void begin_range_loop(const RangeLoop& loop, Oid relation);
 void end_range_loop();
 
-// Runs server code with its first such loop over `relation` streamified. With InvalidOid, the
-// relation is the first one that the code measures.
+// Runs server code. On the target's bundled side, its first such loop over `relation` is
+// streamified.
 template <typename ServerCode>
 auto with_streamed_loop(const RangeLoop& loop, Oid relation, ServerCode server_code) {
+  if (!bundled(loop.target)) return server_code();
   begin_range_loop(loop, relation);
   const auto result = server_code();
   end_range_loop();

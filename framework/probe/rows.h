@@ -27,4 +27,13 @@ class Rows {
   ReturnSetInfo* result_;
 };
 
+// The result of a function with several OUT parameters, none of them null.
+template <std::size_t columns>
+Datum row_of(FunctionCallInfo call, std::array<Datum, columns> values) {
+  TupleDesc type = nullptr;
+  get_call_result_type(call, nullptr, &type);
+  std::array<bool, columns> nulls{};
+  return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(type), values.data(), nulls.data()));
+}
+
 }  // namespace streamcheck::probe

@@ -157,12 +157,17 @@ struct StreamStatistics {
 #endif
 };
 
-inline void vacuum_delay() {
+// Two figures of pgstattuple_approx(), as the server's own code works them out.
+inline int64 approximate_free_bytes(Page page) {
 #if PG_VERSION_NUM >= 180000
-  vacuum_delay_point(false);
+  return PageGetExactFreeSpace(page);
 #else
-  vacuum_delay_point();
+  return PageIsNew(page) ? BLCKSZ - SizeOfPageHeaderData : PageGetHeapFreeSpace(page);
 #endif
+}
+
+inline double scanned_percent(BlockNumber scanned, BlockNumber blocks) {
+  return 100.0 * scanned / blocks;
 }
 
 }  // namespace streamcheck::probe

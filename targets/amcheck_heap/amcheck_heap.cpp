@@ -1,0 +1,66 @@
+// verify_heapam(). A sound table gives no row whichever blocks are read, so the fixture moves
+// relfrozenxid past its rows: every block with a row that is not frozen must then be reported.
+#include <fmt/core.h>
+
+#include "framework/fixtures/read_only_steps.h"
+#include "framework/fixtures/worn_table.h"
+
+namespace streamcheck::targets {
+namespace {
+
+using namespace fixtures;
+
+Statement verify(const WornTable& table, const Values& values) {
+  const Number first = std::min(values.number("first_block"), table.blocks() - 1);
+  const Number last = std::max(first, table.blocks() - 1 - values.number("blocks_left_out"));
+  const std::string& skip = values.word("skip");
+  const char* skipped = skip == "none"          ? "false"
+                        : skip == "all-visible" ? "all_visible"
+                                                : "all_frozen";
+  return predict(
+      "verify",
+      fmt::format(
+          "SELECT DISTINCT blkno FROM verify_heapam('t', check_toast => true, skip => '{}', "
+          "startblock => {}, endblock => {}) ORDER BY 1",
+          skip, first, last),
+      fmt::format("SELECT DISTINCT block FROM items_of('t'), pg_visibility_map('t', block) WHERE "
+                  "block BETWEEN {} AND {} "
+                  "AND NOT {} AND (is_deleted OR NOT is_frozen) ORDER BY 1",
+                  first, last, skipped));
+}
+
+Script script(const Case& tested) {
+  const WornTable table(tested.fixture);
+  Script script = table.script();
+  script.setup.push_back(
+      {"UPDATE pg_class SET relfrozenxid = pg_current_xact_id()::xid WHERE oid = 't'::regclass"});
+  add_read_only_steps(script, tested.steps, "t",
+                      [&](const Entry& step) { return verify(table, step.values); });
+  return script;
+}
+
+}  // namespace
+
+Target amcheck_heap() {
+  return {.name = "amcheck-heap",
+          .summary = "verify_heapam(), with and without skipping",
+          .extensions = WornTable::extensions() + std::vector<std::string>{"amcheck"},
+          .relations = {"t", "t:toast"},
+          .fixture = WornTable::parameters(1, 600),
+          .steps = read_only_actions(
+              {{"verify",
+                {choice("skip", {"none", "all-visible", "all-frozen"}).always(),
+                 skewed("first_block", 0, 600), skewed("blocks_left_out", 0, 600)}}}),
+          .typical_steps = 2,
+          .events = {WornTable::growth()},
+          .extent = WornTable::extent,
+          .script = script,
+          .example =
+              [](Number scale) {
+                return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"verify"}}};
+              },
+          .callbacks = {"heapcheck_read_stream_next_unskippable"},
+          .states = WornTable::states()};
+}
+
+}  // namespace streamcheck::targets

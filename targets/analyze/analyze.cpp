@@ -1,0 +1,72 @@
+// ANALYZE. The probe seeds the generator that it samples with, so both sides take the same sample.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "framework/fixtures/worn_table.h"
+#include "framework/model/outcome.h"
+
+namespace streamcheck::targets {
+namespace {
+
+using namespace fixtures;
+
+constexpr Number sampled_blocks_per_unit = 300;
+
+// Whichever blocks are sampled, their number is fixed and their rows scale to the estimate.
+std::optional<Shortfall> wrong_sample(const WornTable& table, Number statistics_target,
+                                      const Run& run) {
+  if (has_mark(run, Mark::event) || table.blocks() == 0) return {};
+  const std::set<Number> sample = visited_blocks(run);
+  const Number due = std::min(table.blocks(), statistics_target * sampled_blocks_per_unit);
+  if (std::ssize(sample) != due) {
+    return Shortfall{"sample-size",
+                     fmt::format("{} block(s) were sampled instead of {}", sample.size(), due)};
+  }
+  const auto rows = std::ranges::count_if(
+      table.live_ids(), [&](Number id) { return sample.contains(table.heap().block_of(id)); });
+  const double estimate = static_cast<double>(rows * table.blocks()) / static_cast<double>(due);
+  const std::string& reported = run.observations.at(0).rows.at(0);
+  if (std::abs(std::stod(reported) - estimate) <= 0.5001) return {};
+  return Shortfall{"reltuples", fmt::format("reltuples is {}, and the sample's rows make it {:.1f}",
+                                            reported, estimate)};
+}
+
+Script script(const Case& tested) {
+  const WornTable table(tested.fixture);
+  const Number statistics_target = tested.fixture.number("statistics_target");
+  Script script = table.script();
+  // Each run overwrites what the one before has stored.
+  script.setup.push_back({fmt::format("SET default_statistics_target = {}", statistics_target)});
+  script.steps = {observe("analyze", "ANALYZE t (id, key)")};
+  script.observations = {
+      observe("reltuples", "SELECT reltuples FROM pg_class WHERE oid = 't'::regclass"),
+      observe("statistics",
+              "SELECT attname, n_distinct, most_common_vals, histogram_bounds, correlation "
+              "FROM pg_stats WHERE tablename = 't' ORDER BY attname")};
+  script.expectation = [=](const Run& run) { return wrong_sample(table, statistics_target, run); };
+  return script;
+}
+
+}  // namespace
+
+Target analyze() {
+  return {
+      .name = "analyze",
+      .summary = "ANALYZE, sampling every block or some",
+      .extensions = WornTable::extensions(),
+      .relations = {"t"},
+      .fixture = WornTable::parameters(0, 1100) +
+                 Parameters{among("statistics_target", {1, 2, 100}).always()},
+      .events = {WornTable::growth()},
+      .extent = WornTable::extent,
+      .script = script,
+      .example =
+          [](Number scale) {
+            return Case{.fixture = {{"blocks", 40 * scale}, {"statistics_target", Number{100}}}};
+          },
+      .callbacks = {"block_sampling_read_stream_next"},
+      .states = WornTable::states()};
+}
+
+}  // namespace streamcheck::targets

@@ -1,0 +1,37 @@
+// The scan before a BRIN index is summarised, which initialises pages that were never written and
+// records free space. It measures the index once, and may miss new pages by design.
+#include "framework/fixtures/index_vacuum.h"
+#include "framework/fixtures/range_loop_mutants.h"
+
+namespace streamcheck::targets {
+namespace {
+
+using namespace fixtures;
+
+constexpr const char* rows_that_the_index_misses = R"sql(
+  SET LOCAL enable_seqscan = off;
+  SELECT ctid FROM t EXCEPT SELECT ctid FROM t WHERE lpad(key::text, 450, '0') >= '0')sql";
+
+// The range map starts at block 1, and has an address of six bytes for each block of the table.
+constexpr const char* unsummarised_blocks = R"sql(
+  SELECT block FROM get_raw_page('i', 1) map, generate_series(0, blocks_in('t') - 1) block
+  WHERE block < 1360 AND uint16_at(map, 28 + 6 * block) = 0)sql";
+
+}  // namespace
+
+Target brin_vacuum() {
+  return index_vacuum_target(
+      {.name = "brin-vacuum",
+       .summary = "VACUUM of a BRIN index (brin_vacuum_scan)",
+       .has_bundled_implementation = true,
+       .mutants = range_mutants("brin-vacuum")},
+      {.kind = brin_index(),
+       .has_an_entry_per_row = false,
+       .checks = {check("row-not-found", rows_that_the_index_misses)},
+       .undisturbed_checks = {
+           check("page-left-new", "SELECT block FROM pages_of('i') WHERE is_new(page)"),
+           recorded_as_free(brin_index().page_states.front().condition),
+           check("unsummarised", unsummarised_blocks)}});
+}
+
+}  // namespace streamcheck::targets

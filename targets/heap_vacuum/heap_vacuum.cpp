@@ -1,0 +1,141 @@
+// VACUUM's two passes over a table: page skipping, several rounds of index vacuuming, parallel
+// workers, eager freezing, and the failsafe in mid-scan.
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "framework/fixtures/indexed_table.h"
+#include "framework/fixtures/worn_table.h"
+#include "framework/model/outcome.h"
+
+namespace streamcheck::targets {
+namespace {
+
+using namespace fixtures;
+
+// VACUUM freezes eagerly only in a table of two regions or more.
+constexpr Number eager_table_blocks = 2 * 4096;
+
+Values sized(Values fixture) {
+  if (fixture.word("size") == "eager")
+    fixture["blocks"] = fixture.number("blocks") + eager_table_blocks;
+  return fixture;
+}
+
+Statements indexes(Number count) {
+  Statements statements;
+  for (Number index = 1; index <= count; ++index) {
+    statements.push_back(
+        {fmt::format("CREATE INDEX i{} ON t ({})", index, index == 1 ? "id" : "key")});
+  }
+  return statements;
+}
+
+Statements is_sound(const WornTable& table, const Values& fixture) {
+  const Numbers ids = table.live_ids();
+  Statements checks{
+      check("visibility-map", "SELECT pg_check_visible('t') UNION ALL SELECT pg_check_frozen('t')"),
+      check("amcheck", "SELECT * FROM verify_heapam('t')"),
+      expect(
+          "rows", "SELECT count(*), coalesce(sum(id), 0) FROM t WHERE id > 0",
+          {fmt::format("{}|{}", ids.size(), std::accumulate(ids.begin(), ids.end(), Number{0}))})};
+  return fixture.number("indexes") > 0 ? checks + index_matches_table("i1") : checks;
+}
+
+// A page that was never written stays out of the map.
+Statements has_done_its_job(const Values& fixture) {
+  if (fixture.flag("skips_indexes") && fixture.number("indexes") > 0) {
+    return {check("dead-row-left", "SELECT address FROM items_of('t') WHERE is_deleted")};
+  }
+  return {check("dead-row-left", "SELECT address FROM items_of('t') WHERE is_stub OR is_deleted"),
+          check("page-left-unmarked",
+                fmt::format("SELECT block FROM pages_of('t'), pg_visibility_map('t', block) WHERE "
+                            "NOT is_new(page) AND NOT {}",
+                            fixture.flag("freeze") ? "all_frozen" : "all_visible")),
+          check("relpages",
+                "SELECT relpages FROM pg_class WHERE oid = 't'::regclass AND relpages <> "
+                "blocks_in('t')")};
+}
+
+Rows passes_of(const Run& run) {
+  const auto streams = std::ranges::count_if(run.trace, [](const TraceRecord& record) {
+    return record.mark == Mark::begin && record.relation == 0;
+  });
+  Rows states = streams > 2 ? Rows{"several-index-passes"} : Rows{};
+  for (const std::string& warning : run.warnings) {
+    if (warning.find("failsafe") != std::string::npos) states.emplace_back("failsafe");
+  }
+  return states;
+}
+
+Script script(const Case& tested) {
+  const Values& fixture = tested.fixture;
+  const WornTable table(sized(fixture));
+  Script script = table.script(indexes(fixture.number("indexes")));
+  if (fixture.flag("small_memory")) script.setup.push_back({"SET maintenance_work_mem = '64kB'"});
+  const bool parallel = fixture.flag("parallel") && !table.heap().temporary();
+  if (parallel)
+    script.setup.push_back(
+        {"SET max_parallel_maintenance_workers = 1; SET min_parallel_index_scan_size = 0"});
+  // The callback then reads how many pages the loop has frozen, and pages may rightly differ.
+  script.may_overshoot = fixture.word("size") == "eager";
+  if (script.may_overshoot) script.setup.push_back({"SET vacuum_freeze_min_age = 0"});
+  script.effect = script.may_overshoot ? Effect::changes : Effect::maintains;
+
+  script.steps = {observe(
+      "vacuum",
+      fmt::format("VACUUM (FREEZE {}, DISABLE_PAGE_SKIPPING {}, INDEX_CLEANUP {}, TRUNCATE {}) t",
+                  fixture.flag("freeze"), fixture.flag("every_page"),
+                  !fixture.flag("skips_indexes"), fixture.flag("truncate")))};
+  if (!script.may_overshoot) {
+    script.observations = {observe(
+        "statistics",
+        "SELECT relpages, reltuples, relallvisible FROM pg_class WHERE oid = 't'::regclass")};
+  }
+  const auto interferes = [](const Entry& event) {
+    return event.kind == "grow" || event.kind == "failsafe";
+  };
+  if (std::ranges::none_of(tested.events, interferes))
+    script.observations += has_done_its_job(fixture);
+  script.observations_after_error = is_sound(table, fixture);
+  script.observations += script.observations_after_error;
+  script.states_of = passes_of;
+  return script;
+}
+
+Parameters parameters() {
+  // A table large enough for eager freezing costs as much as fifty others.
+  std::vector<std::string> sizes(60, "plain");
+  sizes.emplace_back("eager");
+  return WornTable::parameters(0, 600) + Parameters{among("indexes", {0, 1, 1, 2}).always(),
+                                                    flag("small_memory").always(),
+                                                    flag("freeze"),
+                                                    flag("every_page"),
+                                                    flag("skips_indexes"),
+                                                    flag("truncate"),
+                                                    flag("parallel"),
+                                                    choice("size", sizes)};
+}
+
+}  // namespace
+
+Target heap_vacuum() {
+  return {.name = "heap-vacuum",
+          .summary = "VACUUM of a table: page skipping, several index passes, the failsafe",
+          .extensions = WornTable::extensions() + std::vector<std::string>{"amcheck"},
+          .relations = {"t"},
+          .fixture = parameters(),
+          .events = {WornTable::growth(), {.name = "failsafe", .action = EventAction::failsafe}},
+          .extent = [](const Values& fixture) { return WornTable::extent(sized(fixture)); },
+          .script = script,
+          .example =
+              [](Number scale) {
+                return Case{.fixture = {{"blocks", 40 * scale},
+                                        {"indexes", Number{1}},
+                                        {"dead_percent", Number{100}}}};
+              },
+          .callbacks = {"heap_vac_scan_next_block", "vacuum_reap_lp_read_stream_next"},
+          .states = WornTable::states() + Rows{"several-index-passes", "failsafe"}};
+}
+
+}  // namespace streamcheck::targets

@@ -1,0 +1,70 @@
+// pgstattuple_approx(), which skips all-visible blocks and takes their figures from the free space
+// map.
+#include "framework/fixtures/read_only_steps.h"
+#include "framework/fixtures/worn_table.h"
+
+namespace streamcheck::targets {
+namespace {
+
+using namespace fixtures;
+
+// Releases differ in how they round the percentage and count free space.
+constexpr const char* predicted_columns =
+    "SELECT table_len, floor(scanned_percent), approx_tuple_len, dead_tuple_count, dead_tuple_len "
+    "FROM pgstattuple_approx('t')";
+
+constexpr const char* prediction = R"sql(
+  WITH map AS (
+    SELECT 8192 * count(*) AS bytes,
+           100 * count(*) FILTER (WHERE NOT all_visible) / greatest(count(*), 1) AS scanned,
+           coalesce(sum(8192 - pg_freespace('t', blkno)) FILTER (WHERE all_visible), 0) AS skipped
+    FROM pg_visibility_map('t')
+  ), items AS (
+    SELECT coalesce(sum(bytes) FILTER (WHERE NOT is_deleted), 0) AS live_bytes,
+           count(*) FILTER (WHERE is_deleted) AS dead,
+           coalesce(sum(bytes) FILTER (WHERE is_deleted), 0) AS dead_bytes
+    FROM items_of('t'), pg_visibility_map('t', block) WHERE NOT all_visible
+  )
+  SELECT bytes, scanned, skipped + live_bytes, dead, dead_bytes FROM map, items)sql";
+
+Script script(const Case& tested) {
+  Script script = WornTable(tested.fixture).script();
+  add_read_only_steps(script, tested.steps, "t", [](const Entry& step) {
+    return step.values.flag("all_columns")
+               ? observe("report", "SELECT * FROM pgstattuple_approx('t')")
+               : predict("report", predicted_columns, prediction);
+  });
+  return script;
+}
+
+}  // namespace
+
+Target pgstattuple_approx() {
+  return {
+      .name = "pgstattuple-approx",
+      .summary = "pgstattuple_approx(), which skips all-visible blocks",
+      .extensions =
+          WornTable::extensions() + std::vector<std::string>{"pgstattuple", "pg_freespacemap"},
+      .has_bundled_implementation = true,
+      .relations = {"t"},
+      .fixture = WornTable::parameters(0, 1100),
+      .steps = read_only_actions({{"call", {flag("all_columns")}}}),
+      .typical_steps = 2,
+      .events = {WornTable::growth()},
+      .extent = WornTable::extent,
+      .script = script,
+      .example =
+          [](Number scale) {
+            return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"call"}}};
+          },
+      .callbacks = {"statapprox_heap_read_stream_next"},
+      .states = WornTable::states(),
+      .mutants = {{"pgstattuple-approx-accepts-early-end", "no-early-end",
+                   "the loop ends at the first InvalidBuffer, without checking that all was read"},
+                  {"pgstattuple-approx-counts-skipped-blocks", "same-result",
+                   "all-visible blocks count as scanned"},
+                  {"pgstattuple-approx-keeps-map-pinned", "no-crash",
+                   "the callback's pin on the visibility map is never released"}}};
+}
+
+}  // namespace streamcheck::targets

@@ -1,0 +1,77 @@
+// pg_visibility's two streams: one reads every page's flag, and one checks the pages that the map
+// calls all-visible. The fixture sets some bits wrongly, so that the checks have rows to find.
+#include <fmt/core.h>
+
+#include "framework/fixtures/read_only_steps.h"
+#include "framework/fixtures/worn_table.h"
+
+namespace streamcheck::targets {
+namespace {
+
+using namespace fixtures;
+
+constexpr const char* definitions = R"sql(
+  CREATE FUNCTION mark_all_frozen(regclass, block int) RETURNS void
+    LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_mark_all_frozen';
+)sql";
+
+Statement query(const Entry& step) {
+  if (step.kind == "page-flags") {
+    return predict(step.kind, "SELECT * FROM pg_visibility('t')",
+                   "SELECT block, all_visible, all_frozen, uint16_at(page, 10) & 4 > 0 "
+                   "FROM pages_of('t'), pg_visibility_map('t', block)");
+  }
+  const bool frozen = step.kind == "check-frozen";
+  return predict(
+      step.kind, frozen ? "SELECT pg_check_frozen('t')" : "SELECT pg_check_visible('t')",
+      fmt::format(
+          "SELECT address FROM items_of('t'), pg_visibility_map('t', block) WHERE {} ORDER BY 1",
+          frozen ? "all_frozen AND (is_stub OR is_deleted OR NOT is_frozen)"
+                 : "all_visible AND (is_stub OR is_deleted)"));
+}
+
+Script script(const Case& tested) {
+  Script script = WornTable(tested.fixture).script();
+  if (const Number stride = tested.fixture.number("wrong_bits_one_in"); stride > 0) {
+    script.setup.push_back(
+        {fmt::format("SELECT count(mark_all_frozen('t', block)) FROM generate_series(0, "
+                     "blocks_in('t') - 1, {}) block",
+                     stride)});
+  }
+  add_read_only_steps(script, tested.steps, "t", query);
+  return script;
+}
+
+// Rows that land on a wrongly marked page would be found or not by the age of their transaction.
+EventKind growth() {
+  EventKind event = WornTable::growth();
+  event.sql = [insert = event.sql](const Case& tested, const Values& values) {
+    return tested.fixture.number("wrong_bits_one_in") > 0 ? "" : insert(tested, values);
+  };
+  return event;
+}
+
+}  // namespace
+
+Target visibility() {
+  return {.name = "visibility",
+          .summary = "pg_visibility(), pg_check_visible() and pg_check_frozen()",
+          .extensions = WornTable::extensions(),
+          .definitions = definitions,
+          .relations = {"t"},
+          .fixture = WornTable::parameters(0, 600) +
+                     Parameters{among("wrong_bits_one_in", {0, 1, 2, 7}).always()},
+          .steps = read_only_actions({{"page-flags"}, {"check-visible"}, {"check-frozen"}}),
+          .typical_steps = 3,
+          .events = {growth()},
+          .extent = WornTable::extent,
+          .script = script,
+          .example =
+              [](Number scale) {
+                return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"page-flags"}}};
+              },
+          .callbacks = {"collect_corrupt_items_read_stream_next_block"},
+          .states = WornTable::states()};
+}
+
+}  // namespace streamcheck::targets
