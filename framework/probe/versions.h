@@ -157,7 +157,7 @@ struct StreamStatistics {
 #endif
 };
 
-// Two figures of pgstattuple_approx(), as the server's own code works them out.
+// As the server's own pgstattuple_approx() counts them.
 inline int64 approximate_free_bytes(Page page) {
 #if PG_VERSION_NUM >= 180000
   return PageGetExactFreeSpace(page);
@@ -166,8 +166,6 @@ inline int64 approximate_free_bytes(Page page) {
 #endif
 }
 
-inline double scanned_percent(BlockNumber scanned, BlockNumber blocks) {
-  return 100.0 * scanned / blocks;
-}
+
 
 }  // namespace streamcheck::probe

@@ -13,6 +13,9 @@ constexpr const char* predicted_columns =
     "SELECT table_len, floor(scanned_percent), approx_tuple_len, dead_tuple_count, dead_tuple_len "
     "FROM pgstattuple_approx('t')";
 
+constexpr const char* all_columns =
+    "SELECT to_jsonb(report) - 'scanned_percent', floor(scanned_percent) FROM pgstattuple_approx('t') report";
+
 constexpr const char* prediction = R"sql(
   WITH map AS (
     SELECT 8192 * count(*) AS bytes,
@@ -31,7 +34,7 @@ Script script(const Case& tested) {
   Script script = WornTable(tested.fixture).script();
   add_read_only_steps(script, tested.steps, "t", [](const Entry& step) {
     return step.values.flag("all_columns")
-               ? observe("report", "SELECT * FROM pgstattuple_approx('t')")
+               ? observe("report", all_columns)
                : predict("report", predicted_columns, prediction);
   });
   return script;
