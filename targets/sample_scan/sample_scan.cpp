@@ -35,12 +35,15 @@ Statement percent_sample(const Entry& step) {
   const Number seed = values.number("seed");
   Statement sample = predict(
       step.kind,
-      scans_over(percents, fmt::format("TABLESAMPLE {} (size) REPEATABLE ({})", step.kind, seed),
-                 values.number("limit")),
       scans_over(percents,
-                 fmt::format("WHERE sample_hash({}, hashfloat8({})) < round(2 ^ 32 * size / 100)",
-                             address, seed),
-                 values.number("limit")));
+                 fmt::format("TABLESAMPLE {} (size) REPEATABLE ({}) WHERE id > 0", step.kind, seed),
+                 values.number("limit")),
+      scans_over(
+          percents,
+          fmt::format(
+              "WHERE id > 0 AND sample_hash({},  hashfloat8({})) < round(2 ^ 32 * size / 100)",
+              address, seed),
+          values.number("limit")));
   sample.compare = Compare::exact;
   return sample;
 }
@@ -52,16 +55,21 @@ Statement row_sample(const Values& values) {
                             "TABLESAMPLE system_rows (size)", values.number("limit")));
 }
 
-std::optional<Shortfall> wrong_row_count(const Entries& steps, Number live_rows, const Run& run) {
+std::optional<Shortfall> wrong_row_count(const Case& tested, Number live_rows, const Run& run) {
+  const Entries& steps = tested.steps;
+  const bool may_have_grown = std::ranges::count(tested.events, "grow", &Entry::kind) > 0;
   for (std::size_t index = 0; index < steps.size(); ++index) {
     if (steps[index].kind != "system-rows") continue;
     const Values& values = steps[index].values;
-    const Number limit = values.number("limit") > 0 ? values.number("limit") : live_rows;
-    const Number due =
-        std::min({values.number("rows"), limit, live_rows}) * (1 + values.number("rescans"));
+    const Number scans = 1 + values.number("rescans");
+    const Number limit =
+        values.number("limit") > 0 ? values.number("limit") : values.number("rows");
+    const Number wanted = std::min(values.number("rows"), limit) * scans;
+    const Number due = std::min(wanted, live_rows * scans);
     const Rows& rows = run.steps.at(index + 1).rows;
     const Number distinct = std::ssize(std::set(rows.begin(), rows.end()));
-    if (distinct == due && std::ssize(rows) == due) continue;
+    const Number most = may_have_grown ? wanted : due;
+    if (distinct == std::ssize(rows) && distinct >= due && distinct <= most) continue;
     return Shortfall{"system-rows",
                      fmt::format("SYSTEM_ROWS gives {} row(s), {} of them distinct, instead of {}",
                                  rows.size(), distinct, due)};
@@ -78,8 +86,8 @@ Script script(const Case& tested) {
     return step.kind == "system-rows" ? row_sample(step.values) : percent_sample(step);
   });
   script.may_overshoot = std::ranges::count(tested.steps, "system-rows", &Entry::kind) > 0;
-  script.expectation = [steps = tested.steps, rows = std::ssize(table.live_ids())](const Run& run) {
-    return wrong_row_count(steps, rows, run);
+  script.expectation = [tested, rows = std::ssize(table.live_ids())](const Run& run) {
+    return wrong_row_count(tested, rows, run);
   };
   return script;
 }
