@@ -41,7 +41,7 @@ set_target_properties(streamcheck_faults PROPERTIES
 
 file(GLOB driver_sources CONFIGURE_DEPENDS
   framework/model/*.cpp framework/server/*.cpp framework/engine/*.cpp framework/fixtures/*.cpp
-  framework/report/*.cpp framework/cli/*.cpp properties/*.cpp targets/*.cpp targets/*/*.cpp)
+  framework/sql/*.cpp framework/report/*.cpp framework/cli/*.cpp properties/*.cpp targets/*.cpp targets/*/*.cpp)
 list(FILTER driver_sources EXCLUDE REGEX "/cli/main.cpp$")
 add_library(streamcheck_driver STATIC ${driver_sources})
 set_source_files_properties(framework/cli/arguments.cpp PROPERTIES

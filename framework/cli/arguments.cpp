@@ -1,6 +1,7 @@
 #include "framework/cli/arguments.h"
 
 #include <CLI/CLI.hpp>
+#include <regex>
 #include <thread>
 
 #include "framework/cli/commands.h"
@@ -42,11 +43,35 @@ void add_json(CLI::App& command, Options& options) {
   command.add_flag("--json", options.json, "Print the result as JSON");
 }
 
+void add_seed(CLI::App& command, Options& options) {
+  command.add_option("--seed", options.seed, "Decides cases and faults; default: a random one")
+      ->check(CLI::Range(Number{0}, std::numeric_limits<Number>::max() - 1).description(""))
+      ->type_name("N");
+}
+
+void add_targets(CLI::App& command, Options& options) {
+  command.add_option("TARGET", options.operands,
+                     "Names from `streamcheck list`, or .sql files; default: all");
+}
+
+Shard parse_shard(const std::string& text) {
+  static const std::regex form("([0-9]{1,4})/([0-9]{1,4})");
+  std::smatch parts;
+  const Shard shard = std::regex_match(text, parts, form)
+                          ? Shard{std::stoi(parts[1]), std::stoi(parts[2])}
+                          : Shard{0, 0};
+  if (shard.index < 1 || shard.index > shard.count)
+    throw CLI::ValidationError("--shard", "write I/N, with I from 1 to N and N below 10000");
+  return shard;
+}
+
 void add_verdict(CLI::App& command, Options& options) {
   command.add_flag("--strict", options.strict, "Known upstream bugs fail the run too");
   command.add_option("--out", options.out, "Where findings go")
       ->type_name("DIR")
-      ->capture_default_str();
+      ->default_str(options.out.string());
+  command.add_option("--junit", options.junit, "Also write the result as JUnit XML")
+      ->type_name("FILE");
   add_json(command, options);
 }
 
@@ -65,11 +90,8 @@ void add_judging(CLI::App& command, Options& options) {
 void add_search(CLI::App& command, Options& options) {
   const std::map<std::string, double> seconds_in{
       {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86'400}};
-  command.add_option("TARGET", options.operands,
-                     "Names from `streamcheck list`, or .sql files; default: all");
-  command.add_option("--seed", options.seed, "Decides the cases; default: a random one")
-      ->check(CLI::Range(Number{0}, std::numeric_limits<Number>::max() - 1).description(""))
-      ->type_name("N");
+  add_targets(command, options);
+  add_seed(command, options);
   command.add_option("--cases", options.cases, "Generated cases per target")
       ->check(CLI::Range(Number{0}, max_cases).description(""))
       ->type_name("N");
@@ -96,13 +118,22 @@ class Program {
     app_.footer("Exit status: 0 every property held, 1 a finding, 2 could not test.");
     add_run();
     add_replay();
+    add_fuzz();
+    add_merge();
+    add_exec();
+    add_bench();
     add_list();
     add_setup();
   }
 
   int execute(int argc, char** argv) {
+    // CLI11 would read a word such as "[a,b]" as a list, so the user's command bypasses it.
+    char** const end = argv + argc;
+    const bool is_exec = argc > 1 && std::string_view(argv[1]) == "exec";
+    char** const separator = is_exec ? std::find(argv, end, std::string_view("--")) : end;
     try {
-      app_.parse(argc, argv);
+      app_.parse(static_cast<int>(separator - argv), argv);
+      if (separator != end) options_.operands.insert(options_.operands.end(), separator + 1, end);
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const CLI::ParseError& error) {
@@ -136,6 +167,56 @@ class Program {
     command.add_option("FILE", options_.operands, "Case files, or folders of them")->required();
     add_servers(command, options_);
     add_judging(command, options_);
+    CLI::Option* trace = command.add_flag("--trace", options_.trace, "Print both sides' timelines");
+    command.add_flag("--wait", options_.wait,
+                     "Stop before the failing step, and show the backend's pid for gdb");
+    command
+        .add_flag("--sql", options_.sql, "Print a psql script that shows the bug on a stock server")
+        ->excludes(trace)
+        ->excludes("--json")
+        ->excludes("--junit");
+  }
+
+  void add_fuzz() {
+    CLI::App& command = add_command("fuzz", "A long, resumable campaign", fuzz_command);
+    add_servers(command, options_);
+    add_search(command, options_);
+    add_judging(command, options_);
+    command
+        .add_option_function<std::string>(
+            "--shard", [this](const std::string& text) { options_.shard = parse_shard(text); },
+            "Run the I-th of N disjoint shares of the cases")
+        ->type_name("I/N");
+    command.add_flag("--sweep", options_.sweep, "For small cases, try every fault at every block");
+    command.add_flag("--blind", options_.blind, "Do not vary the cases that reached new states");
+  }
+
+  void add_merge() {
+    CLI::App& command = add_command("merge", "Several campaigns into --out", merge_command);
+    command.add_option("DIR", options_.operands, "The --out folders of `fuzz`")->required();
+    add_verdict(command, options_);
+  }
+
+  void add_exec() {
+    CLI::App& command =
+        add_command("exec", "A command of yours against a monitored server", exec_command);
+    command.add_option("CMD", options_.operands, "The command and its arguments, after --");
+    add_install(command, options_);
+    add_io_method(command, options_);
+    add_seed(command, options_);
+    add_judging(command, options_);
+    command.remove_option(command.get_option("--fail-fast"));
+  }
+
+  void add_bench() {
+    CLI::App& command =
+        add_command("bench", "Reads and time, legacy against streamified", bench_command);
+    add_targets(command, options_);
+    add_servers(command, options_);
+    command.add_option("--size", options_.size, "Scales the fixture, from 0.01 to 50; default: 1")
+        ->check(CLI::Range(0.01, 50.0).description(""))
+        ->type_name("FACTOR");
+    add_json(command, options_);
   }
 
   void add_list() {

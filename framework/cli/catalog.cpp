@@ -7,6 +7,7 @@
 #include "framework/model/files.h"
 #include "framework/model/names.h"
 #include "framework/server/locations.h"
+#include "framework/sql/sql_target.h"
 #include "properties/all.h"
 #include "targets/all.h"
 
@@ -32,6 +33,18 @@ std::set<fs::path> case_files_at(const fs::path& path) {
 
 }  // namespace
 
+const Target& Catalog::from_sql(const std::string& text, const std::string& file) {
+  const std::lock_guard lock(mutex_);
+  const auto find = [&](const std::string& name, const std::string& sql) {
+    return std::ranges::find_if(
+        sql_targets_, [&](const Target& known) { return known.name == name && known.sql == sql; });
+  };
+  if (const auto known = find(file, text); known != sql_targets_.end()) return *known;
+  Target target = sql::target_from_sql(text, file);
+  const auto known = find(target.name, target.sql);
+  return known != sql_targets_.end() ? *known : sql_targets_.emplace_back(std::move(target));
+}
+
 const Target& Catalog::named(const std::string& name) {
   if (const Target* target = find_named(all_targets(), name)) return *target;
   throw CannotTest(fmt::format("there is no target `{}`", name),
@@ -41,7 +54,13 @@ const Target& Catalog::named(const std::string& name) {
 Targets Catalog::chosen_targets(const Options& options) {
   Targets targets;
   for (const std::string& name : options.operands) {
-    const Target* target = &named(name);
+    const bool is_file = strcasecmp(fs::path(name).extension().c_str(), ".sql") == 0;
+    const Target* target = is_file ? &from_sql(read_input_file(name), name) : &named(name);
+    const auto namesake = std::ranges::find(targets, target->name, &Target::name);
+    if (namesake != targets.end() && *namesake != target) {
+      throw CannotTest(fmt::format("two targets are called {}", target->name),
+                       "Rename one of the files.");
+    }
     if (std::ranges::count(targets, target) == 0) targets.push_back(target);
   }
   if (!targets.empty()) return targets;
@@ -51,17 +70,14 @@ Targets Catalog::chosen_targets(const Options& options) {
 }
 
 const Target& Catalog::target_of(const Case& tested) {
-  return named(tested.target);
+  return tested.sql.empty() ? named(tested.target) : from_sql(tested.sql, tested.target);
 }
 
 std::vector<SavedCase> Catalog::load_cases(const std::vector<std::string>& paths) {
-  const TargetLookup lookup = [this](const Case& tested) -> const Target& {
-    return target_of(tested);
-  };
   std::vector<SavedCase> cases;
   for (const std::string& path : paths) {
     for (const fs::path& file : case_files_at(path))
-      cases.push_back(parse_case(read_input_file(file), file, lookup));
+      cases.push_back(parse_case(read_input_file(file), file, lookup()));
   }
   return cases;
 }

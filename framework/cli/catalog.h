@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+#include <mutex>
 
 #include "framework/cli/options.h"
 #include "framework/engine/judge.h"
@@ -18,6 +19,9 @@ class Catalog {
   Targets chosen_targets(const Options& options);
 
   const Target& target_of(const Case& tested);
+  TargetLookup lookup() {
+    return [this](const Case& tested) -> const Target& { return target_of(tested); };
+  }
 
   // A folder stands for the case files in and below it.
   std::vector<SavedCase> load_cases(const std::vector<std::string>& paths);
@@ -26,6 +30,9 @@ class Catalog {
  private:
   const Target& named(const std::string& name);
 
+  const Target& from_sql(const std::string& text, const std::string& file);
+
+  std::mutex mutex_;
   std::list<Target> sql_targets_;
 };
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "framework/model/case.h"
+#include "framework/model/campaign.h"
 
 namespace streamcheck {
 
@@ -30,6 +30,15 @@ struct Options {
 
   std::filesystem::path out = "streamcheck-out";
   bool json = false;
+  std::filesystem::path junit;
+
+  Shard shard;
+  bool sweep = false;
+  bool blind = false;
+  bool sql = false;
+  bool trace = false;
+  bool wait = false;
+  double size = 1;
 };
 
 }  // namespace streamcheck

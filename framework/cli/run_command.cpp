@@ -21,7 +21,7 @@ int run_command(const Options& options) {
   const Targets targets = catalog.chosen_targets(options);
   const std::vector<SavedCase> corpus = catalog.load_corpus();
   TestbedOptions judging = testbed_options(options, corpus);
-  require_writable_folder(options.out);
+  require_writable_outputs(options);
 
   const ChosenServers chosen(options, targets);
   search_options.io_methods = chosen.io_methods();

@@ -5,8 +5,10 @@
 #include "framework/cli/commands.h"
 #include "framework/engine/examiner.h"
 #include "framework/engine/uncovered_streams.h"
+#include "framework/model/files.h"
 #include "framework/model/names.h"
 #include "framework/report/json.h"
+#include "framework/report/junit.h"
 #include "framework/report/terminal.h"
 #include "framework/server/interruption.h"
 #include "targets/all.h"
@@ -45,9 +47,7 @@ std::vector<std::string> install_arguments(const Options& options) {
   return arguments;
 }
 
-}  // namespace
-
-void require_writable_folder(const fs::path& folder) {
+void require_writable_folder(const fs::path& folder, const std::string& remedy) {
   std::error_code error;
   fs::path nearest = fs::absolute(folder, error);
   while (!error && !fs::exists(fs::symlink_status(nearest, error)) && nearest.has_relative_path()) {
@@ -58,7 +58,29 @@ void require_writable_folder(const fs::path& folder) {
   std::string trial = nearest / ".streamcheck-XXXXXX";
   if (!folder.empty() && mkdtemp(trial.data()) != nullptr && rmdir(trial.c_str()) == 0) return;
   throw CannotTest(fmt::format("cannot write to {}: {}", folder.string(), std::strerror(errno)),
-                   "Give --out a folder that you can write to.");
+                   remedy);
+}
+
+}  // namespace
+
+void require_writable_report(const fs::path& file) {
+  if (file.empty()) return;
+  const std::string remedy = "Give --junit a file in a folder that you can write to.";
+  std::error_code absent;
+  if (fs::exists(file, absent) && !fs::is_regular_file(file))
+    throw CannotTest(file.string() + " is not a regular file", remedy);
+  require_writable_folder(fs::absolute(file).parent_path(), remedy);
+}
+
+void require_writable_outputs(const Options& options) {
+  require_writable_folder(options.out, "Give --out a folder that you can write to.");
+  require_writable_report(options.junit);
+}
+
+void write_junit(const Summary& summary, const Options& options) {
+  if (options.junit.empty()) return;
+  fs::create_directories(fs::absolute(options.junit).parent_path());
+  write_file_atomically(options.junit, junit_report(summary));
 }
 
 Number seed_of(const Options& options) {
@@ -129,6 +151,7 @@ Summary closing_summary(Testbed& testbed) {
 }
 
 int conclude(const Summary& summary, const Options& options) {
+  write_junit(summary, options);
   fmt::print("{}", options.json ? json_report(summary) : terminal_report(summary));
   if (summary.failed()) return status_finding;
   return summary.interrupted ? interrupted_status() : status_held;

@@ -6,8 +6,10 @@
 
 namespace streamcheck {
 
-// Refuses early what would otherwise fail only at the first finding. Creates nothing.
-void require_writable_folder(const std::filesystem::path& folder);
+// Refuse early what would otherwise fail only at the first finding, or at the end.
+void require_writable_outputs(const Options& options);
+void require_writable_report(const std::filesystem::path& file);
+void write_junit(const Summary& summary, const Options& options);
 
 Number seed_of(const Options& options);
 

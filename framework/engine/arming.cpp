@@ -6,12 +6,6 @@
 namespace streamcheck {
 namespace {
 
-Name to_name(const std::string& text) {
-  Name name{};
-  text.copy(name.data(), name.size() - 1);
-  return name;
-}
-
 std::int8_t relation_index(const Target& target, const std::string& name) {
   return static_cast<std::int8_t>(position_of(target.relations, name));
 }
@@ -21,6 +15,12 @@ std::uint32_t count_in(const Entry& entry, const std::string& name) {
 }
 
 }  // namespace
+
+Name to_name(const std::string& text) {
+  Name name{};
+  text.copy(name.data(), name.size() - 1);
+  return name;
+}
 
 Control::Mode mode_of(const Side& side, const Target& target) {
   return {side.reader, true, to_name(side.bundled ? target.name : ""), to_name(side.mutant)};
@@ -68,7 +68,7 @@ std::vector<PendingEvent> arm_events(Control& control, const Case& tested, const
   control.event_count = 0;
   for (const Entry& event : tested.events) {
     const EventKind& kind = *find_named(kinds, event.kind);
-    pending.push_back({kind.sql ? kind.sql(tested, event.values) : "", kind.races});
+    pending.push_back({kind.sql ? kind.sql(tested, event.values) : "", kind.races, kind.origin});
     const bool left_out =
         (kind.sql && pending.back().sql.empty()) || (is_disruptive(kind) && !with_disruptive);
     control.events.at(control.event_count++) = {

@@ -13,6 +13,7 @@ struct Side {
   std::string mutant;
 };
 
+Name to_name(const std::string& text);
 Control::Mode mode_of(const Side& side, const Target& target);
 
 void watch_relations(Control& control, const Case& tested, const Target& target);
@@ -24,6 +25,7 @@ bool is_disruptive(const EventKind& kind);
 struct PendingEvent {
   std::string sql;
   bool races = false;
+  std::string origin;
 };
 
 // Gives one for each of the case's events, in order.

@@ -55,6 +55,14 @@ void require_repeatable(Rig& rig, const Case& example, const Target& target) {
     throw CannotTest(statement.origin + ": this gives other rows each time that the target is run",
                      "Leave out times, object ids and other values that change.");
   }
+  for (std::size_t index = 0; index < first.relations.size(); ++index) {
+    if (first.relations[index].file_number != 0 || first.relations[index].blocks_after > 0 ||
+        target.relations[index].ends_with(":toast"))
+      continue;
+    throw CannotTest(fmt::format("{}: there is no relation `{}` with storage", target.name,
+                                 target.relations[index]),
+                     "Correct the `relations` marker.");
+  }
   if (first.pages_before == second.pages_before && first.pages_after != second.pages_after) {
     throw CannotTest(target.name + ": the operation writes other pages each time that it is run",
                      "Leave out times, object ids and other values that change.");
@@ -75,24 +83,9 @@ bool ended_early(const Run& run) {
           : "Check with EXPLAIN that the operation reads it through a stream, or give --baseline.");
 }
 
-}  // namespace
-
-Calibration calibrate(Runner& runner, const Target& target, const std::string& io_method) {
+Calibration choose_sides(Runner& runner, const Target& target, const Case& example,
+                         const Run& own) {
   Rig& rig = runner.tested_rig();
-  for (const Server* server : {&rig.server(), &runner.legacy_rig().server()}) {
-    if (const auto extension = server->missing_extension(target)) {
-      const std::string reason = fmt::format("PostgreSQL {} lacks the extension {}",
-                                             server->install().version, *extension);
-      if (!target.sql.empty())
-        throw CannotTest(target.name + ": " + reason,
-                         "Install it, or choose another install with --pg.");
-      return {.skipped = reason};
-    }
-  }
-  Case example = example_of(target, 1);
-  example.io_method = io_method;
-  if (!target.sql.empty()) require_repeatable(rig, example, target);
-  const Run own = run_example(rig, example, target, {});
   const bool server_streams = has_on_path(own, Mark::begin, !target.sql.empty());
   const bool server_loops = has_on_path(own, Mark::visit, !target.sql.empty());
 
@@ -114,6 +107,28 @@ Calibration calibrate(Runner& runner, const Target& target, const std::string& i
   if (ended_early(own)) return {{LegacyBy::reference, StreamifiedBy::server}};
   if (!target.sql.empty() || (!server_loops && own.reads.empty())) refuse_unreached(target);
   return {.skipped = "this server does not stream it"};
+}
+
+}  // namespace
+
+Calibration calibrate(Runner& runner, const Target& target, const std::string& io_method) {
+  Rig& rig = runner.tested_rig();
+  for (const Server* server : {&rig.server(), &runner.legacy_rig().server()}) {
+    if (const auto extension = server->missing_extension(target)) {
+      return {.skipped = fmt::format("PostgreSQL {} lacks the extension {}",
+                                     server->install().version, *extension)};
+    }
+  }
+  Case example = example_of(target, 1);
+  example.io_method = io_method;
+  if (!target.sql.empty()) require_repeatable(rig, example, target);
+  const Run own = run_example(rig, example, target, {});
+  Calibration calibration = choose_sides(runner, target, example, own);
+  for (const RelationState& relation : own.relations) {
+    calibration.example_blocks = std::max<Number>(
+        {calibration.example_blocks, relation.blocks_before, relation.blocks_after});
+  }
+  return calibration;
 }
 
 bool reached_path(const Trial& trial) {

@@ -6,7 +6,8 @@ namespace streamcheck {
 
 struct Calibration {
   Sides sides;
-  std::string skipped;  // why the target cannot run on this install
+  std::string skipped;        // why the target cannot run on this install
+  Number example_blocks = 0;  // in the largest relation of its example
 };
 
 // Runs the target's example to see whether the server streams its path, since a patched build has

@@ -1,6 +1,7 @@
 #include "framework/engine/examiner.h"
 
 #include "framework/engine/shrinker.h"
+#include "framework/engine/timeline.h"
 #include "framework/model/case_file.h"
 #include "framework/model/files.h"
 
@@ -57,26 +58,33 @@ Examined Examiner::examine_generated(const Case& tested, const Target& target) {
   tally.seconds = std::chrono::duration<double>(Clock::now() - started).count();
   testbed_.ledger().update([&](Summary& summary) { tally_of(summary, target.name) += tally; });
 
+  pursue(examined.judgement, tested, target);
+  return examined;
+}
+
+void Examiner::pursue(const Judgement& judgement, const Case& tested, const Target& target) {
   std::vector<Finding> fresh;
-  for (const Failure& failure : examined.judgement.failures) {
+  for (const Failure& failure : judgement.failures) {
     Finding finding = finding_of(failure, tested, target);
     finding.file = testbed_.options().out / file_name(finding, target);
     if (!testbed_.ledger().count(finding)) continue;
+    if (testbed_.on_finding) testbed_.on_finding();
     save(finding, target);
     stop_if_it_fails_the_run(finding);
     fresh.push_back(std::move(finding));
   }
-  for (Finding& finding : fresh) save_and_shrink(std::move(finding), target);
-  return examined;
+  for (Finding& finding : fresh) shrink_and_confirm(std::move(finding), target);
 }
 
-void Examiner::save_and_shrink(Finding finding, const Target& target) {
+void Examiner::shrink_and_confirm(Finding finding, const Target& target) {
   const std::string signature = finding.failure.signature;
   const auto still_fails = [&](const Case& candidate) {
-    const Judgement judgement = try_case(candidate, target).judgement;
-    const Failure* same = judgement.with_signature(signature);
-    if (same != nullptr) finding.failure = *same;
-    return same != nullptr;
+    const Examined examined = try_case(candidate, target);
+    const Failure* same = examined.judgement.with_signature(signature);
+    if (same == nullptr) return false;
+    finding.failure = *same;
+    if (testbed_.is_campaign()) finding.timeline = excerpt_of(timeline_of(*examined.trial, same));
+    return true;
   };
 
   Rig& rig = runner_.tested_rig();
@@ -93,16 +101,22 @@ void Examiner::save_and_shrink(Finding finding, const Target& target) {
   }
   rig.hang_timeout = usual_timeout;
   testbed_.ledger().amend(finding);
+  if (testbed_.on_finding) testbed_.on_finding();
 }
 
 Examined Examiner::examine_saved(const SavedCase& saved, const Target& target, bool from_corpus) {
   if (!testbed_.sides_of(target, runner_)) return {};
   Examined examined = try_case(saved.tested, target);
-  for (const Failure& failure : examined.judgement.failures) {
-    Finding finding = finding_of(failure, saved.tested, target);
-    finding.file = saved.file;
-    testbed_.ledger().count(finding);
-    stop_if_it_fails_the_run(finding);
+  if (testbed_.is_campaign()) {
+    // Its folder must stand alone, so it gets its own copy.
+    pursue(examined.judgement, saved.tested, target);
+  } else {
+    for (const Failure& failure : examined.judgement.failures) {
+      Finding finding = finding_of(failure, saved.tested, target);
+      finding.file = saved.file;
+      testbed_.ledger().count(finding);
+      stop_if_it_fails_the_run(finding);
+    }
   }
 
   const auto reproduces = [&](const std::string& signature) {
@@ -112,7 +126,7 @@ Examined Examiner::examine_saved(const SavedCase& saved, const Target& target, b
                        std::ranges::none_of(saved.known->signatures, reproduces);
   const TargetTally tally = tally_case(examined.trial, examined.judgement);
   testbed_.ledger().update([&](Summary& summary) {
-    if (is_gone) summary.no_longer_reproduced.push_back(saved);
+    if (is_gone) summary.no_longer_reproduced.push_back(saved.file);
     if (from_corpus) {
       ++summary.corpus_cases;
     } else {

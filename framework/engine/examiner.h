@@ -22,9 +22,12 @@ class Examiner {
   // Leaves no mark on the summary.
   Examined try_case(const Case& tested, const Target& target);
 
+  // For a finding that the ledger already has.
+  void shrink_and_confirm(Finding finding, const Target& target);
+
  private:
   Finding finding_of(const Failure& failure, const Case& tested, const Target& target);
-  void save_and_shrink(Finding finding, const Target& target);
+  void pursue(const Judgement& judgement, const Case& tested, const Target& target);
   void stop_if_it_fails_the_run(const Finding& finding);
 
   Testbed& testbed_;

@@ -14,8 +14,12 @@ namespace {
 // up.
 class Drawer {
  public:
-  Drawer(const Target& target, const Schema& schema, std::uint64_t key)
-      : target_(target), schema_(schema), key_(key), random_(key) {}
+  Drawer(const Target& target, const Schema& schema, std::uint64_t key, Number example_blocks)
+      : target_(target),
+        schema_(schema),
+        example_blocks_(example_blocks),
+        key_(key),
+        random_(key) {}
 
   template <typename Type>
   Type draw(const rc::Gen<Type>& generator) {
@@ -70,7 +74,9 @@ class Drawer {
   }
 
   [[nodiscard]] Terrain terrain(const Case& tested) const {
-    return {tested.settings, target_.extent(tested.fixture)};
+    return {tested.settings, target_.extent
+                                 ? target_.extent(tested.fixture)
+                                 : Extent{0, std::min(example_blocks_, max_block_number - 1)}};
   }
 
   Values values(const Parameters& parameters, const Terrain& terrain) {
@@ -128,6 +134,7 @@ class Drawer {
   const Target& target_;
   const Schema& schema_;
   const std::array<const Section*, 4> sections_ = schema_.sections();
+  Number example_blocks_;
   std::uint64_t key_;
   rc::Random random_;
 };
@@ -146,8 +153,8 @@ Generator::Generator(const Target& target, Number seed, std::vector<std::string>
   batch_size_ = 4 * cases_per_fixture_;
 }
 
-std::vector<Case> Generator::batch(Number index) const {
-  Drawer drawer(target_, schema_, key_of(target_, seed_, index));
+std::vector<Case> Generator::batch(Number index, Number example_blocks) const {
+  Drawer drawer(target_, schema_, key_of(target_, seed_, index), example_blocks);
   Case shared{.target = target_.name, .sql = target_.sql, .seed = seed_};
   shared.io_method = methods_[index % std::ssize(methods_)];
   drawer.settings(shared, server_settings());
@@ -163,8 +170,9 @@ std::vector<Case> Generator::batch(Number index) const {
   return cases;
 }
 
-std::vector<Case> Generator::variations(const Case& parent, Number index) const {
-  Drawer drawer(target_, schema_, key_of(target_, seed_, index));
+std::vector<Case> Generator::variations(const Case& parent, Number index,
+                                        Number example_blocks) const {
+  Drawer drawer(target_, schema_, key_of(target_, seed_, index), example_blocks);
   std::vector<Case> cases(batch_size_, parent);
   for (Case& child : cases) {
     for (Number changes = drawer.draw(between(1, 4)); changes > 0; --changes) drawer.vary(child);

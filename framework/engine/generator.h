@@ -10,10 +10,12 @@ class Generator {
   Generator(const Target& target, Number seed, std::vector<std::string> methods);
 
   // The cases of one batch share a server start, and a random subset of the things that can vary.
-  [[nodiscard]] std::vector<Case> batch(Number index) const;
+  // `example_blocks` stands in for the extent of a target that states none.
+  [[nodiscard]] std::vector<Case> batch(Number index, Number example_blocks) const;
 
   // Cases that differ from `parent` in a few values, and need no other server start than it does.
-  [[nodiscard]] std::vector<Case> variations(const Case& parent, Number index) const;
+  [[nodiscard]] std::vector<Case> variations(const Case& parent, Number index,
+                                             Number example_blocks) const;
 
   [[nodiscard]] Number batch_size() const { return batch_size_; }
 

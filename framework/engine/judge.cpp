@@ -9,7 +9,8 @@ void add(Judgement& judgement, const Property& property, const Verdict& verdict,
     const std::string signature = (violation.subject.empty() ? subject : violation.subject) + "/" +
                                   property.name + "/" + violation.detail;
     if (judgement.with_signature(signature) != nullptr) continue;
-    judgement.failures.push_back({property.name, signature, violation.message, violation.step});
+    judgement.failures.push_back(
+        {property.name, signature, violation.message, violation.step, violation.breach});
   }
   judgement.excused.insert(verdict.excused.begin(), verdict.excused.end());
 }

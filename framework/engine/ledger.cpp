@@ -12,17 +12,14 @@ auto find_same(Summary& summary, const Finding& finding) {
   });
 }
 
-void count_faults(const Trial& trial, Counts& fired) {
-  if (!trial.streamified.faulted) return;
-  for (const faults::Read& read : trial.streamified.faulted->reads) {
-    for (std::size_t kind = 0; kind < faults::kind_names.size(); ++kind) {
-      if ((read.fired_kinds & bit_of(static_cast<faults::Kind>(kind))) != 0)
-        ++fired[faults::kind_names[kind]];
-    }
+}  // namespace
+
+void count_faults(const faults::Read& read, Counts& fired) {
+  for (std::size_t kind = 0; kind < faults::kind_names.size(); ++kind) {
+    if ((read.fired_kinds & bit_of(static_cast<faults::Kind>(kind))) != 0)
+      ++fired[faults::kind_names[kind]];
   }
 }
-
-}  // namespace
 
 bool Ledger::count(const Finding& finding) {
   return update([&](Summary& summary) {
@@ -46,12 +43,6 @@ void Ledger::amend(const Finding& finding) {
   });
 }
 
-TargetTally& tally_of(Summary& summary, const std::string& target) {
-  const auto found = std::ranges::find(summary.targets, target, &TargetTally::name);
-  return found != summary.targets.end() ? *found
-                                        : summary.targets.emplace_back(TargetTally{target});
-}
-
 TargetTally tally_case(const std::optional<Trial>& trial, const Judgement& judgement) {
   TargetTally tally{.cases = 1};
   if (!trial) {
@@ -60,7 +51,10 @@ TargetTally tally_case(const std::optional<Trial>& trial, const Judgement& judge
   }
   const std::string& method = trial->tested.io_method;
   tally.reached = reached_path(*trial) ? 1 : 0;
-  count_faults(*trial, tally.faults_fired[method]);
+  Counts& fired = tally.faults_fired[method];
+  if (const auto& faulted = trial->streamified.faulted) {
+    for (const faults::Read& read : faulted->reads) count_faults(read, fired);
+  }
   for (const std::string& state : trial->streamified.clean.states) tally.states[state] = 1;
   for (const std::string& excuse : judgement.excused) tally.excused[excuse] = 1;
   for (const Run* run : runs_of(trial->streamified)) {

@@ -31,7 +31,7 @@ class Ledger {
   Summary summary_;
 };
 
-TargetTally& tally_of(Summary& summary, const std::string& target);
+void count_faults(const faults::Read& read, Counts& fired);
 
 // What one case adds to its target's tally.
 TargetTally tally_case(const std::optional<Trial>& trial, const Judgement& judgement);

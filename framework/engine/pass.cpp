@@ -103,7 +103,9 @@ class PassRunner {
     if (const auto error = sessions.finish_events([this] { drain(); })) {
       if (!is_out_of_buffers(*error)) {
         throw CannotTest(
-            fmt::format("an event of {} failed: {}", job_.target.name, error->message),
+            fmt::format("{}: an event failed: {}",
+                        last_event_origin_.empty() ? job_.target.name : last_event_origin_,
+                        error->message),
             "Correct its SQL. It runs in a second connection, in the middle of the operation.");
       }
       sessions.close_second();
@@ -117,6 +119,7 @@ class PassRunner {
     const int requested = control().requested_event;
     if (requested == no_event || rig_.sessions().connection(Session::second).busy()) return;
     rig_.spoil_fixture();
+    if (!rig_.sessions().event_has_failed()) last_event_origin_ = events_.at(requested).origin;
     rig_.sessions().start_event(events_.at(requested).sql);
   }
 
@@ -186,6 +189,7 @@ class PassRunner {
   Pass pass_;
   Run run_;
   std::vector<PendingEvent> events_;
+  std::string last_event_origin_;
   std::string wal_start_;
   std::uint32_t reads_at_start_ = 0;
   std::size_t statement_ = 0;

@@ -2,6 +2,7 @@
 
 #include <bitset>
 
+#include "framework/engine/fixed_settings.h"
 #include "framework/model/schema.h"
 
 namespace streamcheck {
@@ -26,7 +27,8 @@ Settings settings_among(const Case& tested, const Parameters& parameters) {
 void Rig::start_for(const Case& tested) {
   Settings wanted = settings_among(tested, server_settings());
   wanted["io_method"] = tested.io_method;
-  wanted.insert(extra_settings.begin(), extra_settings.end());
+  for (const Settings& more : {extra_settings, pool_settings, planner_settings, quiet_settings})
+    wanted.insert(more.begin(), more.end());
   wanted = server_.supported(wanted);
 
   if (fixtures_built_ >= fixtures_per_cluster) discard();

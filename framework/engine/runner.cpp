@@ -54,12 +54,16 @@ Runner::Runner(const Servers& servers) : tested_(servers.tested) {
   if (servers.baseline != nullptr) baseline_.emplace(*servers.baseline);
 }
 
+Case Runner::for_legacy(Case tested) {
+  if (std::ranges::count(legacy_rig().server().io_methods(), tested.io_method) == 0)
+    tested.io_method = "sync";
+  return tested;
+}
+
 Trial Runner::run_once(const Case& tested, const Target& target, const Sides& sides) {
   Trial trial{tested, target.relations, target.script(tested), sides};
-  Case for_legacy = tested;
-  if (std::ranges::count(legacy_rig().server().io_methods(), tested.io_method) == 0)
-    for_legacy.io_method = "sync";
-  trial.legacy = run_side(legacy_rig(), {for_legacy, target, trial.script, legacy_side(sides)});
+  trial.legacy =
+      run_side(legacy_rig(), {for_legacy(tested), target, trial.script, legacy_side(sides)});
   trial.streamified = run_side(
       tested_, {tested, target, trial.script, streamified_side(sides, tested), before_step});
   return trial;

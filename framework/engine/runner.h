@@ -21,6 +21,9 @@ class Runner {
   Rig& legacy_rig() { return baseline_ ? *baseline_ : tested_; }
   [[nodiscard]] bool has_baseline() const { return baseline_.has_value(); }
 
+  // A baseline may lack the case's I/O method.
+  Case for_legacy(Case tested);
+
   StepHook before_step;
 
  private:

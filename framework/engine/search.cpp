@@ -10,8 +10,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::size_t max_kept_cases = 200;
-
+constexpr std::size_t max_kept_cases = 60;
 // Charged when a batch is handed out, so that two workers don't both take the poorest lane.
 constexpr double advance_seconds = 0.2;
 
@@ -30,39 +29,47 @@ bool Search::out_of_time() const {
   return options_.time && Clock::now() - started_ >= *options_.time;
 }
 
-std::vector<Case> Search::cases_of(const Lane& lane, Number index) const {
+std::optional<Case> Search::parent_for(const Lane& lane, Number index) const {
+  const auto& kept = lane.position.kept;
+  const Number round = index / std::ssize(options_.io_methods);
+  if (!options_.guided || kept.empty() || round % 4 != 3) return std::nullopt;
+  return std::next(kept.begin(),
+                   static_cast<Number>(stable_hash(std::to_string(index)) % kept.size()))
+      ->second;
+}
+
+std::vector<Case> Search::cases_of(const Batch& batch, Number example_blocks) const {
   // Shards take turns by whole rounds of I/O methods, so that each of them runs every method.
   const Number methods = std::ssize(options_.io_methods);
-  const Number round = index / methods;
-  const Number own_index =
-      (round * options_.shard.count + options_.shard.index - 1) * methods + index % methods;
+  const Number round = batch.index / methods * options_.shard.count + options_.shard.index - 1;
+  const Number index = round * methods + batch.index % methods;
 
-  const auto& kept = lane.position.kept;
-  if (!options_.guided || kept.empty() || round % 4 != 3) return lane.generator.batch(own_index);
-  const auto parent = std::next(
-      kept.begin(), static_cast<Number>(stable_hash(std::to_string(index)) % kept.size()));
-  return lane.generator.variations(parent->second, own_index);
+  const Generator& generator = batch.lane->generator;
+  std::vector<Case> cases = batch.parent
+                                ? generator.variations(*batch.parent, index, example_blocks)
+                                : generator.batch(index, example_blocks);
+  if (options_.cases)
+    cases.resize(
+        std::min(std::ssize(cases), *options_.cases - batch.index * generator.batch_size()));
+  for (Case& tested : cases) tested.mutant = options_.mutant;
+  return cases;
 }
 
 std::optional<Search::Batch> Search::next_batch() {
   const std::lock_guard lock(mutex_);
   Lane* poorest = nullptr;
   for (Lane& lane : lanes_) {
-    const bool done = lane.skipped || (options_.cases && lane.position.cases >= *options_.cases) ||
+    const Number cases = lane.position.batches * lane.generator.batch_size();
+    const bool done = lane.skipped || (options_.cases && cases >= *options_.cases) ||
                       (lane.started && out_of_time());
     if (!done && (poorest == nullptr || lane.seconds < poorest->seconds)) poorest = &lane;
   }
   if (poorest == nullptr || testbed_.stopping()) return std::nullopt;
 
-  SearchPosition& position = poorest->position;
-  Batch batch{poorest, cases_of(*poorest, position.batches++),
-              !std::exchange(poorest->started, true)};
-  if (options_.cases)
-    batch.cases.resize(std::min(std::ssize(batch.cases), *options_.cases - position.cases));
-  for (Case& tested : batch.cases) tested.mutant = options_.mutant;
-  position.cases += std::ssize(batch.cases);
+  const Number index = poorest->position.batches++;
+  poorest->unfinished.insert(index);
   poorest->seconds += advance_seconds;
-  return batch;
+  return Batch{poorest, index, parent_for(*poorest, index), !std::exchange(poorest->started, true)};
 }
 
 void Search::keep_if_new(Lane& lane, const Examined& examined) {
@@ -74,15 +81,16 @@ void Search::keep_if_new(Lane& lane, const Examined& examined) {
     lane.position.kept.emplace(mix, examined.trial->tested);
 }
 
-void Search::run_batch(const Batch& batch, Examiner& examiner) {
+void Search::run_batch(const Batch& batch, Examiner& examiner, Number example_blocks) {
   const Target& target = *batch.lane->target;
   const auto must_stop = [&] {
     stop_if_interrupted();
     return testbed_.stopping() || out_of_time();
   };
-  for (const Case& tested : batch.cases) {
-    // However short the time, no target passes without a case.
-    if (must_stop() && !(batch.is_first && &tested == &batch.cases.front())) return;
+  // However short the time, no target passes without a case.
+  bool owes_a_case = batch.is_first;
+  for (const Case& tested : cases_of(batch, example_blocks)) {
+    if (!std::exchange(owes_a_case, false) && must_stop()) return;
     const Examined examined = examiner.examine_generated(tested, target);
     keep_if_new(*batch.lane, examined);
     if (options_.sweep && examined.trial) sweep(examiner, *examined.trial, target, must_stop);
@@ -92,20 +100,26 @@ void Search::run_batch(const Batch& batch, Examiner& examiner) {
 void Search::work(Runner& runner) {
   Examiner examiner(testbed_, runner);
   while (const std::optional<Batch> batch = next_batch()) {
-    const bool skipped = !testbed_.sides_of(*batch->lane->target, runner);
+    Lane& lane = *batch->lane;
+    const Calibration& calibration = testbed_.calibration_of(*lane.target, runner);
     const auto started = Clock::now();
-    if (!skipped) run_batch(*batch, examiner);
+    if (calibration.skipped.empty()) run_batch(*batch, examiner, calibration.example_blocks);
+
     const std::lock_guard lock(mutex_);
-    batch->lane->skipped = skipped;
-    batch->lane->seconds += std::chrono::duration<double>(Clock::now() - started).count();
-    if (!batch->is_first) batch->lane->seconds -= advance_seconds;
+    if (!testbed_.stopping()) lane.unfinished.erase(batch->index);
+    lane.skipped = !calibration.skipped.empty();
+    lane.seconds += std::chrono::duration<double>(Clock::now() - started).count();
+    if (!batch->is_first) lane.seconds -= advance_seconds;
   }
 }
 
 SearchPositions Search::positions() {
   const std::lock_guard lock(mutex_);
   SearchPositions positions;
-  for (const Lane& lane : lanes_) positions[lane.target->name] = lane.position;
+  for (const Lane& lane : lanes_) {
+    SearchPosition& position = positions[lane.target->name] = lane.position;
+    if (!lane.unfinished.empty()) position.batches = *lane.unfinished.begin();
+  }
   return positions;
 }
 

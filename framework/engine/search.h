@@ -1,16 +1,12 @@
 #pragma once
 
+#include <chrono>
+
 #include "framework/engine/examiner.h"
 #include "framework/engine/generator.h"
+#include "framework/model/campaign.h"
 
 namespace streamcheck {
-
-struct Shard {
-  Number index = 1;  // from 1
-  Number count = 1;
-
-  bool operator==(const Shard&) const = default;
-};
 
 struct SearchOptions {
   Number seed = 0;
@@ -23,14 +19,6 @@ struct SearchOptions {
   bool sweep = false;
 };
 
-// How far the search of one target has come. A campaign stores it.
-struct SearchPosition {
-  Number batches = 0;
-  Number cases = 0;
-  std::map<std::string, Case> kept;  // the first case to reach each mix of states
-};
-using SearchPositions = std::map<std::string, SearchPosition>;
-
 // Hands out batches so that every target gets the same time, until a limit is reached.
 class Search {
  public:
@@ -39,7 +27,7 @@ class Search {
 
   // One worker's share.
   void work(Runner& runner);
-
+  // From here on, a later search runs every batch that this one has not finished.
   SearchPositions positions();
 
  private:
@@ -47,19 +35,22 @@ class Search {
     const Target* target;
     Generator generator;
     SearchPosition position;
+    std::set<Number> unfinished;
     double seconds = 0;
     bool started = false;
     bool skipped = false;
   };
   struct Batch {
     Lane* lane;
-    std::vector<Case> cases;
+    Number index;
+    std::optional<Case> parent;  // if its cases are to be variations
     bool is_first;
   };
 
   std::optional<Batch> next_batch();
-  std::vector<Case> cases_of(const Lane& lane, Number index) const;
-  void run_batch(const Batch& batch, Examiner& examiner);
+  [[nodiscard]] std::optional<Case> parent_for(const Lane& lane, Number index) const;
+  [[nodiscard]] std::vector<Case> cases_of(const Batch& batch, Number example_blocks) const;
+  void run_batch(const Batch& batch, Examiner& examiner, Number example_blocks);
   void keep_if_new(Lane& lane, const Examined& examined);
   [[nodiscard]] bool out_of_time() const;
 

@@ -51,7 +51,7 @@ void Testbed::run_workers(const std::function<void(Runner&)>& work,
   for (auto& worker : workers) worker.get();
 }
 
-std::optional<Sides> Testbed::sides_of(const Target& target, Runner& runner) {
+const Calibration& Testbed::calibration_of(const Target& target, Runner& runner) {
   std::unique_lock all(mutex_);
   Calibrated& calibrated = calibrations_[&target];
   all.unlock();
@@ -67,8 +67,12 @@ std::optional<Sides> Testbed::sides_of(const Target& target, Runner& runner) {
       for (const std::string& state : target.states) tally.states.emplace(state, 0);
     });
   }
-  return calibrated.result->skipped.empty() ? std::optional(calibrated.result->sides)
-                                            : std::nullopt;
+  return *calibrated.result;
+}
+
+std::optional<Sides> Testbed::sides_of(const Target& target, Runner& runner) {
+  const Calibration& calibration = calibration_of(target, runner);
+  return calibration.skipped.empty() ? std::optional(calibration.sides) : std::nullopt;
 }
 
 bool Testbed::expects(const KnownBug& bug) const {

@@ -25,7 +25,9 @@ class Testbed {
   // interruption stops the workers and is noted in the summary.
   void run_workers(const std::function<void(Runner&)>& work, const std::function<void()>& tick);
 
-  // Calibrates the target on first use. Gives nothing if it is skipped.
+  // Calibrates the target on first use.
+  const Calibration& calibration_of(const Target& target, Runner& runner);
+  // Gives nothing if the target is skipped.
   std::optional<Sides> sides_of(const Target& target, Runner& runner);
 
   // The corpus case that marks this signature as a known bug of the server under test.
@@ -39,6 +41,10 @@ class Testbed {
 
   void stop() { stopping_ = true; }
   [[nodiscard]] bool stopping() const { return stopping_; }
+
+  [[nodiscard]] bool is_campaign() const { return options_.confirming_replays > 0; }
+  // Called by a worker when the ledger has a new finding, and again when that is complete.
+  std::function<void()> on_finding;
 
  private:
   struct Calibrated {

@@ -195,7 +195,10 @@ SavedCase parse_case(const std::string& text, const std::filesystem::path& file,
   check_format(root);
   SavedCase saved{.tested = read_header(root), .file = file};
   Case& tested = saved.tested;
-  const Schema schema = schema_of(look_up(root, tested, target_of));
+  const Target& target = look_up(root, tested, target_of);
+  tested.target = target.name;
+  tested.sql = target.sql;
+  const Schema schema = schema_of(target);
 
   // Written after every list, so a file that lacks it has been cut short.
   const auto& fixture = as<toml::table>(required(root, "fixture"), "fixture", "a table");

@@ -53,6 +53,14 @@ void write_file_atomically(const fs::path& file, std::string_view content) {
   }
 }
 
+void remove_partial_files(const fs::path& file) {
+  for (const auto& entry : fs::directory_iterator(file.parent_path())) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with("." + file.filename().string() + ".") && name.ends_with(".partial"))
+      fs::remove(entry.path());
+  }
+}
+
 std::uint64_t stable_hash(std::string_view text, std::uint64_t hash) {
   for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;
   return hash;

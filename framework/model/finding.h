@@ -7,6 +7,8 @@
 
 #include "framework/model/case.h"
 #include "framework/model/release.h"
+#include "framework/model/timeline.h"
+#include "framework/model/trace_record.h"
 
 namespace streamcheck {
 
@@ -17,7 +19,7 @@ struct Failure {
   std::string message;
   std::size_t step = 0;  // of the script, where the property can tell; not saved
 
-  bool operator==(const Failure&) const = default;
+  std::optional<TraceRecord> breach;  // of the stream contract, if it is one; not saved
 };
 
 struct KnownBug {
@@ -49,6 +51,8 @@ struct Finding {
   Number count = 1;
   int replays = 0;
   int replays_failed = 0;
+  Timeline timeline;      // an excerpt, in campaigns
+  std::string statement;  // that caused it, under `exec`
 };
 
 }  // namespace streamcheck

@@ -18,9 +18,16 @@ bool is_out_of_buffers(const SqlError& error) {
 }
 
 bool is_leak_warning(const std::string& warning) {
-  constexpr std::array signs{"resource was not closed", "leak", "still referenced", "AIO"};
-  return std::ranges::any_of(
-      signs, [&](const char* sign) { return warning.find(sign) != std::string::npos; });
+  constexpr std::array signs{"resource was not closed",
+                             "buffer refcount leak",
+                             "local buffer refcount leak",
+                             "leaked AIO",
+                             "AIO handle was not",
+                             "open AIO batch",
+                             "leaking AIO",
+                             "detected write past chunk end",
+                             "problem in alloc set"};
+  return std::ranges::any_of(signs, [&](const char* sign) { return warning.starts_with(sign); });
 }
 
 bool is_void(const Run& run) {

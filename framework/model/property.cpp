@@ -15,7 +15,7 @@ std::vector<StreamTrace> streams_of(const Run& run) {
 }
 
 Violation violation_at(const TraceRecord& record, std::string detail, std::string message) {
-  return {std::move(detail), std::move(message), subject_of(record), record.statement};
+  return {std::move(detail), std::move(message), subject_of(record), record.statement, record};
 }
 
 std::string subject_of(const TraceRecord& record) {

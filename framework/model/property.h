@@ -16,6 +16,7 @@ struct Violation {
   // Set when the bug is a consumer's that several targets reach, so that it has one signature.
   std::string subject;
   std::size_t step = 0;
+  std::optional<TraceRecord> breach;
 };
 
 struct Verdict {

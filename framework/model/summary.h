@@ -59,6 +59,14 @@ struct TargetTally {
   TargetTally& operator+=(const TargetTally& more);
 };
 
+// How far a campaign had come at one time.
+struct Sample {
+  double seconds = 0;
+  Number cases = 0;
+  Number states = 0;  // distinct combinations of target, I/O method and stream state
+};
+using History = std::vector<Sample>;
+
 struct Summary {
   std::string server;
   std::string baseline;
@@ -68,10 +76,12 @@ struct Summary {
   std::vector<std::string> io_methods;
   std::vector<TargetTally> targets;
   std::vector<Finding> findings;
-  std::vector<SavedCase> no_longer_reproduced;
+  std::vector<std::string> no_longer_reproduced;  // the files of known bugs
   Number corpus_cases = 0;
   std::vector<std::string> uncovered_streams;
   std::vector<std::string> notes;
+  std::vector<History> histories;     // of a campaign, one for each logbook
+  std::optional<int> command_status;  // under `exec`
   bool strict = false;
   bool interrupted = false;
 
@@ -87,5 +97,11 @@ struct Summary {
     return std::ranges::any_of(findings, [&](const Finding& finding) { return fails(finding); });
   }
 };
+
+// Adds it if it is missing.
+TargetTally& tally_of(Summary& summary, const std::string& target);
+
+// Its own states and those of a stream, under any I/O method.
+std::vector<std::string> states_never_reached(const TargetTally& target);
 
 }  // namespace streamcheck

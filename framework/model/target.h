@@ -55,6 +55,7 @@ struct Target {
   std::vector<EventKind> events;
 
   // Roughly where the first relation's blocks are, so that faults and events land on them.
+  // Without it they are spread over the size of the example.
   std::function<Extent(const Values& fixture)> extent;
 
   // Must accept any case that the parameters allow, since shrinking removes values freely.

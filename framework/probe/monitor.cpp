@@ -13,6 +13,7 @@
 #include "framework/probe/callback_origins.h"
 #include "framework/probe/driver_link.h"
 #include "framework/probe/events.h"
+#include "framework/probe/everywhere.h"
 #include "framework/probe/hook.h"
 #include "framework/probe/simulated_reader.h"
 #include "framework/probe/strategies.h"
@@ -77,6 +78,7 @@ Stream& describe_new_stream(int flags, BufferAccessStrategy strategy, ForkNumber
 
 ReadStream* record_begin(Stream& stream, ReadStream* real) {
   stream.real = real;
+  if (mode().everywhere) evict_ahead_of(stream);
   if (stream.recording) {
     TraceRecord record = record_of(stream, Mark::begin);
     describe_strategy(stream.given_strategy, record);

@@ -1,6 +1,7 @@
 #include "framework/probe/stream.h"
 
 #include "framework/probe/driver_link.h"
+#include "framework/probe/everywhere.h"
 #include "framework/probe/hook.h"
 
 namespace streamcheck::probe {
@@ -29,7 +30,12 @@ Stream* open_stream() {
   open_streams = stream;
 
   MemoryContextCallback* on_reset = palloc0_object(MemoryContextCallback);
-  on_reset->func = [](void* forgotten) { close_stream(static_cast<Stream*>(forgotten)); };
+  on_reset->func = [](void* argument) {
+    auto* forgotten = static_cast<Stream*>(argument);
+    if (mode().everywhere && forgotten->recording && find_stream(forgotten->real) == forgotten)
+      log_record(record_of(*forgotten, Mark::abandon));
+    close_stream(forgotten);
+  };
   on_reset->arg = stream;
   MemoryContextRegisterResetCallback(stream->context, on_reset);
   return stream;
@@ -64,6 +70,8 @@ TraceRecord record_of(const Stream& stream, Mark mark) {
   record.simulated = stream.reader != Reader::real;
   record.callback = stream.callback_index;
   record.stream = stream.id;
+  if (mode().everywhere)
+    record.statement = mark == Mark::abandon ? stream.statement : current_statement(stream);
   record.block = no_block;
   record.pins = stream.pins;
   record.ios = static_cast<std::int16_t>(stream.ios);

@@ -42,6 +42,10 @@ struct Stream {
 
   SimulatedQueue* queue;  // under the reference and eager readers
 
+  // Under `exec`.
+  mutable std::uint16_t statement;
+  mutable TimestampTz statement_started;
+
   // For mutants alone.
   BlockNumber blocks_at_begin;
   BlockNumber highest_asked;

@@ -10,7 +10,10 @@ namespace streamcheck::probe::mutants {
 
 // Catalog scans are spared, so that a mutant breaks the case and not the connection.
 inline bool afflicts(const Stream& stream, const char* name) {
-  return stream.watched != faults::no_relation && mutant(name);
+  const bool under_test = mode().everywhere ? stream.relation != nullptr &&
+                                                  stream.relation->rd_id >= FirstNormalObjectId
+                                            : stream.watched != faults::no_relation;
+  return under_test && mutant(name);
 }
 
 BufferAccessStrategy strategy_at_begin(Stream& stream);

@@ -23,6 +23,7 @@ Json to_json(const TargetTally& target) {
       {"events", target.events},
       {"states", target.states},
       {"stream_states", target.stream_states},
+      {"states_never_reached", states_never_reached(target)},
       {"excused", target.excused}};
 }
 
@@ -35,6 +36,7 @@ Json to_json(const Finding& finding) {
           {"file", text_or_null(finding.file)},
           {"io_method", finding.smallest.io_method},
           {"smallest_case", finding.description},
+          {"statement", text_or_null(finding.statement)},
           {"count", finding.count},
           {"replays", finding.replays},
           {"replays_failed", finding.replays_failed}};
@@ -57,13 +59,13 @@ std::string json_report(const Summary& summary) {
               {"io_methods", summary.io_methods},
               {"targets", Json::array()},
               {"findings", Json::array()},
-              {"no_longer_reproduced", Json::array()},
+              {"no_longer_reproduced", summary.no_longer_reproduced},
               {"uncovered_streams", summary.uncovered_streams},
               {"notes", summary.notes}};
   for (const TargetTally& target : summary.targets) report["targets"].push_back(to_json(target));
   for (const Finding& finding : summary.findings) report["findings"].push_back(to_json(finding));
-  for (const SavedCase& saved : summary.no_longer_reproduced)
-    report["no_longer_reproduced"].push_back(saved.file.string());
+
+  if (summary.command_status) report["command_status"] = *summary.command_status;
   return json_text(report);
 }
 

@@ -43,21 +43,28 @@ std::string target_table(const Summary& summary) {
 }
 
 std::string excused_differences(const Summary& summary) {
-  Counts total;
-  for (const TargetTally& target : summary.targets) {
-    for (const auto& [excuse, count] : target.excused) total[excuse] += count;
-  }
   std::vector<TextRow> rows;
-  for (const auto& [excuse, count] : total) rows.push_back({"", std::to_string(count), excuse});
+  for (const auto& [excuse, count] : excused_in(summary))
+    rows.push_back({"", std::to_string(count), excuse});
   return rows.empty() ? ""
                       : "Cases with a difference that is no finding:\n" + text_table(rows, "lrl");
 }
 
-std::string remarks(const Summary& summary) {
+}  // namespace
+
+Counts excused_in(const Summary& summary) {
+  Counts total;
+  for (const TargetTally& target : summary.targets) {
+    for (const auto& [excuse, count] : target.excused) total[excuse] += count;
+  }
+  return total;
+}
+
+std::vector<std::string> notes_of(const Summary& summary) {
   std::vector<std::string> notes = summary.notes;
-  for (const SavedCase& saved : summary.no_longer_reproduced) {
+  for (const std::filesystem::path file : summary.no_longer_reproduced) {
     notes.push_back(
-        fmt::format("the known bug of {} no longer reproduces", saved.file.filename().string()));
+        fmt::format("the known bug of {} no longer reproduces", file.filename().string()));
   }
   if (!summary.uncovered_streams.empty()) {
     notes.push_back(fmt::format("no target covers the streams with these callbacks: {}",
@@ -69,17 +76,18 @@ std::string remarks(const Summary& summary) {
   if (std::ranges::any_of(summary.targets, by_reference)) {
     notes.emplace_back(
         "the reference reader shares the consumer's code, so only the target's expectation can see "
-        "a "
-        "callback that skips a block. Give --baseline an unpatched build to compare with its own "
+        "a callback that skips a block. Give --baseline an unpatched build to compare with its own "
         "code");
   }
+  return notes;
+}
+
+std::string notes_text(const std::vector<std::string>& notes) {
   std::string text;
   for (const std::string& note : notes)
     text += "Note:" + wrapped(note + ".", "      ").substr(std::size("Note"));
   return text;
 }
-
-}  // namespace
 
 std::string replay_command_of(const Summary& summary, const Finding& finding) {
   return command_line(std::vector<std::string>{"streamcheck", "replay"} +
@@ -93,6 +101,7 @@ std::string finding_text(const Summary& summary, const Finding& finding) {
                   finding.target, finding.failure.property, summary.server,
                   finding.smallest.io_method, mutant.empty() ? "" : ", mutant " + mutant);
   text += wrapped(finding.failure.message, "  ");
+  if (!finding.statement.empty()) text += wrapped("statement: " + finding.statement, "  ");
   if (finding.known) text += wrapped("known upstream bug: " + finding.known->cause, "  ");
   if (!finding.description.empty()) text += wrapped("smallest case: " + finding.description, "  ");
   if (finding.replays > 0) {
@@ -137,7 +146,7 @@ std::string terminal_report(const Summary& summary) {
   std::string text;
   for (const Finding& finding : findings) text += finding_text(summary, finding) + "\n";
   for (const std::string& part :
-       {excused_differences(summary), remarks(summary), target_table(summary)}) {
+       {excused_differences(summary), notes_text(notes_of(summary)), target_table(summary)}) {
     if (!part.empty()) text += part + "\n";
   }
   return text + verdict_line(summary) + "\n";

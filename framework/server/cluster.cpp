@@ -62,8 +62,8 @@ std::unique_ptr<Connection> Cluster::connect() {
 }
 
 bool Cluster::shut_down_cleanly() {
-  postmaster_->signal(SIGINT);
-  return postmaster_->wait_for(60s) == 0;
+  ask_to_shut_down();
+  return wait_for_exit(60s) == 0;
 }
 
 void Cluster::crash_and_restart() {

@@ -26,6 +26,11 @@ class Cluster {
 
   // Gives false if the server crashes or hangs instead.
   bool shut_down_cleanly();
+  void ask_to_shut_down() const { postmaster_->signal(SIGINT); }
+  // Gives the postmaster's exit status, or nothing if it still runs.
+  std::optional<int> wait_for_exit(std::chrono::milliseconds timeout) {
+    return postmaster_->wait_for(timeout);
+  }
   void crash_and_restart();
 
   // Stops the server and reads the cause from its log. `last_error` is what the client was told.

@@ -13,41 +13,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// No background process may touch a buffer or take a snapshot: a stray pin changes what VACUUM
-// does.
-const Settings repeatable_settings{
-    {"autovacuum", "off"},
-    {"bgwriter_lru_maxpages", "0"},
-    {"checkpoint_timeout", "86400"},
-    {"max_wal_size", "100000"},
-    {"synchronize_seqscans", "off"},
-    {"max_parallel_workers_per_gather", "0"},
-    {"max_parallel_maintenance_workers", "0"},
-    {"jit", "off"},
-    {"restart_after_crash", "off"},
-    {"search_path", "public, streamcheck"},
-    {"log_min_messages", "log"},
-    {"log_min_error_statement", "panic"},
-    {"log_checkpoints", "off"},
-    // Nothing outside the data folder, and no waiting for the disk.
-    {"dynamic_shared_memory_type", "mmap"},
-    {"fsync", "off"},
-    {"wal_init_zero", "off"},
-    {"wal_recycle", "off"},
-    {"backend_flush_after", "0"},
-    {"checkpoint_flush_after", "0"},
-    {"wal_writer_flush_after", "0"},
-    // Few process slots, which leaves each backend a real share of a small pool.
-    {"max_connections", "5"},
-    {"superuser_reserved_connections", "0"},
-    {"autovacuum_max_workers", "1"},
-    {"autovacuum_worker_slots", "1"},
-    {"max_worker_processes", "4"},
-    {"max_wal_senders", "0"},
-    {"max_logical_replication_workers", "0"},
-    {"shared_buffers", "4096"},
-    {"io_max_combine_limit", "128"},
-};
+// Nothing outside the data folder, no waiting for the disk, and a crash stays a crash.
+const Settings throwaway_settings{{"dynamic_shared_memory_type", "mmap"},
+                                  {"fsync", "off"},
+                                  {"wal_init_zero", "off"},
+                                  {"wal_recycle", "off"},
+                                  {"backend_flush_after", "0"},
+                                  {"checkpoint_flush_after", "0"},
+                                  {"wal_writer_flush_after", "0"},
+                                  {"restart_after_crash", "off"},
+                                  {"log_checkpoints", "off"}};
 
 bool can_use_direct_io(const fs::path& file) {
   return Descriptor(open(file.c_str(), O_RDONLY | O_DIRECT | O_CLOEXEC)).get() >= 0;
@@ -73,6 +48,10 @@ void require_hooks_to_see_a_scan(Cluster& cluster, Sessions& sessions) {
 }
 
 }  // namespace
+
+std::string probe_functions() {
+  return read_file(data_folder() / "probe-sources/framework/probe/functions.sql");
+}
 
 Server::Server(Install install, const std::vector<const Target*>& targets, const Announce& announce)
     : site_(std::move(install), announce) {
@@ -114,7 +93,7 @@ void Server::learn_settings(const Rows& rows) {
 }
 
 void Server::define_functions(Sessions& sessions, const std::vector<const Target*>& targets) {
-  sessions.require(read_file(data_folder() / "probe-sources/framework/probe/functions.sql"));
+  sessions.require(probe_functions());
   for (const std::string& name : sessions.require("SELECT name FROM pg_available_extensions")) {
     extensions_.insert(name);
   }
@@ -141,7 +120,9 @@ void Server::find_io_methods(const Rows& offered) {
     return;
   }
   try {
-    ThrowawayCluster(*this, {{"io_method", "io_uring"}})->connect();
+    ThrowawayCluster(
+        *this, {{"io_method", "io_uring"}, {"max_connections", "5"}, {"shared_buffers", "128"}})
+        ->connect();
     io_methods_.emplace_back("io_uring");
   } catch (const CannotTest& error) {
     if (std::strstr(error.what(), "io_uring") == nullptr) throw;
@@ -180,7 +161,7 @@ ThrowawayCluster::ThrowawayCluster(const Server& server, const Settings& setting
 }
 
 void ThrowawayCluster::start(Settings settings) {
-  settings.insert(repeatable_settings.begin(), repeatable_settings.end());
+  settings.insert(throwaway_settings.begin(), throwaway_settings.end());
   cluster_.emplace(server_.site(), folder_, server_.supported(settings));
 }
 

@@ -7,6 +7,9 @@
 
 namespace streamcheck {
 
+// The SQL that defines the probe's functions in every cluster.
+std::string probe_functions();
+
 // An install with an initialised template, from which any number of clusters start.
 class Server {
  public:
@@ -45,7 +48,7 @@ class Server {
 // A cluster on its own copy of the template, which is removed afterwards.
 class ThrowawayCluster {
  public:
-  // `settings` come on top of those that make runs repeatable.
+  // `settings` come on top of those that every throwaway cluster has.
   ThrowawayCluster(const Server& server, const Settings& settings);
   ThrowawayCluster(const ThrowawayCluster&) = delete;
   ThrowawayCluster& operator=(const ThrowawayCluster&) = delete;

@@ -1,5 +1,8 @@
 #include "framework/server/server_log.h"
 
+#include <sstream>
+#include <utility>
+
 #include "framework/model/errors.h"
 
 namespace streamcheck {
@@ -24,6 +27,28 @@ std::string last_lines(const std::string& log) {
   std::size_t start = text.size();
   for (int line = 0; line < lines && start > 0; ++line) start = text.rfind('\n', start - 1);
   return text.substr(start + 1);
+}
+
+std::optional<std::string> crashed_statement(const std::string& log) {
+  if (!rest_of_line(log, "LOG:  terminating any other active server processes"))
+    return std::nullopt;
+  return rest_of_line(log, "Failed process was running: ").value_or("");
+}
+
+std::vector<std::pair<std::string, std::string>> leak_warnings(const std::string& log) {
+  std::vector<std::pair<std::string, std::string>> warnings;
+  std::istringstream lines(log);
+  bool awaits_statement = false;
+  for (std::string line; std::getline(lines, line);) {
+    if (const auto warning = rest_of_line(line, "] WARNING:  ")) {
+      awaits_statement = is_leak_warning(*warning);
+      if (awaits_statement) warnings.emplace_back(*warning, "");
+    } else if (const auto statement = rest_of_line(line, "] STATEMENT:  ");
+               statement && std::exchange(awaits_statement, false)) {
+      warnings.back().second = *statement;
+    }
+  }
+  return warnings;
 }
 
 void refuse_if_machine_failed(const std::string& message) {

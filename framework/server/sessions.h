@@ -31,6 +31,8 @@ class Sessions {
   // Gives the first error of the events since the last call.
   std::optional<SqlError> finish_events(const std::function<void()>& while_waiting);
 
+  [[nodiscard]] bool event_has_failed() const { return event_error_.has_value(); }
+
   Connection& connection(Session session);
   [[nodiscard]] bool has_second() const { return second_ != nullptr; }
   void close_second();

@@ -47,6 +47,7 @@ Target hash_vacuum() {
                    {"hash-vacuum-ignores-new-buckets", "sees-growth",
                     "the loop ends at the last bucket that it knew at the start"}}},
       {.kind = hash_index(),
+       .counts_down = true,
        .must_visit_query =
            fmt::format("SELECT block FROM pages_of('i') WHERE {} = 2", hash_page_type)});
   target.script = [vacuum = target.script](const Case& tested) {

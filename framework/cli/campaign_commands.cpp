@@ -1,0 +1,226 @@
+// fuzz and merge.
+#include <fmt/format.h>
+
+#include "framework/cli/commands.h"
+#include "framework/cli/testing.h"
+#include "framework/engine/campaign_folder.h"
+#include "framework/engine/search.h"
+#include "framework/model/files.h"
+#include "framework/report/html.h"
+#include "framework/report/progress.h"
+
+namespace streamcheck {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr int confirming_replays = 10;
+constexpr auto checkpoint_interval = 3s;
+constexpr auto report_interval = 60s;
+
+std::string command_digest(const Options& options, const Targets& targets) {
+  std::set<std::string> names;
+  for (const Target* target : targets) names.insert(target->name + target->sql);
+  // All targets stay all targets when a release adds one.
+  if (options.operands.empty()) names.clear();
+  const std::string decisive =
+      fmt::format("{} {} {} {}/{} {} {}", fmt::join(names, ","), fmt::join(options.io_methods, ","),
+                  fmt::join(options.properties, ","), options.shard.index, options.shard.count,
+                  options.sweep, checked_mutant(options.mutant.value_or("")));
+  return fmt::format("{:08x}", stable_hash(decisive) >> 32U);
+}
+
+std::string build_digest(const Servers& servers) {
+  std::uint64_t hash = stable_hash("");
+  for (const Server* server : {&servers.tested, servers.baseline}) {
+    if (server != nullptr)
+      hash = stable_hash(read_file(server->install().bin_folder / "postgres"), hash);
+  }
+  return fmt::format("{:016x}", hash);
+}
+
+void require_same_servers(const Summary& one, const Summary& other,
+                          const std::filesystem::path& folder) {
+  if (one.server == other.server && one.baseline == other.baseline) return;
+  const auto servers = [](const Summary& summary) {
+    return summary.server + (summary.baseline.empty() ? "" : " against " + summary.baseline);
+  };
+  throw CannotTest(fmt::format("{} holds a campaign on PostgreSQL {}, not {}", folder.string(),
+                               servers(one), servers(other)),
+                   "Keep each in a folder of its own.");
+}
+
+// The logbook that the same command has left, or else `fresh`.
+Logbook resumed(Logbook fresh, const CampaignFolder& folder, const Options& options) {
+  for (Logbook& stored : folder.logbooks()) {
+    require_same_servers(stored.summary, fresh.summary, options.out);
+    if (stored.command != fresh.command ||
+        stored.summary.seed != options.seed.value_or(stored.summary.seed))
+      continue;
+    if (stored.build != fresh.build) {
+      throw CannotTest(
+          fmt::format("the server has been rebuilt since the campaign in {} began",
+                      options.out.string()),
+          "Give another --out. `streamcheck replay` tries the old findings on the new build.");
+    }
+    announce(fmt::format("resuming after {} cases and {:.0f} s", stored.summary.cases(),
+                         stored.summary.seconds));
+    stored.summary.install_arguments = fresh.summary.install_arguments;
+    stored.summary.strict = options.strict;
+    return stored;
+  }
+  return fresh;
+}
+
+Summary write_report(const CampaignFolder& folder, const Options& options, bool interrupted) {
+  Summary whole = combined(folder.logbooks());
+  whole.strict = options.strict;
+  whole.interrupted = interrupted;
+  write_file_atomically(options.out / "report.html", html_report(whole));
+  return whole;
+}
+
+SearchOptions search_options_for(const Options& options, const Logbook& logbook) {
+  const std::chrono::duration<double> spent(logbook.summary.seconds - logbook.finished_seconds);
+  return {.seed = logbook.summary.seed,
+          .cases = options.cases,
+          .time = options.time ? std::optional(*options.time - spent) : std::nullopt,
+          .io_methods = logbook.summary.io_methods,
+          .mutant = checked_mutant(options.mutant.value_or("")),
+          .shard = options.shard,
+          // What guidance keeps depends on timing, and --cases promises the same cases.
+          .guided = !options.blind && !options.cases,
+          .sweep = options.sweep};
+}
+
+// Saves the logbook as the search goes on. Workers call it too, so that a finding is on disk at
+// once.
+class Chronicler {
+ public:
+  Chronicler(const CampaignFolder& folder, Logbook logbook, Testbed& testbed, Search& search)
+      : folder_(folder), logbook_(std::move(logbook)), testbed_(testbed), search_(search) {}
+
+  void save() {
+    const std::lock_guard lock(mutex_);
+    // In this order, a case that the positions have passed is in the summary.
+    logbook_.positions = search_.positions();
+    testbed_.ledger().update(note_progress);
+    logbook_.summary = testbed_.ledger().snapshot();
+    folder_.save(logbook_);
+  }
+
+  void close(const Summary& summary) {
+    testbed_.ledger().update([&](Summary& kept) { kept = summary; });
+    if (!summary.interrupted) logbook_.finished_seconds = summary.seconds;
+    save();
+  }
+
+ private:
+  const CampaignFolder& folder_;
+  Logbook logbook_;
+  Testbed& testbed_;
+  Search& search_;
+  std::mutex mutex_;
+};
+
+// Those that a killed run found and had no time to shrink.
+void finish_findings(const Summary& resumed, Catalog& catalog, Testbed& testbed) {
+  std::atomic<std::size_t> next{0};
+  const auto work = [&](Runner& runner) {
+    for (std::size_t index = next++; index < resumed.findings.size(); index = next++) {
+      const Finding& finding = resumed.findings[index];
+      if (finding.replays == 0)
+        Examiner(testbed, runner).shrink_and_confirm(finding, catalog.target_of(finding.smallest));
+    }
+  };
+  testbed.run_workers(work, [] {});
+}
+
+bool is_due(Clock::time_point& last, Clock::duration interval) {
+  if (Clock::now() - last < interval) return false;
+  last = Clock::now();
+  return true;
+}
+
+}  // namespace
+
+int fuzz_command(const Options& options) {
+  Catalog catalog;
+  const Targets targets = catalog.chosen_targets(options);
+  const std::string command = command_digest(options, targets);
+  const std::vector<SavedCase> corpus = catalog.load_corpus();
+  TestbedOptions judging = testbed_options(options, corpus);
+  judging.confirming_replays = confirming_replays;
+  require_writable_outputs(options);
+  const ChosenServers chosen(options, targets);
+
+  const CampaignFolder folder(options.out, catalog.lookup());
+  Logbook fresh{command, build_digest(chosen.servers()), 0,
+                opening_summary(options, chosen, targets)};
+  fresh.summary.seed = seed_of(options);
+  Logbook logbook = resumed(std::move(fresh), folder, options);
+  logbook.summary.io_methods = chosen.io_methods();
+  const Descriptor claim = folder.claim(logbook);
+  folder.restore_cases(logbook);
+
+  Testbed testbed(chosen.servers(), std::move(judging), logbook.summary);
+  const SearchOptions search_options = search_options_for(options, logbook);
+  Search search(testbed, targets, search_options, logbook.positions);
+  Chronicler chronicler(folder, logbook, testbed, search);
+  testbed.on_finding = [&] { chronicler.save(); };
+  chronicler.save();
+
+  finish_findings(logbook.summary, catalog, testbed);
+  if (!options.no_corpus && logbook.summary.cases() == 0)
+    replay_corpus(corpus, targets, chosen, testbed);
+  {
+    Progress progress(search_options.time);
+    auto saved = Clock::now();
+    auto reported = Clock::now();
+    const auto work = [&](Runner& runner) {
+      require_mutant_in_play(search_options.mutant, targets, testbed, runner);
+      search.work(runner);
+    };
+    testbed.run_workers(work, [&] {
+      progress.show(testbed.ledger().snapshot());
+      if (is_due(saved, checkpoint_interval)) chronicler.save();
+      if (is_due(reported, report_interval)) write_report(folder, options, true);
+    });
+  }
+  const Summary own = closing_summary(testbed);
+  chronicler.close(own);
+  const Summary whole = write_report(folder, options, own.interrupted);
+  announce("the report is " + (options.out / "report.html").string());
+  return conclude(whole, options);
+}
+
+int merge_command(const Options& options) {
+  Catalog catalog;
+  require_writable_outputs(options);
+  const CampaignFolder folder(options.out, catalog.lookup());
+  std::map<std::string, Logbook> furthest;
+  for (Logbook& logbook : folder.logbooks()) furthest[logbook.file_name()] = std::move(logbook);
+
+  std::set<std::string> changed;
+  for (const std::string& source : options.operands) {
+    const std::vector<Logbook> logbooks = CampaignFolder(source, catalog.lookup()).logbooks();
+    if (logbooks.empty())
+      throw CannotTest(fmt::format("{} holds no campaign", source),
+                       "Give the --out folders of `streamcheck fuzz`.");
+    for (const Logbook& logbook : logbooks) {
+      if (!furthest.empty())
+        require_same_servers(logbook.summary, furthest.begin()->second.summary, source);
+      const auto [kept, is_new] = furthest.emplace(logbook.file_name(), logbook);
+      if (is_new || absorb(kept->second, logbook)) changed.insert(kept->first);
+    }
+  }
+  for (const std::string& name : changed) {
+    const Descriptor claim = folder.claim(furthest.at(name));
+    folder.restore_cases(furthest.at(name));
+    folder.save(furthest.at(name));
+  }
+  return conclude(write_report(folder, options, false), options);
+}
+
+}  // namespace streamcheck

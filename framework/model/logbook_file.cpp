@@ -1,0 +1,114 @@
+// A logbook as JSON. Cases are in it as the text of their files, so that it stands alone.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "framework/model/campaign.h"
+#include "framework/model/errors.h"
+
+namespace streamcheck {
+
+using Json = nlohmann::json;
+
+// These names are the keys of format 1.
+NLOHMANN_JSON_SERIALIZE_ENUM(LegacyBy, {{LegacyBy::reference, "reference"},
+                                        {LegacyBy::server, "server"},
+                                        {LegacyBy::baseline, "baseline"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(StreamifiedBy, {{StreamifiedBy::server, "server"},
+                                             {StreamifiedBy::bundled, "bundled"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sides, legacy_by, streamified_by, majors_differ)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetTally, name, calibrated, sides, skipped, cases, reached,
+                                   seconds, faults_fired, stream_states, events, states, excused,
+                                   signatures)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, seconds, cases, states)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Moment, step, kind, detail, pins, limit, diverges)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, legacy, streamified)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Summary, server, baseline, install_arguments, seed, seconds,
+                                   io_methods, targets, no_longer_reproduced, corpus_cases,
+                                   uncovered_streams, notes, histories)
+
+namespace {
+
+Json json_of(const Finding& finding, const TargetLookup& target_of) {
+  return {{"case", format_case({finding.smallest, finding.failure, finding.known},
+                               target_of(finding.smallest))},
+          {"file", finding.file.filename().string()},
+          {"count", finding.count},
+          {"replays", finding.replays},
+          {"replays_failed", finding.replays_failed},
+          {"timeline", finding.timeline}};
+}
+
+Finding finding_from(const Json& json, const std::filesystem::path& file,
+                     const TargetLookup& target_of) {
+  const SavedCase saved = parse_case(json.at("case"), file, target_of);
+  const std::filesystem::path name = json.at("file").get<std::string>();
+  if (!saved.failure || name != name.filename() || name.extension() != ".toml") {
+    throw CannotTest(file.string() + ": a finding is damaged",
+                     "Restore the file, or move it away.");
+  }
+  return {.target = saved.tested.target,
+          .failure = *saved.failure,
+          .smallest = saved.tested,
+          .description = describe_case(saved.tested, target_of(saved.tested)),
+          .file = file.parent_path() / name,
+          .known = saved.known,
+          .count = json.at("count"),
+          .replays = json.at("replays"),
+          .replays_failed = json.at("replays_failed"),
+          .timeline = json.at("timeline")};
+}
+
+Logbook logbook_from(const Json& json, const std::filesystem::path& file,
+                     const TargetLookup& target_of) {
+  if (json.at("format").get<Number>() > campaign_format) {
+    throw CannotTest(fmt::format("{}: this is format {}, and the newest known here is {}",
+                                 file.string(), json.at("format").dump(), campaign_format),
+                     "Update streamcheck.");
+  }
+  Logbook logbook{json.at("command"), json.at("build"), json.at("finished_seconds"),
+                  json.at("summary")};
+  if (logbook.command.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    throw CannotTest(file.string() + ": `command` is damaged",
+                     "Restore the file, or move it away.");
+  }
+  for (const Json& finding : json.at("findings"))
+    logbook.summary.findings.push_back(finding_from(finding, file, target_of));
+  for (const auto& [target, stored] : json.at("positions").items()) {
+    SearchPosition& position = logbook.positions[target];
+    position.batches = stored.at("batches").get<std::uint32_t>();
+    for (const auto& [mix, text] : stored.at("kept").items())
+      position.kept[mix] = parse_case(text, file, target_of).tested;
+  }
+  return logbook;
+}
+
+}  // namespace
+
+std::string format_logbook(const Logbook& logbook, const TargetLookup& target_of) {
+  Json json{{"format", campaign_format},  {"command", logbook.command},
+            {"build", logbook.build},     {"finished_seconds", logbook.finished_seconds},
+            {"summary", logbook.summary}, {"findings", Json::array()},
+            {"positions", Json::object()}};
+  for (const Finding& finding : logbook.summary.findings)
+    json["findings"].push_back(json_of(finding, target_of));
+  for (const auto& [target, position] : logbook.positions) {
+    Json kept = Json::object();
+    for (const auto& [mix, tested] : position.kept)
+      kept[mix] = format_case({tested}, target_of(tested));
+    json["positions"][target] = {{"batches", position.batches}, {"kept", kept}};
+  }
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Logbook parse_logbook(const std::string& text, const std::filesystem::path& file,
+                      const TargetLookup& target_of) {
+  try {
+    return logbook_from(Json::parse(text), file, target_of);
+  } catch (const Json::exception& error) {
+    throw CannotTest(fmt::format("{} is damaged: {}", file.string(), error.what()),
+                     "Restore the file, or move it away. The case files beside it still replay.");
+  }
+}
+
+}  // namespace streamcheck

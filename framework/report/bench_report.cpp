@@ -1,0 +1,91 @@
+#include "framework/report/bench_report.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "framework/report/json.h"
+#include "framework/report/terminal.h"
+#include "framework/report/text.h"
+
+namespace streamcheck {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+const char* cache_of(const Measurement& row) {
+  return row.cold ? "cold" : "warm";
+}
+
+std::string heading_of(const Measurement& row) {
+  constexpr std::array legacy{"the reference reader", "the server's code", "the baseline"};
+  constexpr std::array streamified{"the server's code", "the bundled implementation"};
+  return fmt::format("\n{}, {} blocks: {} -> {}\n\n", row.target, row.blocks,
+                     legacy.at(static_cast<int>(row.sides.legacy_by)),
+                     streamified.at(static_cast<int>(row.sides.streamified_by)));
+}
+
+TextRow cells_of(const Measurement& row) {
+  const auto change = [](const Spread& from, const Spread& to) {
+    return fmt::format("{:.1f} -> {:.1f}", from.median, to.median);
+  };
+  return {
+      cache_of(row),
+      row.io_method,
+      fmt::format("{} -> {}", row.legacy.reads, row.streamified.reads),
+      change(row.legacy.io_ms, row.streamified.io_ms),
+      change(row.legacy.elapsed_ms, row.streamified.elapsed_ms),
+      fmt::format("{:.2f}x ({:.1f}-{:.1f})", row.speedup.median, row.speedup.min, row.speedup.max)};
+}
+
+void add_spread(Json& json, const std::string& name, const Spread& spread) {
+  json[name] = spread.median;
+  json[name + "_min"] = spread.min;
+  json[name + "_max"] = spread.max;
+}
+
+}  // namespace
+
+std::string terminal_bench_report(const Measurements& found) {
+  std::string text = fmt::format(
+      "PostgreSQL {}{}, legacy -> streamified.\nMedians of {} alternating rounds, with the lowest "
+      "and highest speed-up.\nCold is direct I/O after eviction; warm is in shared buffers.\n",
+      found.server, found.baseline.empty() ? "" : " against " + found.baseline, found.rounds);
+  for (auto row = found.rows.begin(); row != found.rows.end();) {
+    text += heading_of(*row);
+    std::vector<TextRow> table{{"cache", "method", "reads", "I/O ms", "elapsed ms", "speed-up"}};
+    for (const std::string target = row->target; row != found.rows.end() && row->target == target;
+         ++row)
+      table.push_back(cells_of(*row));
+    text += text_table(table, "llrrrr");
+  }
+  return found.notes.empty() ? text : text + "\n" + notes_text(found.notes);
+}
+
+std::string json_bench_report(const Measurements& found) {
+  Json report{{"server", found.server},
+              {"baseline", found.baseline.empty() ? Json() : Json(found.baseline)},
+              {"rounds", found.rounds},
+              {"rows", Json::array()},
+              {"notes", found.notes}};
+  for (const Measurement& row : found.rows) {
+    Json json{
+        {"target", row.target},
+        {"io_method", row.io_method},
+        {"cache", cache_of(row)},
+        {"legacy_by", legacy_by_names.at(static_cast<int>(row.sides.legacy_by))},
+        {"streamified_by", streamified_by_names.at(static_cast<int>(row.sides.streamified_by))},
+        {"blocks", row.blocks},
+        {"legacy_reads", row.legacy.reads},
+        {"streamified_reads", row.streamified.reads}};
+    add_spread(json, "legacy_ms", row.legacy.elapsed_ms);
+    add_spread(json, "streamified_ms", row.streamified.elapsed_ms);
+    add_spread(json, "legacy_io_ms", row.legacy.io_ms);
+    add_spread(json, "streamified_io_ms", row.streamified.io_ms);
+    add_spread(json, "speedup", row.speedup);
+    report["rows"].push_back(json);
+  }
+  return json_text(report);
+}
+
+}  // namespace streamcheck

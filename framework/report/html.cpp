@@ -1,0 +1,190 @@
+#include "framework/report/html.h"
+
+#include <fmt/format.h>
+
+#include "framework/report/markup.h"
+#include "framework/report/terminal.h"
+
+namespace streamcheck {
+namespace {
+
+constexpr const char* style = R"css(
+body { font: 15px/1.45 system-ui, sans-serif; color: #1d2329; background: #fff; max-width: 78rem; margin: 2rem auto; padding: 0 1rem }
+h2 { margin-top: 2.2rem } h3 { margin: 0 0 .4rem; font-size: 1.05rem; overflow-wrap: anywhere }
+code, .timeline { font: 13px/1.4 ui-monospace, monospace } code { background: #f1f3f5; padding: .1rem .3rem; overflow-wrap: anywhere }
+table { border-collapse: collapse } th, td { padding: .15rem .5rem; text-align: left }
+#verdict { padding: .7rem 1rem; font-weight: 600; border-left: 6px solid }
+.pass { background: #e7f5ea; border-color: #2b8a3e } .fail { background: #fdecec; border-color: #c92a2a }
+article { border: 1px solid #ced4da; border-left: 6px solid #c92a2a; margin: 1rem 0; padding: .8rem 1rem }
+article.known { border-left-color: #868e96 } article p { margin: .3rem 0; overflow-wrap: anywhere }
+.sides { display: flex; flex-wrap: wrap; gap: 1.5rem; align-items: flex-start } .timeline { flex: 1 1 24rem }
+.timeline td { padding: 0 .5rem } caption { text-align: left; font-weight: 700; padding: .3rem .5rem }
+.fault, .event { background: #fff4d6 } .diverges { background: #ffd8d8; font-weight: 700 }
+.scrolls { overflow-x: auto } #faults { font-size: 12px; white-space: nowrap } #faults td, #faults th { padding: .15rem .3rem }
+#faults tr { border-bottom: 1px solid #e9ecef } td.count { text-align: right } td.none { color: #868e96; background: #f8f9fa }
+[colspan] { text-align: center; border-left: 1px solid #ced4da }
+svg { max-width: 46rem } svg text { font-size: 12px; fill: #495057 } summary { cursor: pointer }
+)css";
+
+std::string timeline_table(const std::string& side, const std::vector<Moment>& moments) {
+  std::string rows;
+  for (const Moment& moment : moments) {
+    const std::string pins = moment.pins < 0 ? ""
+                             : moment.limit < 0
+                                 ? std::to_string(moment.pins)
+                                 : fmt::format(R"({0}/{1} <meter value="{0}" max="{1}"></meter>)",
+                                               moment.pins, moment.limit);
+    rows += fmt::format("<tr class=\"{}\"><td>{}<td>{}<td>{}<td>{}<td>{}\n",
+                        moment.diverges ? "diverges" : escaped(moment.kind),
+                        moment.diverges ? "&#9654;" : "", moment.step + 1, escaped(moment.kind),
+                        escaped(moment.detail), pins);
+  }
+  return fmt::format(
+      "<table "
+      "class=\"timeline\"><caption>{}</caption><tr><th><th>step<th>what<th>blocks<th>pins/"
+      "limit\n{}</table>",
+      side, rows);
+}
+
+std::string finding_article(const Summary& summary, Finding finding) {
+  const bool fails = summary.fails(finding);
+  // The page travels with the files beside it, and should not give away where it was made.
+  finding.file = finding.file.filename();
+  const std::string& mutant = finding.smallest.mutant;
+  std::string text =
+      fmt::format("<article class=\"{}\"><h3>{} {}: {}</h3>\n<p>{}.", fails ? "new" : "known",
+                  fails ? "FAIL" : "KNOWN", escaped(finding.target),
+                  escaped(finding.failure.property), escaped(finding.failure.message));
+  if (finding.known)
+    text += fmt::format("<p>Known upstream bug: {}.", escaped(finding.known->cause));
+  text += fmt::format(
+      "<p>Smallest case, under {}{}: <code>{}</code><p>Signature <code>{}</code>. Seen in {} "
+      "case(s); reproduces in {} of {} replays.<p><code>{}</code>\n",
+      escaped(finding.smallest.io_method),
+      mutant.empty() ? "" : " with the mutant " + escaped(mutant), escaped(finding.description),
+      escaped(finding.failure.signature), finding.count, finding.replays_failed, finding.replays,
+      escaped(replay_command_of(summary, finding)));
+  const Timeline& timeline = finding.timeline;
+  const bool marked =
+      std::ranges::count(timeline.legacy + timeline.streamified, true, &Moment::diverges) > 0;
+  return text + fmt::format(
+                    "<details{}><summary>Timelines: {}</summary><div "
+                    "class=\"sides\">{}{}</div></details></article>\n",
+                    fails ? " open" : "",
+                    marked ? "&#9654; marks the first divergence"
+                           : "both consumers got the same blocks, so the difference is in what was "
+                             "done with them",
+                    timeline_table("legacy", timeline.legacy),
+                    timeline_table("streamified", timeline.streamified));
+}
+
+std::string findings_section(const Summary& summary) {
+  std::vector<Finding> findings = summary.findings;
+  std::ranges::stable_partition(findings,
+                                [&](const Finding& finding) { return summary.fails(finding); });
+  std::string text = findings.empty() ? "<p>None." : "";
+  for (const Finding& finding : findings) text += finding_article(summary, finding);
+  return text;
+}
+
+Number count_in(const std::map<std::string, Counts>& by_method, const std::string& method,
+                const std::string& name) {
+  return by_method.contains(method) && by_method.at(method).contains(name)
+             ? by_method.at(method).at(name)
+             : 0;
+}
+
+std::string fault_matrix(const Summary& summary) {
+  std::string methods = "<tr><th><th><th><th>";
+  std::string kinds = "<tr><th>target<th>legacy / streamified<th>cases<th>verdict";
+  for (const std::string& method : summary.io_methods) {
+    methods += fmt::format("<th colspan=\"{}\">{}", faults::kind_names.size(), escaped(method));
+    kinds += fmt::format("<th>{}", fmt::join(faults::kind_names, "<th>"));
+  }
+  std::string rows;
+  for (const TargetTally& target : summary.targets) {
+    rows += fmt::format("<tr><th>{}<td>{} / {}<td class=\"count\">{}<td>{}", escaped(target.name),
+                        legacy_by_names.at(static_cast<int>(target.sides.legacy_by)),
+                        streamified_by_names.at(static_cast<int>(target.sides.streamified_by)),
+                        target.cases, escaped(verdict_of(summary, target)));
+    for (const std::string& method : summary.io_methods) {
+      for (const char* kind : faults::kind_names) {
+        const Number fired = count_in(target.faults_fired, method, kind);
+        rows += fmt::format("<td class=\"count{}\">{}", fired == 0 ? " none" : "", fired);
+      }
+    }
+    rows += "\n";
+  }
+  return fmt::format("<div class=\"scrolls\"><table id=\"faults\">{}\n{}\n{}</table></div>",
+                     methods, kinds, rows);
+}
+
+std::string coverage_chart(const std::vector<History>& histories) {
+  double seconds = 1;
+  Number states = 1;
+  for (const History& history : histories) {
+    if (history.empty()) continue;
+    seconds = std::max(seconds, history.back().seconds);
+    states = std::max(states, history.back().states);
+  }
+  std::string lines;
+  for (const History& history : histories) {
+    lines += R"(<polyline fill="none" stroke="#1864ab" stroke-width="2" points=")";
+    for (const Sample& sample : history)
+      lines += fmt::format(
+          "{:.1f},{:.1f} ", 50 + 660 * sample.seconds / seconds,
+          190 - 180.0 * static_cast<double>(sample.states) / static_cast<double>(states));
+    lines += "\"/>\n";
+  }
+  return fmt::format(
+      R"(<p>Distinct combinations of target, I/O method and stream state that were reached, with one line for each shard.</p>
+<svg id="coverage" viewBox="0 0 720 215" role="img" aria-label="coverage over time"><path d="M50 10V190H710" fill="none" stroke="#868e96"/>{}
+<text x="44" y="16" text-anchor="end">{}</text><text x="44" y="194" text-anchor="end">0</text><text x="710" y="208" text-anchor="end">{:.1f} min</text></svg>)",
+      lines, states, seconds / 60);
+}
+
+std::string unreached_table(const Summary& summary) {
+  std::string rows;
+  for (const TargetTally& target : summary.targets) {
+    const std::vector<std::string> states = states_never_reached(target);
+    if (!states.empty())
+      rows += fmt::format("<tr><th>{}<td>{}\n", escaped(target.name),
+                          escaped(fmt::format("{}", fmt::join(states, ", "))));
+  }
+  return rows.empty() ? "<p>None."
+                      : "<p>Not every consumer can reach every state: most never reset a "
+                        "stream.</p><table id=\"unreached\">" +
+                            rows + "</table>";
+}
+
+std::string notes_list(const Summary& summary) {
+  std::string items;
+  for (const std::string& note : notes_of(summary))
+    items += fmt::format("<li>{}.\n", escaped(note));
+  for (const auto& [excuse, count] : excused_in(summary))
+    items += fmt::format("<li>No finding, in {} case(s): {}.\n", count, escaped(excuse));
+  return items.empty() ? "<p>None." : "<ul>" + items + "</ul>";
+}
+
+}  // namespace
+
+std::string html_report(const Summary& summary) {
+  return fmt::format(R"(<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>streamcheck on PostgreSQL {0}</title><style>{1}</style>
+<h1>streamcheck on PostgreSQL {0}</h1>
+<p id="verdict" class="{2}">{3}</p>
+<h2>Findings</h2>{4}
+<h2>Faults that fired</h2>{5}
+<h2>Coverage over time</h2>{6}
+<h2>States never reached</h2>{7}
+<h2>Notes</h2>{8}
+</html>
+)",
+                     escaped(summary.server), style, summary.failed() ? "fail" : "pass",
+                     escaped(verdict_line(summary)), findings_section(summary),
+                     fault_matrix(summary), coverage_chart(summary.histories),
+                     unreached_table(summary), notes_list(summary));
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,50 @@
+#include "framework/report/junit.h"
+
+#include <fmt/core.h>
+
+#include "framework/report/markup.h"
+#include "framework/report/terminal.h"
+
+namespace streamcheck {
+
+std::string junit_report(const Summary& summary) {
+  std::string cases;
+  int failures = 0;
+  int skipped = 0;
+  const auto skip = [&](const std::string& reason) {
+    ++skipped;
+    return fmt::format(R"(<skipped message="{}"/>)", escaped(reason));
+  };
+  const auto add = [&](const std::string& target, const std::string& name, double seconds,
+                       const std::string& content) {
+    cases += fmt::format(
+        "    <testcase classname=\"streamcheck.{}\" name=\"{}\" time=\"{:.3f}\">{}</testcase>\n",
+        escaped(target), escaped(name), seconds, content);
+  };
+
+  for (const TargetTally& target : summary.targets) {
+    const std::string verdict = verdict_of(summary, target);
+    add(target.name, target.name, target.seconds,
+        target.cases == 0 && target.signatures.empty()
+            ? skip(verdict)
+            : fmt::format("<system-out>{} cases: {}</system-out>", target.cases, escaped(verdict)));
+  }
+  for (const Finding& finding : summary.findings) {
+    const bool fails = summary.fails(finding);
+    failures += fails ? 1 : 0;
+    add(finding.target, finding.failure.signature, 0,
+        fails ? fmt::format(R"(<failure type="{}" message="{}">{}</failure>)",
+                            escaped(finding.failure.property), escaped(finding.failure.message),
+                            escaped(finding_text(summary, finding)))
+              : skip("known upstream bug: " + finding.known->cause));
+  }
+  const std::string counts = fmt::format(
+      R"(tests="{}" failures="{}" errors="0" skipped="{}" time="{:.3f}")",
+      summary.targets.size() + summary.findings.size(), failures, skipped, summary.seconds);
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite "
+      "name=\"streamcheck on PostgreSQL {1}\" {0}>\n{2}  </testsuite>\n</testsuites>\n",
+      counts, escaped(summary.server), cases);
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,32 @@
+#include "framework/report/trace_report.h"
+
+#include <fmt/core.h>
+
+namespace streamcheck {
+namespace {
+
+std::string side_text(const std::string& side, const std::vector<Moment>& moments,
+                      const Statements& steps) {
+  std::string text = side + "\n";
+  std::size_t steps_shown = 0;
+  for (const Moment& moment : moments) {
+    for (; steps_shown <= moment.step && steps_shown < steps.size(); ++steps_shown) {
+      text += fmt::format("  step {}: {}\n", steps_shown + 1,
+                          steps[steps_shown].sql.substr(0, steps[steps_shown].sql.find('\n')));
+    }
+    text += fmt::format("  {} {:<10}", moment.diverges ? ">>>" : "   ", moment.kind);
+    text +=
+        moment.pins < 0 ? moment.detail : fmt::format("{:<30} pins {}", moment.detail, moment.pins);
+    text += moment.limit < 0 ? "\n" : fmt::format(" of {}\n", moment.limit);
+  }
+  return text + "\n";
+}
+
+}  // namespace
+
+std::string trace_report(const Timeline& timeline, const Statements& steps) {
+  return side_text("legacy", timeline.legacy, steps) +
+         side_text("streamified", timeline.streamified, steps);
+}
+
+}  // namespace streamcheck
