@@ -3,6 +3,7 @@
 #include "framework/cli/commands.h"
 #include "framework/cli/testing.h"
 #include "framework/engine/watch.h"
+#include "framework/model/names.h"
 #include "framework/report/json.h"
 #include "framework/report/watch_report.h"
 

@@ -1,6 +1,7 @@
 #include "framework/engine/campaign_folder.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "framework/model/files.h"
 

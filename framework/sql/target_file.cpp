@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <regex>
+#include <utility>
 
 #include "faults/plan.h"
 #include "framework/model/errors.h"
