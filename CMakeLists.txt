@@ -60,6 +60,7 @@ target_link_libraries(streamcheck PRIVATE streamcheck_driver)
 set_target_properties(streamcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 
 include(cmake/data.cmake)
+include(cmake/install.cmake)
 add_dependencies(streamcheck streamcheck_faults)
 
 if(BUILD_TESTING AND EXISTS "${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt")
