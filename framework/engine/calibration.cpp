@@ -20,6 +20,9 @@ Run run_example(Rig& rig, const Case& example, const Target& target, const Side&
   const Script script = target.script(example);
   try {
     Run run = run_pass(rig, {example, target, script, side}, Pass::clean);
+    // A busy machine must not decide which side is which.
+    if (run.loss && run.loss->hang)
+      run = run_pass(rig, {example, target, script, side}, Pass::clean);
     if (run.error && script.may_fail && side.reader == Reader::reference) {
       throw CannotTest(
           fmt::format("{}: {}", script.steps.at(run.steps.size() - 1).origin, run.error->message),

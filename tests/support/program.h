@@ -6,13 +6,14 @@
 //   EXPECT_EQ(ran.json()["cases"], 8);  // needs <nlohmann/json.hpp>
 #pragma once
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <functional>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
+#include "framework/model/script.h"
 #include "framework/server/process.h"
 #include "tests/support/locations.h"
 #include "tests/support/temporary_folder.h"

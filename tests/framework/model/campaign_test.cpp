@@ -1,0 +1,73 @@
+#include "framework/model/campaign.h"
+
+#include <gmock/gmock.h>
+
+#include "framework/cli/catalog.h"
+#include "framework/engine/campaign_folder.h"
+#include "framework/model/files.h"
+#include "tests/support/locations.h"
+#include "tests/support/mangle.h"
+#include "tests/support/refusal.h"
+
+namespace streamcheck {
+namespace {
+
+class Campaign : public testing::Test {
+ protected:
+  Catalog catalog;
+  std::filesystem::path folder = source_path("tests/samples/campaign-format-1");
+  Logbook logbook = CampaignFolder(folder, catalog.lookup()).logbooks().at(0);
+};
+
+TEST_F(Campaign, OfFormat1OpensWhole) {
+  EXPECT_EQ(format_logbook(logbook, catalog.lookup()), read_file(folder / logbook.file_name()));
+  const Finding& finding = logbook.summary.findings.at(0);
+  EXPECT_EQ(finding.replays_failed, 10);
+  EXPECT_FALSE(finding.smallest.sql.empty());
+  EXPECT_FALSE(finding.timeline.legacy.empty());
+  EXPECT_TRUE(catalog.load_cases({finding.file}).at(0).tested == finding.smallest);
+}
+
+TEST_F(Campaign, AddsUpItsLogbooksWithOneFindingPerSignature) {
+  const Summary whole = combined({logbook, logbook});
+  EXPECT_EQ(whole.cases(), 2 * logbook.summary.cases());
+  ASSERT_EQ(whole.findings.size(), logbook.summary.findings.size());
+  EXPECT_EQ(whole.findings[0].count, 2 * logbook.summary.findings[0].count);
+}
+
+TEST_F(Campaign, KeepsTheFindingsOfACopyThatIsBehind) {
+  Logbook ahead = logbook;
+  ahead.summary.targets[0].cases += 1;
+  ahead.summary.findings.clear();
+  Logbook kept = logbook;
+  EXPECT_TRUE(absorb(kept, ahead));
+  EXPECT_EQ(kept.summary.cases(), ahead.summary.cases());
+  EXPECT_EQ(kept.summary.findings.size(), logbook.summary.findings.size());
+  EXPECT_FALSE(absorb(kept, ahead));
+  EXPECT_FALSE(absorb(kept, logbook));
+}
+
+TEST_F(Campaign, HasAHistoryOfBoundedLengthThatSpansIt) {
+  Summary summary;
+  for (summary.seconds = 0; summary.seconds < 5000; ++summary.seconds) note_progress(summary);
+  const History& history = summary.histories.at(0);
+  EXPECT_EQ(history.size(), 200);
+  EXPECT_NEAR(history[100].seconds, 2500, 1000);
+  EXPECT_EQ(history.back().seconds, 4999);
+}
+
+TEST_F(Campaign, HoweverMangledIsReadOrRefused) {
+  const std::string text = read_file(folder / logbook.file_name());
+  int refused = 0;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    refused += refusal_of([&] {
+                 parse_logbook(mangled(text, seed), "book.json", catalog.lookup());
+               }).starts_with("book.json")
+                   ? 1
+                   : 0;
+  }
+  EXPECT_GT(refused, 100);
+}
+
+}  // namespace
+}  // namespace streamcheck

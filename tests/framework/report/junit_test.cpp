@@ -1,0 +1,28 @@
+#include "framework/report/junit.h"
+
+#include <gmock/gmock.h>
+
+namespace streamcheck {
+namespace {
+
+using testing::HasSubstr;
+
+Summary with_a_finding(const std::string& message) {
+  return {.targets = {{.name = "t", .cases = 3}}, .findings = {{"t", {"p", "t/p/x", message}}}};
+}
+
+TEST(Junit, KeepsAnyMessageAsText) {
+  EXPECT_THAT(junit_report(with_a_finding("<a b=\"&\">\x01\xff")),
+              HasSubstr("message=\"&#60;a b=&#34;&#38;&#34;&#62;\uFFFD\uFFFD\""));
+}
+
+TEST(Junit, FailsOnAKnownBugOnlyIfStrict) {
+  Summary summary = with_a_finding("m");
+  summary.findings[0].known = KnownBug{"cause"};
+  EXPECT_THAT(junit_report(summary), HasSubstr(R"(tests="2" failures="0" errors="0" skipped="1")"));
+  summary.strict = true;
+  EXPECT_THAT(junit_report(summary), HasSubstr(R"(tests="2" failures="1" errors="0" skipped="0")"));
+}
+
+}  // namespace
+}  // namespace streamcheck

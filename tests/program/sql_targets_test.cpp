@@ -1,0 +1,83 @@
+#include <gmock/gmock.h>
+
+#include "framework/server/locations.h"
+#include "tests/support/program.h"
+
+namespace streamcheck {
+namespace {
+
+using testing::HasSubstr;
+
+Ran run_sql(const std::string& relations, const std::string& rest) {
+  Program streamcheck;
+  streamcheck.folder.write(
+      "my.sql",
+      "-- streamcheck: relations " + relations +
+          "\n-- streamcheck: setup\nCREATE TABLE t AS SELECT generate_series(1, 3000) id;\n" +
+          rest);
+  return streamcheck.run({"run", "my.sql", "--seed", "1", "--cases", "200"});
+}
+
+TEST(SqlTargets, TheExamplesHold) {
+  const Ran ran = Program().run({"run", source_path("examples/delete-and-count.sql"),
+                                 source_path("examples/join.sql"), "--seed", "1", "--cases", "48"});
+  EXPECT_EQ(ran.status, 0) << ran;
+}
+
+TEST(SqlTargets, ThePgvectorExampleHolds) {
+  const auto conda = find_program("micromamba");
+  if (!conda) GTEST_SKIP() << "there is no micromamba to fetch pgvector";
+  const std::filesystem::path prefix = cached("pgvector", [&](const std::filesystem::path& folder) {
+    const Finished made = run_to_end(
+        {{*conda, "create", "--yes", "--quiet", "--prefix", folder, "--override-channels",
+          "--channel", "conda-forge", "postgresql=18.6", "pgvector"}});
+    if (made.status != 0) throw std::runtime_error(made.output);
+  });
+  const Ran ran = Program().run({"run", source_path("examples/pgvector.sql"), "--pg", prefix,
+                                 "--seed", "1", "--cases", "24"});
+  EXPECT_EQ(ran.status, 0) << ran;
+}
+
+TEST(SqlTargets, FindAMutantAndSaveACaseThatStandsAlone) {
+  Program streamcheck;
+  std::filesystem::copy(source_path("examples/join.sql"), streamcheck.folder / "my join.sql");
+  ASSERT_EQ(streamcheck
+                .run({"run", "my join.sql", "--mutant", "eio-ends-stream", "--seed", "1", "--cases",
+                      "2000", "--fail-fast"})
+                .status,
+            1);
+  std::filesystem::remove(streamcheck.folder / "my join.sql");
+  EXPECT_EQ(streamcheck.run({"replay", "streamcheck-out"}).status, 1);
+  EXPECT_EQ(streamcheck.run({"replay", "streamcheck-out", "--mutant", "none"}).status, 0);
+}
+
+TEST(SqlTargets, FailOnAnExpectationAndNameItsLine) {
+  const Ran ran = run_sql("t",
+                          "-- streamcheck: operation read-only\nTABLE t;\n-- streamcheck: "
+                          "expect\nSELECT count(*) = 1 FROM t;");
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.out, HasSubstr("my.sql:7 is not as expected"));
+}
+
+TEST(SqlTargets, AreRefusedWithTheLineThatTheServerRefuses) {
+  EXPECT_TRUE(refused(run_sql("t", "SELEC;\n-- streamcheck: operation\nTABLE t;"),
+                      "my.sql:4: syntax error"));
+  EXPECT_TRUE(refused(run_sql("t", "-- streamcheck: operation read-only\nDELETE FROM t;"),
+                      "my.sql:5: cannot execute DELETE"));
+  EXPECT_TRUE(refused(
+      run_sql("t",
+              "-- streamcheck: operation read-only\nTABLE t;\n-- streamcheck: event bad\nSELEC;"),
+      "my.sql:6: an event failed"));
+}
+
+TEST(SqlTargets, AreRefusedIfAPassWouldMeanNothing) {
+  EXPECT_TRUE(
+      refused(run_sql("t", "-- streamcheck: operation\nSELECT 1;"), "never reached its code path"));
+  EXPECT_TRUE(
+      refused(run_sql("t, u", "-- streamcheck: operation\nTABLE t;"), "there is no relation `u`"));
+  EXPECT_TRUE(refused(run_sql("t", "-- streamcheck: operation\nSELECT now() FROM t;"),
+                      "my.sql:5: this gives other rows each time"));
+}
+
+}  // namespace
+}  // namespace streamcheck

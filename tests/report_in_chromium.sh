@@ -1,0 +1,44 @@
+#!/bin/sh
+# What Chromium makes of a report whose finding quotes markup from a SQL file.
+#
+#   report_in_chromium.sh PROGRAM [--pg X]
+set -eu
+
+program=$1
+shift
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+cat >"$work/markup.sql" <<'END'
+-- streamcheck: relations "<i>t"
+-- streamcheck: setup
+CREATE TABLE "<i>t" AS SELECT generate_series(1, 5000) id;
+-- streamcheck: operation read-only
+SELECT count(*) FROM "<i>t";
+-- streamcheck: expect
+SELECT '</code><img src=x><script>alert(1)</script>';
+END
+"$program" fuzz "$work/markup.sql" --mutant reads-past-the-callback --seed 1 --cases 16 --out "$work" "$@" >/dev/null || test $? = 1
+"$program" fuzz seq-scan --mutant reads-past-the-callback --seed 1 --cases 0 --out "$work" "$@" >/dev/null || test $? = 1
+
+cat "$work/report.html" - >"$work/examined.html" <<'END'
+<script>
+  const count = (selector) => document.querySelectorAll(selector).length;
+  const text = document.body.innerText;
+  document.body.textContent = JSON.stringify({
+    verdict: document.querySelector("#verdict").innerText.startsWith("FAIL"),
+    quoted: text.includes("</code><img src=x>") && text.includes('"<i>t" 0'),
+    inert: count("img, i, link, [src]") === 0 && count("script") === 1,
+    timelines: count(".timeline") === 2 * count("article") && count(".diverges") > 0,
+    matrix: count("#faults tr") === 4,
+    chart: document.querySelector("#coverage").getBoundingClientRect().height > 100,
+    fits: document.documentElement.scrollWidth <= window.innerWidth,
+  });
+</script>
+END
+set --
+[ "$(id -u)" != 0 ] || set -- --no-sandbox
+chromium --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+  --disable-component-update --disable-sync --user-data-dir="$work/profile" "$@" \
+  --dump-dom "file://$work/examined.html" 2>/dev/null |
+  sed -n 's/.*<body>\({.*}\).*/\1/p' | tee /dev/stderr | jq -e -s 'length == 1 and (.[0] | all)'

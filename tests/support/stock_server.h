@@ -1,0 +1,25 @@
+#pragma once
+
+#include "framework/server/connection.h"
+#include "framework/server/site.h"
+
+namespace streamcheck {
+
+// A new cluster of the site's install that loads none of our libraries.
+class StockCluster {
+ public:
+  StockCluster(const Site& site, std::vector<std::string> options);
+
+  void restart();
+  std::unique_ptr<Connection> connect() const;
+  Finished psql(const std::filesystem::path& script) const;
+
+ private:
+  const Site& site_;
+  std::filesystem::path folder_;
+  Command command_;
+  Descriptor log_;
+  std::optional<Process> postmaster_;
+};
+
+}  // namespace streamcheck
