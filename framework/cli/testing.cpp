@@ -89,10 +89,7 @@ Number seed_of(const Options& options) {
 }
 
 TestbedOptions testbed_options(const Options& options, const std::vector<SavedCase>& corpus) {
-  TestbedOptions chosen{chosen_properties(options), corpus, options.out, options.jobs,
-                        options.fail_fast};
-  std::erase_if(chosen.known_bugs, [](const SavedCase& saved) { return !saved.known; });
-  return chosen;
+  return {chosen_properties(options), corpus, options.out, options.jobs, options.fail_fast};
 }
 
 Summary opening_summary(const Options& options, const ChosenServers& chosen,

@@ -34,15 +34,18 @@ Examined Examiner::try_case(const Case& tested, const Target& target) {
   const std::optional<Sides> sides = testbed_.sides_of(target, runner_);
   if (!sides) return {};
   Examined examined{runner_.run(tested, target, *sides)};
-  if (examined.trial) examined.judgement = judge(*examined.trial, testbed_.options().properties);
+  if (!examined.trial) return examined;
+  examined.judgement = judge(*examined.trial, testbed_.options().properties);
+  // Such a bug may have corrupted the backend, and the next case would get the blame.
+  if (testbed_.known_bugs().claim_failures(*examined.trial, examined.judgement))
+    runner_.tested_rig().discard();
   return examined;
 }
 
 Finding Examiner::finding_of(const Failure& failure, const Case& tested, const Target& target) {
-  const SavedCase* known = testbed_.known_bug(failure.signature);
   return {target.name, failure,
           tested,      describe_case(tested, target),
-          {},          known != nullptr ? known->known : std::nullopt};
+          {},          testbed_.known_bugs().with_signature(failure.signature)};
 }
 
 void Examiner::stop_if_it_fails_the_run(const Finding& finding) {
@@ -122,7 +125,7 @@ Examined Examiner::examine_saved(const SavedCase& saved, const Target& target, b
   const auto reproduces = [&](const std::string& signature) {
     return examined.judgement.with_signature(signature) != nullptr;
   };
-  const bool is_gone = saved.known && testbed_.expects(*saved.known) &&
+  const bool is_gone = saved.known && testbed_.known_bugs().expects(*saved.known) &&
                        std::ranges::none_of(saved.known->signatures, reproduces);
   const TargetTally tally = tally_case(examined.trial, examined.judgement);
   testbed_.ledger().update([&](Summary& summary) {

@@ -7,7 +7,10 @@ namespace streamcheck {
 using namespace std::chrono_literals;
 
 Testbed::Testbed(Servers servers, TestbedOptions options, Summary start)
-    : servers_(servers), options_(std::move(options)), ledger_(std::move(start)) {}
+    : servers_(servers),
+      options_(std::move(options)),
+      known_bugs_(options_.corpus, servers),
+      ledger_(std::move(start)) {}
 
 void Testbed::work_with_own_runner(const std::function<void(Runner&)>& work) {
   Runner runner(servers_);
@@ -73,20 +76,6 @@ const Calibration& Testbed::calibration_of(const Target& target, Runner& runner)
 std::optional<Sides> Testbed::sides_of(const Target& target, Runner& runner) {
   const Calibration& calibration = calibration_of(target, runner);
   return calibration.skipped.empty() ? std::optional(calibration.sides) : std::nullopt;
-}
-
-bool Testbed::expects(const KnownBug& bug) const {
-  if (!bug.affects(servers_.tested.install().release)) return false;
-  return !bug.needs_baseline ||
-         (servers_.baseline != nullptr && !bug.affects(servers_.baseline->install().release));
-}
-
-const SavedCase* Testbed::known_bug(const std::string& signature) const {
-  for (const SavedCase& saved : options_.known_bugs) {
-    if (expects(*saved.known) && std::ranges::count(saved.known->signatures, signature) > 0)
-      return &saved;
-  }
-  return nullptr;
 }
 
 }  // namespace streamcheck

@@ -3,13 +3,14 @@
 #include <atomic>
 
 #include "framework/engine/calibration.h"
+#include "framework/engine/known_bugs.h"
 #include "framework/engine/ledger.h"
 
 namespace streamcheck {
 
 struct TestbedOptions {
   Properties properties;
-  std::vector<SavedCase> known_bugs;
+  std::vector<SavedCase> corpus;
   std::filesystem::path out;
   int jobs = 1;
   bool fail_fast = false;
@@ -30,9 +31,7 @@ class Testbed {
   // Gives nothing if the target is skipped.
   std::optional<Sides> sides_of(const Target& target, Runner& runner);
 
-  // The corpus case that marks this signature as a known bug of the server under test.
-  [[nodiscard]] const SavedCase* known_bug(const std::string& signature) const;
-  [[nodiscard]] bool expects(const KnownBug& bug) const;
+  [[nodiscard]] const KnownBugs& known_bugs() const { return known_bugs_; }
 
   [[nodiscard]] const Servers& servers() const { return servers_; }
   [[nodiscard]] const TestbedOptions& options() const { return options_; }
@@ -56,6 +55,7 @@ class Testbed {
 
   Servers servers_;
   TestbedOptions options_;
+  KnownBugs known_bugs_;
   Ledger ledger_;
   std::atomic<bool> stopping_ = false;
   std::mutex mutex_;

@@ -71,12 +71,11 @@ class Watcher {
   }
 
   void report(const Failure& failure, const std::string& statement) {
-    const SavedCase* known = testbed_.known_bug(failure.signature);
     testbed_.ledger().count(
         {.target = watched_command_name,
          .failure = failure,
          .smallest = {.mutant = options_.mutant, .io_method = options_.io_method},
-         .known = known != nullptr ? known->known : std::nullopt,
+         .known = testbed_.known_bugs().with_signature(failure.signature),
          .statement = statement});
   }
 

@@ -2,6 +2,7 @@
 #include <toml++/toml.h>
 
 #include "framework/model/case_file.h"
+#include "framework/model/circumstance.h"
 #include "framework/model/errors.h"
 #include "framework/model/names.h"
 #include "framework/model/schema.h"
@@ -118,7 +119,8 @@ Release read_release(const toml::node& node, std::string_view name) {
 }
 
 KnownBug read_known(const toml::table& table) {
-  allow_only(table, {"cause", "signatures", "since", "fixed_in", "needs_baseline"});
+  allow_only(table, {"cause", "signatures", "since", "fixed_in", "needs_baseline",
+                     "needs_assertions", "when"});
   KnownBug known;
   known.cause = required_text(table, "cause");
   known.since = read_release(required(table, "since"), "since");
@@ -131,6 +133,16 @@ KnownBug read_known(const toml::table& table) {
   if (const toml::node* node = table.get("needs_baseline")) {
     known.needs_baseline = as<bool>(*node, "needs_baseline", "true or false").get();
   }
+  if (const toml::node* node = table.get("needs_assertions")) {
+    known.needs_assertions = as<bool>(*node, "needs_assertions", "true or false").get();
+  }
+  if (const toml::node* node = table.get("when")) {
+    known.when = text(*node, "when");
+    if (find_named(all_circumstances(), known.when) == nullptr)
+      refuse_value(*node, "when", "one of " + joined_names(all_circumstances()));
+  }
+  if (known.signatures.empty())
+    refuse_value(required(table, "signatures"), "signatures", "a list of at least one");
   return known;
 }
 

@@ -66,7 +66,9 @@ std::string format_known(const KnownBug& known) {
                                   fmt::format("signatures = [{}]", fmt::join(signatures, ", ")),
                                   "since = " + toml_text(known.since.text()),
                                   fmt::format("fixed_in = [{}]", fmt::join(fixes, ", ")),
-                                  fmt::format("needs_baseline = {}", known.needs_baseline)});
+                                  fmt::format("needs_baseline = {}", known.needs_baseline),
+                                  fmt::format("needs_assertions = {}", known.needs_assertions)}) +
+         (known.when.empty() ? "" : "when = " + toml_text(known.when) + "\n");
 }
 
 std::string abridged(std::string text, std::size_t max_length) {

@@ -28,6 +28,8 @@ struct KnownBug {
   Release since;
   std::vector<Release> fixed_in;  // one per branch; later majors than all of these have the fix
   bool needs_baseline = false;    // a difference between releases, which no single build shows
+  bool needs_assertions = false;
+  std::string when;  // a circumstance, under which any failure gets the first signature
 
   [[nodiscard]] bool affects(Release release) const;
   bool operator==(const KnownBug&) const = default;

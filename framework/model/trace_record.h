@@ -63,6 +63,7 @@ struct TraceRecord {
   std::int16_t requested;      // read: blocks asked for
   std::int16_t pins_taken;     // read
   std::int16_t allowance;      // read: further pins the backend could have before it; -1 if unknown
+  std::int16_t combine_limit;  // io_combine_limit at the time
   std::int32_t pin_limit;      // begin, read: of the strategy in use
   std::int32_t ring_blocks;    // begin, read, visit: 0 without a strategy
 };

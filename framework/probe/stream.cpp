@@ -73,6 +73,7 @@ TraceRecord record_of(const Stream& stream, Mark mark) {
   if (mode().everywhere)
     record.statement = mark == Mark::abandon ? stream.statement : current_statement(stream);
   record.block = no_block;
+  record.combine_limit = static_cast<std::int16_t>(io_combine_limit);
   record.pins = stream.pins;
   record.ios = static_cast<std::int16_t>(stream.ios);
   return record;

@@ -67,6 +67,7 @@ Server::Server(Install install, const std::vector<const Target*>& targets, const
   if (sessions.require("SHOW block_size") != Rows{std::to_string(faults::block_bytes)}) {
     throw CannotTest("this server's blocks are not 8 kB", "Build it with the default block size.");
   }
+  has_assertions_ = sessions.require("SHOW debug_assertions") == Rows{"on"};
   require_hooks_to_see_a_scan(cluster, sessions);
   learn_settings(
       sessions.require("SELECT name || ' ' || CASE vartype WHEN 'integer' THEN "

@@ -47,6 +47,8 @@ void add_build(Script& script, const IndexedTable& table) {
 
 void add_direct_call(Script& script, const Values& fixture) {
   const Number first = fixture.number("first_block");
+  // SP-GiST may initialise a page and not dirty it. The survey must see what is on disk.
+  script.setup.push_back({"SELECT evict('i')"});
   script.steps = {observe("log-pages", fmt::format("SELECT log_pages('i', {})", first))};
   script.survey_query =
       fmt::format("SELECT block FROM pages_of('i') WHERE block >= {} AND NOT is_new(page)", first);
