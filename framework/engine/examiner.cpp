@@ -11,8 +11,6 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto shrink_time = 9s;
-
 // A hang that has been confirmed needs no long wait for each smaller candidate.
 constexpr auto hang_timeout_while_shrinking = 1s;
 
@@ -94,7 +92,7 @@ void Examiner::shrink_and_confirm(Finding finding, const Target& target) {
   const auto usual_timeout = rig.hang_timeout;
   if (signature.ends_with("/hang")) rig.hang_timeout = hang_timeout_while_shrinking;
   finding.smallest =
-      shrink(finding.smallest, schema_of(target), still_fails, Clock::now() + shrink_time);
+      shrink(finding.smallest, schema_of(target), still_fails, Clock::now() + testbed_.shrink_time);
   finding.description = describe_case(finding.smallest, target);
   save(finding, target);
   testbed_.ledger().amend(finding);

@@ -44,6 +44,7 @@ class Testbed {
   [[nodiscard]] bool is_campaign() const { return options_.confirming_replays > 0; }
   // Called by a worker when the ledger has a new finding, and again when that is complete.
   std::function<void()> on_finding;
+  std::chrono::seconds shrink_time{9};
 
  private:
   struct Calibrated {

@@ -1,0 +1,181 @@
+#include <fmt/core.h>
+
+#include "benchmarks/benchmarks.h"
+#include "framework/engine/bench.h"
+#include "framework/engine/fixed_settings.h"
+#include "framework/model/files.h"
+#include "framework/model/names.h"
+#include "framework/sql/sql_target.h"
+#include "properties/all.h"
+#include "targets/all.h"
+#include "tests/support/stock_server.h"
+
+#include <poll.h>
+
+namespace streamcheck {
+namespace {
+
+const Target& target_named(const char* name) {
+  return *find_named(all_targets(), name);
+}
+
+// Each sample is the time of `first` over that of `second`.
+void print_ratio(const std::string& figure, int rounds, const std::function<double()>& first,
+                 const std::function<double()>& second) {
+  std::vector<double> ratios;
+  for (int round = 0; round < rounds; ++round) ratios.push_back(first() / second());
+  const Spread spread = spread_of(ratios);
+  fmt::print("{}: {:.2f}x ({:.2f} to {:.2f})\n", figure, spread.median, spread.min, spread.max);
+}
+
+// Generated cases, less what a stock server cannot do.
+std::vector<Case> plain_sql_cases(const Target& target) {
+  const Generator generator(target, 1, {"sync"});
+  std::vector<Case> cases;
+  for (Number index = 0; index < 12; ++index) cases += generator.batch(index, 0);
+  for (Case& tested : cases) {
+    tested = {.target = target.name, .fixture = tested.fixture, .steps = tested.steps};
+    tested.fixture["persistence"] = "logged";
+    std::erase_if(tested.steps, [](const Entry& step) {
+      return !std::set<std::string>{"fetch", "move", "rewind", "open", "query", "rescans"}.contains(
+          step.kind);
+    });
+  }
+  return cases;
+}
+
+class BareLoop {
+ public:
+  explicit BareLoop(const Server& server) : cluster_(server.site(), options()) {
+    send("CREATE EXTENSION pg_buffercache SCHEMA pg_catalog");
+  }
+
+  // Twice, as a case has two sides.
+  void run(const Script& script, bool by_restart) {
+    std::string fixture = "DROP SCHEMA public CASCADE; CREATE SCHEMA public";
+    for (const Statement& statement : script.setup) fixture += statement.sql;
+    if (std::exchange(fixture_, fixture) != fixture) {
+      send("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+      for (const Statement& statement : script.setup) send(statement.sql);
+    }
+    for (int side = 0; side < 2; ++side) {
+      if (by_restart) {
+        connection_.reset();
+        cluster_.restart();
+      } else {
+        send("SELECT pg_buffercache_evict_relation('t')");
+      }
+      for (const Statement& step : script.steps) send(step.sql);
+      send("COMMIT");
+    }
+  }
+
+ private:
+  static std::vector<std::string> options() {
+    std::vector<std::string> options{"--io_method=sync", "--autovacuum=off"};
+    for (const Settings& settings : {pool_settings, planner_settings}) {
+      for (const auto& [name, value] : settings)
+        options.push_back(fmt::format("--{}={}", name, value));
+    }
+    return options;
+  }
+
+  void send(const std::string& sql) {
+    if (!connection_) connection_ = cluster_.connect();
+    connection_->send(sql);
+    std::optional<Result> result;
+    for (pollfd answer{connection_->socket(), POLLIN, 0}; !result; result = connection_->receive())
+      poll(&answer, 1, -1);
+    if (result->error) throw std::runtime_error(result->error->message);
+  }
+
+  StockCluster cluster_;
+  std::unique_ptr<Connection> connection_;
+  std::string fixture_;
+};
+
+double seconds_to_judge(Runner& runner, const Target& target, const std::vector<Case>& cases) {
+  return seconds_of([&] {
+    for (const Case& tested : cases)
+      judge(runner.run(tested, target, {}).value(), all_properties());
+  });
+}
+
+Number resident_kb() {
+  const std::string status = read_file("/proc/self/status");
+  return std::stoll(status.substr(status.find("RssAnon:") + std::size("RssAnon:")));
+}
+
+}  // namespace
+
+void cases_against_bare_libpq(const Server& server) {
+  const Target& target = target_named("seq-scan");
+  const std::vector<Case> cases = plain_sql_cases(target);
+  Runner runner({server});
+  BareLoop bare(server);
+  const auto ours = [&] { return seconds_to_judge(runner, target, cases); };
+  const auto theirs = [&](bool by_restart) {
+    return seconds_of([&] {
+      for (const Case& tested : cases) bare.run(target.script(tested), by_restart);
+    });
+  };
+  ours();
+  fmt::print("read-only cases a second: {:.0f}\n", static_cast<double>(cases.size()) / ours());
+  print_ratio(
+      "  against a bare libpq loop", 5, [&] { return theirs(false); }, ours);
+  print_ratio(
+      "  against restarting the server", 1, [&] { return theirs(true); }, ours);
+}
+
+void monitor_overhead(const Server& server) {
+  const Target target = sql::target_from_sql(
+      "-- streamcheck: relations t\n-- streamcheck: setup\nCREATE TABLE t AS SELECT id, "
+      "repeat('x', 100) FROM generate_series(1, 200000) id; VACUUM t;\n"
+      "-- streamcheck: operation read-only\nSELECT count(*) FROM t;",
+      "scan.sql");
+  Case tested = example_of(target, 1);
+  tested.settings["shared_buffers"] = Number{16'384};
+  tested.cached = {
+      {"t", {{"first", Number{0}}, {"count", max_block_number}, {"stride", Number{1}}}}};
+  const Script script = target.script(tested);
+  Rig rig(server);
+  const auto scan = [&](bool recording) {
+    return time_steps(rig, {tested, target, script}, {Reader::real, recording}).elapsed_ms;
+  };
+  scan(false);
+  print_ratio(
+      "a warm sequential scan's time, monitor on against off", 101, [&] { return scan(true); },
+      [&] { return scan(false); });
+}
+
+void two_jobs_against_one(const Server& server) {
+  const auto with_jobs = [&](int jobs) {
+    return run_search(server, target_named("prewarm"),
+                      {.seed = 1, .cases = 800, .io_methods = {"sync"}}, jobs)
+        .seconds;
+  };
+  print_ratio(
+      "two jobs against one", 3, [&] { return with_jobs(1); }, [&] { return with_jobs(2); });
+}
+
+void growth_with_size_and_cases(const Server& server) {
+  const Target& target = target_named("seq-scan");
+  Runner runner({server});
+  const auto at_scale = [&](Number scale) {
+    return seconds_to_judge(runner, target, std::vector(20, example_of(target, scale)));
+  };
+  at_scale(1);
+  print_ratio(
+      "time of a case with 1000 blocks against 100", 5, [&] { return at_scale(25); },
+      [&] {
+        Case small = example_of(target, 1);
+        small.fixture["blocks"] = Number{100};
+        return seconds_to_judge(runner, target, std::vector(20, small));
+      });
+  for (const Number cases : {300, 3000}) {
+    run_search(server, target_named("prewarm"), {.seed = 1, .cases = cases}, 2);
+    fmt::print("driver memory after {} more cases: {} kB\n", cases, resident_kb());
+  }
+}
+
+}  // namespace streamcheck
