@@ -37,9 +37,22 @@ class Drawer {
     for (const Parameter& setting : parameters) {
       if (varies(setting)) tested.settings[setting.name] = draw(value_of(setting, {}));
     }
+    if (!is_greedy()) return;
+    tested.settings["temp_buffers"] = Number{100};
+    for (const char* name : {"effective_io_concurrency", "maintenance_io_concurrency"}) {
+      tested.settings[name] = draw(rc::gen::element<Number>(16, 64, 1000));
+    }
   }
 
-  void fixture(Case& tested) { tested.fixture = values(schema_.fixture, {tested.settings}); }
+  void fixture(Case& tested) {
+    tested.fixture = values(schema_.fixture, {tested.settings});
+    for (const Parameter& size : schema_.fixture) {
+      if (size.draw != Draw::relation_size || !is_greedy()) continue;
+      Value& blocks = tested.fixture.at(size.name);
+      blocks = std::max({blocks, draw(value_of(size, {tested.settings})),
+                         draw(value_of(size, {tested.settings}))});
+    }
+  }
 
   void program(Case& tested) {
     fill(tested, schema_.steps, one_in(8) ? 4 * target_.typical_steps : target_.typical_steps);
@@ -68,6 +81,10 @@ class Drawer {
   [[nodiscard]] bool is_on(const std::string& feature, std::uint64_t off_one_in = 2) const {
     return rc::Random(stable_hash(feature, key_)).next() % off_one_in != 0;
   }
+
+  // Limits are only reached where much look-ahead meets a large relation, which independent draws
+  // seldom bring together.
+  [[nodiscard]] bool is_greedy() const { return !is_on("modest", 3); }
 
   [[nodiscard]] bool varies(const Parameter& parameter) const {
     return parameter.in_every_batch || is_on(parameter.name);

@@ -62,7 +62,9 @@ std::optional<Search::Batch> Search::next_batch() {
     const Number cases = lane.position.batches * lane.generator.batch_size();
     const bool done = lane.skipped || (options_.cases && cases >= *options_.cases) ||
                       (lane.started && out_of_time());
-    if (!done && (poorest == nullptr || lane.seconds < poorest->seconds)) poorest = &lane;
+    if (!done && (poorest == nullptr || lane.seconds * poorest->target->share_of_time <
+                                            poorest->seconds * lane.target->share_of_time))
+      poorest = &lane;
   }
   if (poorest == nullptr || testbed_.stopping()) return std::nullopt;
 

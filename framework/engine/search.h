@@ -19,7 +19,7 @@ struct SearchOptions {
   bool sweep = false;
 };
 
-// Hands out batches so that every target gets the same time, until a limit is reached.
+// Hands out batches so that every target gets its share of the time, until a limit is reached.
 class Search {
  public:
   Search(Testbed& testbed, const std::vector<const Target*>& targets, SearchOptions options,

@@ -52,6 +52,7 @@ struct Target {
   Parameters fixture;
   std::vector<Action> steps;
   int typical_steps = 8;
+  int share_of_time = 1;  // more for a target whose cases vary much more
   std::vector<EventKind> events;
 
   // Roughly where the first relation's blocks are, so that faults and events land on them.

@@ -56,6 +56,7 @@ Target cursors() {
           .fixture = HeapTable::parameters(0, 1100),
           .steps = actions(),
           .typical_steps = 12,
+          .share_of_time = 4,
           .events = {HeapTable::growth()},
           .extent = HeapTable::extent,
           .script = script,

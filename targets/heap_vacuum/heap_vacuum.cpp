@@ -125,6 +125,7 @@ Target heap_vacuum() {
           .extensions = WornTable::extensions() + std::vector<std::string>{"amcheck"},
           .relations = {"t"},
           .fixture = parameters(),
+          .share_of_time = 3,
           .events = {WornTable::growth(), {.name = "failsafe", .action = EventAction::failsafe}},
           .extent = [](const Values& fixture) { return WornTable::extent(sized(fixture)); },
           .script = script,

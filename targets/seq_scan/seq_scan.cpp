@@ -86,6 +86,7 @@ Target seq_scan() {
           .relations = {"t", "t:toast"},
           .fixture = HeapTable::parameters(0, 1100),
           .steps = ScanProgram::actions() + ScanProgram::query_actions({}) + own_actions(),
+          .share_of_time = 4,
           .events = {HeapTable::growth()},
           .extent = HeapTable::extent,
           .script = script,

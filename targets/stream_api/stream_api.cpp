@@ -151,33 +151,36 @@ std::vector<Action> actions() {
 }  // namespace
 
 Target stream_api() {
-  return {.name = "stream-api",
-          .summary = "generated calls straight on the read stream API",
-          .definitions = definitions,
-          .relations = {"t"},
-          .fixture = Parameters{relation_size("blocks", 1, 600),
-                                choice("persistence", {"logged", "unlogged", "temporary"}),
-                                HeapTable::segment_boundary()} +
-                     stream_options(),
-          .steps = actions(),
-          .typical_steps = 10,
-          .extent = HeapTable::extent,
-          .script = script,
-          .example =
-              [](Number scale) {
-                return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"drain"}}};
-              },
-          .mutants = {{"reset-skipped-during-io", "clean-reset",
-                       "reset does nothing while a read is in flight", MutantHome::probe},
-                      {"reset-crashes-during-io", "no-crash",
-                       "reset crashes while a read is in flight", MutantHome::probe},
-                      {"strategy-pin-limit-ignored", "pin-limit",
-                       "look-ahead ignores the strategy's pin limit", MutantHome::probe},
-                      {"per-buffer-data-clobbered", "expected-result",
-                       "look-ahead overwrites the per-buffer data that was just handed over",
-                       MutantHome::probe},
-                      {"reads-past-the-callback", "read-budget",
-                       "the stream reads a block that nobody named", MutantHome::probe}}};
+  return {
+      .name = "stream-api",
+      .summary = "generated calls straight on the read stream API",
+      .definitions = definitions,
+      .relations = {"t"},
+      .fixture =
+          Parameters{relation_size("blocks", 1, 600),
+                     choice("persistence", {"logged", "logged", "unlogged", "temporary"}).always(),
+                     HeapTable::segment_boundary()} +
+          stream_options(),
+      .steps = actions(),
+      .typical_steps = 10,
+      .share_of_time = 4,
+      .extent = HeapTable::extent,
+      .script = script,
+      .example =
+          [](Number scale) {
+            return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"drain"}}};
+          },
+      .mutants = {{"reset-skipped-during-io", "clean-reset",
+                   "reset does nothing while a read is in flight", MutantHome::probe},
+                  {"reset-crashes-during-io", "no-crash", "reset crashes while a read is in flight",
+                   MutantHome::probe},
+                  {"strategy-pin-limit-ignored", "pin-limit",
+                   "look-ahead ignores the strategy's pin limit", MutantHome::probe},
+                  {"per-buffer-data-clobbered", "expected-result",
+                   "look-ahead overwrites the per-buffer data that was just handed over",
+                   MutantHome::probe},
+                  {"reads-past-the-callback", "read-budget",
+                   "the stream reads a block that nobody named", MutantHome::probe}}};
 }
 
 }  // namespace streamcheck::targets

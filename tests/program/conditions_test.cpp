@@ -103,10 +103,10 @@ TEST(Conditions, ACampaignResumesAfterItsDiskWasFull) {
       run_after_mounting(streamcheck,
                          "mkdir out; mount -t tmpfs -o size=8k none out; \"$@\" || echo \"status "
                          "$?\"; mount -o remount,size=1m out",
-                         {"fuzz", "seq-scan", "--mutant", "strategy-dropped", "--no-corpus",
+                         {"fuzz", "seq-scan", "--mutant", "reads-past-the-callback", "--no-corpus",
                           "--seed", "1", "--cases", "48", "--out", "out"});
   EXPECT_THAT(ran.err, testing::ContainsRegex("No space left on device.*resuming"));
-  EXPECT_THAT(ran.out, testing::ContainsRegex("status 2.*FAIL seq-scan: current-strategy"));
+  EXPECT_THAT(ran.out, testing::ContainsRegex("status 2.*FAIL seq-scan: read-budget"));
 }
 
 TEST(Conditions, AFullDevShmDoesNotMatter) {
