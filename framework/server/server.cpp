@@ -151,6 +151,9 @@ Settings Server::supported(const Settings& wanted) const {
     result[name] =
         range ? std::to_string(std::clamp<Number>(std::stoll(value), range->min, range->max))
               : value;
+    // Its range has a gap: a ring is at least 128 kB, and 0 means none.
+    if (name == "vacuum_buffer_usage_limit" && value != "0")
+      result[name] = std::to_string(std::max(128LL, std::stoll(value)));
   }
   return result;
 }
