@@ -17,6 +17,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Aggregates here leave out the members that keep their defaults.
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
+# GCC 12 follows impossible paths through std::variant's destructor.
+add_compile_options(-Wno-free-nonheap-object)
 include_directories("${PROJECT_SOURCE_DIR}")
 
 find_package(PkgConfig REQUIRED)

@@ -1,12 +1,10 @@
-// fuzz and merge.
 #include <fmt/format.h>
 
+#include "framework/cli/campaign_report.h"
 #include "framework/cli/commands.h"
 #include "framework/cli/testing.h"
-#include "framework/engine/campaign_folder.h"
 #include "framework/engine/search.h"
 #include "framework/model/files.h"
-#include "framework/report/html.h"
 #include "framework/report/progress.h"
 
 namespace streamcheck {
@@ -40,17 +38,6 @@ std::string build_digest(const Servers& servers) {
   return fmt::format("{:016x}", hash);
 }
 
-void require_same_servers(const Summary& one, const Summary& other,
-                          const std::filesystem::path& folder) {
-  if (one.server == other.server && one.baseline == other.baseline) return;
-  const auto servers = [](const Summary& summary) {
-    return summary.server + (summary.baseline.empty() ? "" : " against " + summary.baseline);
-  };
-  throw CannotTest(fmt::format("{} holds a campaign on PostgreSQL {}, not {}", folder.string(),
-                               servers(one), servers(other)),
-                   "Keep each in a folder of its own.");
-}
-
 // The logbook that the same command has left, or else `fresh`.
 Logbook resumed(Logbook fresh, const CampaignFolder& folder, const Options& options) {
   for (Logbook& stored : folder.logbooks()) {
@@ -71,14 +58,6 @@ Logbook resumed(Logbook fresh, const CampaignFolder& folder, const Options& opti
     return stored;
   }
   return fresh;
-}
-
-Summary write_report(const CampaignFolder& folder, const Options& options, bool interrupted) {
-  Summary whole = combined(folder.logbooks());
-  whole.strict = options.strict;
-  whole.interrupted = interrupted;
-  write_file_atomically(options.out / "report.html", html_report(whole));
-  return whole;
 }
 
 SearchOptions search_options_for(const Options& options, const Logbook& logbook) {
@@ -193,34 +172,6 @@ int fuzz_command(const Options& options) {
   const Summary whole = write_report(folder, options, own.interrupted);
   announce("the report is " + (options.out / "report.html").string());
   return conclude(whole, options);
-}
-
-int merge_command(const Options& options) {
-  Catalog catalog;
-  require_writable_outputs(options);
-  const CampaignFolder folder(options.out, catalog.lookup());
-  std::map<std::string, Logbook> furthest;
-  for (Logbook& logbook : folder.logbooks()) furthest[logbook.file_name()] = std::move(logbook);
-
-  std::set<std::string> changed;
-  for (const std::string& source : options.operands) {
-    const std::vector<Logbook> logbooks = CampaignFolder(source, catalog.lookup()).logbooks();
-    if (logbooks.empty())
-      throw CannotTest(fmt::format("{} holds no campaign", source),
-                       "Give the --out folders of `streamcheck fuzz`.");
-    for (const Logbook& logbook : logbooks) {
-      if (!furthest.empty())
-        require_same_servers(logbook.summary, furthest.begin()->second.summary, source);
-      const auto [kept, is_new] = furthest.emplace(logbook.file_name(), logbook);
-      if (is_new || absorb(kept->second, logbook)) changed.insert(kept->first);
-    }
-  }
-  for (const std::string& name : changed) {
-    const Descriptor claim = folder.claim(furthest.at(name));
-    folder.restore_cases(furthest.at(name));
-    folder.save(furthest.at(name));
-  }
-  return conclude(write_report(folder, options, false), options);
 }
 
 }  // namespace streamcheck
