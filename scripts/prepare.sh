@@ -79,7 +79,7 @@ build() {
   goal=$1
   shift
   if [ $# = 0 ] && is_built "$goal"; then return; fi
-  mkdir -p "$build_folder" 2>/dev/null && [ -w "$build_folder" ] ||
+  { mkdir -p "$build_folder" 2>/dev/null && [ -w "$build_folder" ]; } ||
     refuse "cannot write to $build_folder" "Use a checkout that you own, or an installed copy."
   (
     flock 9

@@ -17,6 +17,13 @@ void evict_all(Relation relation) {
   DropRelationsAllBuffers(&storage, 1);
 }
 
+void forget_buffer_usage() {
+  for (int index = 0; index < NBuffers; ++index) {
+    BufferDesc* descriptor = GetBufferDescriptor(index);
+    if ((buffer_state(descriptor) & BUF_USAGECOUNT_MASK) != 0) clear_usage_count(descriptor);
+  }
+}
+
 }  // namespace streamcheck::probe
 
 SQL_FUNCTION(streamcheck_evict) {

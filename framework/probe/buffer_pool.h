@@ -23,4 +23,8 @@ void evict_unpinned(RelFileNumber file);
 // For when no backend uses the relation. Also clears what failed reads have left.
 void evict_all(Relation relation);
 
+// Makes every shared buffer as good a victim as any other, so that what a run leaves cached does
+// not depend on the runs before it.
+void forget_buffer_usage();
+
 }  // namespace streamcheck::probe

@@ -70,6 +70,7 @@ SQL_FUNCTION(streamcheck_seed) {
 // Binds the watched relations to their files and, if asked, sets up the cache.
 SQL_FUNCTION(streamcheck_prepare) {
   const bool resets_cache = PG_GETARG_BOOL(0);
+  if (resets_cache) forget_buffer_usage();
   for (auto& file_number : plan->file_numbers) file_number = 0;
   for_each_watched(control->relation_count, [&](int index, Relation relation) {
     plan->file_numbers[index] = relation->rd_locator.relNumber;

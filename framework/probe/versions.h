@@ -43,6 +43,14 @@ inline uint64 buffer_state(BufferDesc* descriptor) {
 #endif
 }
 
+inline void clear_usage_count(BufferDesc* descriptor) {
+#if PG_VERSION_NUM >= 190000
+  pg_atomic_fetch_and_u64(&descriptor->state, ~BUF_USAGECOUNT_MASK);
+#else
+  pg_atomic_fetch_and_u32(&descriptor->state, ~BUF_USAGECOUNT_MASK);
+#endif
+}
+
 inline bool is_wait_for_a_lock(uint32 wait_event) {
   const uint32 kind = wait_event & 0xFF000000U;
 #if PG_VERSION_NUM >= 190000
@@ -165,7 +173,5 @@ inline int64 approximate_free_bytes(Page page) {
   return PageIsNew(page) ? BLCKSZ - SizeOfPageHeaderData : PageGetHeapFreeSpace(page);
 #endif
 }
-
-
 
 }  // namespace streamcheck::probe

@@ -14,10 +14,16 @@ HeapScan scan_of(const HeapTable& table, const Values& values) {
   return kind == "bitmap" ? bitmap_scan(table, values) : sequential_scan();
 }
 
-// Each stops at another row, so that their streams pin different blocks.
+// Each stops at another row, so that their streams pin different blocks. With `start_together`,
+// every stream begins while the others still hold few pins.
 void open_many(ScanProgram& program, const HeapScan& scan, const Values& values) {
-  for (Number cursor = 0; cursor < values.number("cursors"); ++cursor) {
+  const bool together = values.flag("start_together");
+  for (Number cursor = 0; together && cursor < values.number("cursors"); ++cursor) {
     program.open(cursor, scan);
+    program.fetch(cursor, 1);
+  }
+  for (Number cursor = 0; cursor < values.number("cursors"); ++cursor) {
+    if (!together) program.open(cursor, scan);
     if (cursor > 0) program.fetch(cursor, cursor * values.number("rows_apart"), false);
     program.fetch(cursor, 1);
   }
@@ -42,7 +48,8 @@ std::vector<Action> actions() {
   const Parameters scan = Parameters{choice("scan", {"sequential", "tid-range", "bitmap"})} +
                           tid_range_parameters() + bitmap_parameters();
   const Parameters many{skewed("cursors", 2, max_cursors).always(),
-                        among("rows_apart", {1, 3, 10, 20, 40, 70}).always()};
+                        among("rows_apart", {1, 3, 10, 20, 40, 70}).always(),
+                        flag("start_together").always()};
   return ScanProgram::actions(cursor) +
          std::vector<Action>{{"open", cursor + scan, 6, true}, {"open-many", many + scan, 3}};
 }

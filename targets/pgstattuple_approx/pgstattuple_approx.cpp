@@ -14,7 +14,8 @@ constexpr const char* predicted_columns =
     "FROM pgstattuple_approx('t')";
 
 constexpr const char* all_columns =
-    "SELECT to_jsonb(report) - 'scanned_percent', floor(scanned_percent) FROM pgstattuple_approx('t') report";
+    "SELECT to_jsonb(report) - 'scanned_percent', floor(scanned_percent) FROM "
+    "pgstattuple_approx('t') report";
 
 constexpr const char* prediction = R"sql(
   WITH map AS (
@@ -33,9 +34,8 @@ constexpr const char* prediction = R"sql(
 Script script(const Case& tested) {
   Script script = WornTable(tested.fixture).script();
   add_read_only_steps(script, tested.steps, "t", [](const Entry& step) {
-    return step.values.flag("all_columns")
-               ? observe("report", all_columns)
-               : predict("report", predicted_columns, prediction);
+    return step.values.flag("all_columns") ? observe("report", all_columns)
+                                           : predict("report", predicted_columns, prediction);
   });
   return script;
 }

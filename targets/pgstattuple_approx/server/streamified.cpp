@@ -97,14 +97,14 @@ Datum row_for(FunctionCallInfo fcinfo, const Survey& survey) {
   };
   const double rows =
       vac_estimate_reltuples(survey.table, blocks, survey.scanned, survey.live_rows);
-  return row_of(
-      fcinfo, std::array{Int64GetDatum(bytes),
-                         Float8GetDatum(blocks == 0 ? 0 : 100.0 * survey.scanned / blocks),
-                         Int64GetDatum(static_cast<int64>(std::max(rows, 0.0))),
-                         Int64GetDatum(survey.live_bytes), percent(survey.live_bytes),
-                         Int64GetDatum(survey.dead_rows), Int64GetDatum(survey.dead_bytes),
-                         percent(survey.dead_bytes), Int64GetDatum(survey.free_bytes),
-                         percent(survey.free_bytes)});
+  return row_of(fcinfo,
+                std::array{Int64GetDatum(bytes),
+                           Float8GetDatum(blocks == 0 ? 0 : 100.0 * survey.scanned / blocks),
+                           Int64GetDatum(static_cast<int64>(std::max(rows, 0.0))),
+                           Int64GetDatum(survey.live_bytes), percent(survey.live_bytes),
+                           Int64GetDatum(survey.dead_rows), Int64GetDatum(survey.dead_bytes),
+                           percent(survey.dead_bytes), Int64GetDatum(survey.free_bytes),
+                           percent(survey.free_bytes)});
 }
 
 PGFunction real_report;
