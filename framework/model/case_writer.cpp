@@ -71,7 +71,7 @@ std::string format_known(const KnownBug& known) {
          (known.when.empty() ? "" : "when = " + toml_text(known.when) + "\n");
 }
 
-std::string abridged(std::string text, std::size_t max_length) {
+std::string abridged(const std::string& text, std::size_t max_length) {
   return text.size() <= max_length ? text : text.substr(0, max_length - 3) + "...";
 }
 

@@ -80,8 +80,8 @@ std::string finding_article(const Summary& summary, Finding finding) {
 
 std::string findings_section(const Summary& summary) {
   std::vector<Finding> findings = summary.findings;
-  std::ranges::stable_partition(findings,
-                                [&](const Finding& finding) { return summary.fails(finding); });
+  std::stable_partition(findings.begin(), findings.end(),
+                        [&](const Finding& finding) { return summary.fails(finding); });
   std::string text = findings.empty() ? "<p>None." : "";
   for (const Finding& finding : findings) text += finding_article(summary, finding);
   return text;

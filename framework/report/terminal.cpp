@@ -141,8 +141,8 @@ std::string verdict_line(const Summary& summary) {
 std::string terminal_report(const Summary& summary) {
   // What fails the run comes last, nearest to the verdict.
   std::vector<Finding> findings = summary.findings;
-  std::ranges::stable_partition(findings,
-                                [&](const Finding& finding) { return !summary.fails(finding); });
+  std::stable_partition(findings.begin(), findings.end(),
+                        [&](const Finding& finding) { return !summary.fails(finding); });
   std::string text;
   for (const Finding& finding : findings) text += finding_text(summary, finding) + "\n";
   for (const std::string& part :
