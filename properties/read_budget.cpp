@@ -58,6 +58,24 @@ int total_look_ahead(const Run& run) {
   return total;
 }
 
+// Both readers follow one callback, so the step at which they part is the cause of any extra read.
+std::optional<std::size_t> step_of_divergence(const Trial& trial) {
+  if (trial.sides.legacy_by != LegacyBy::reference) return {};
+  const auto handed_over = [](const Run& run) {
+    std::vector<std::pair<std::size_t, std::uint32_t>> blocks;
+    for (const TraceRecord& record : run.trace) {
+      if (record.relation == 0 && record.mark == Mark::hand_over && !record.by_worker)
+        blocks.emplace_back(record.statement, record.block);
+    }
+    return blocks;
+  };
+  const auto legacy = handed_over(trial.legacy.clean);
+  const auto streamified = handed_over(trial.streamified.clean);
+  const auto [one, other] = std::ranges::mismatch(legacy, streamified);
+  if (other == streamified.end()) return {};
+  return one == legacy.end() ? other->first : std::min(one->first, other->first);
+}
+
 void judge(const Trial& trial, Verdict& verdict) {
   const Run& legacy = trial.legacy.clean;
   const Run& run = trial.streamified.clean;
@@ -86,6 +104,8 @@ void judge(const Trial& trial, Verdict& verdict) {
             : Violation{"block-read-again",
                         fmt::format("{} was read {} times, and legacy needs it {} time(s)", name,
                                     reads, wanted)});
+    if (const auto step = step_of_divergence(trial))
+      verdict.violations.back().detail = trial.script.steps.at(*step).label;
     return;
   }
 }

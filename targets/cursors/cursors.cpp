@@ -48,7 +48,7 @@ std::vector<Action> actions() {
   const Parameters scan = Parameters{choice("scan", {"sequential", "tid-range", "bitmap"})} +
                           tid_range_parameters() + bitmap_parameters();
   const Parameters many{skewed("cursors", 2, max_cursors).always(),
-                        among("rows_apart", {1, 3, 10, 20, 40, 70}).always(),
+                        among("rows_apart", {1, 3, 8, 16, 16, 20, 32, 70}).always(),
                         flag("start_together").always()};
   return ScanProgram::actions(cursor) +
          std::vector<Action>{{"open", cursor + scan, 6, true}, {"open-many", many + scan, 3}};
