@@ -14,16 +14,18 @@ HeapScan scan_of(const HeapTable& table, const Values& values) {
   return kind == "bitmap" ? bitmap_scan(table, values) : sequential_scan();
 }
 
-// Each stops at another row, so that their streams pin different blocks. With `start_together`,
-// every stream begins while the others still hold few pins.
+// Each stops at another row, so that their streams pin different blocks. The furthest goes first,
+// as the others' pinned blocks would be cache hits that shorten its look-ahead. With
+// `start_together`, every stream begins while the others still hold few pins.
 void open_many(ScanProgram& program, const HeapScan& scan, const Values& values) {
   const bool together = values.flag("start_together");
   for (Number cursor = 0; together && cursor < values.number("cursors"); ++cursor) {
     program.open(cursor, scan);
     program.fetch(cursor, 1);
   }
-  for (Number cursor = 0; cursor < values.number("cursors"); ++cursor) {
+  for (Number cursor = values.number("cursors") - 1; cursor >= 0; --cursor) {
     if (!together) program.open(cursor, scan);
+    if (values.flag("cold")) program.apply({"evict"});
     if (cursor > 0) program.fetch(cursor, cursor * values.number("rows_apart"), false);
     program.fetch(cursor, 1);
   }
@@ -47,11 +49,11 @@ std::vector<Action> actions() {
   const Parameters cursor{skewed("cursor", 0, max_cursors - 1).always()};
   const Parameters scan = Parameters{choice("scan", {"sequential", "tid-range", "bitmap"})} +
                           tid_range_parameters() + bitmap_parameters();
-  const Parameters many{skewed("cursors", 2, max_cursors).always(),
+  const Parameters many{among("cursors", {2, 3, 10, 20, max_cursors, max_cursors}).always(),
                         among("rows_apart", {1, 3, 8, 16, 16, 20, 32, 70}).always(),
-                        flag("start_together").always()};
+                        flag("start_together").always(), flag("cold").always()};
   return ScanProgram::actions(cursor) +
-         std::vector<Action>{{"open", cursor + scan, 6, true}, {"open-many", many + scan, 3}};
+         std::vector<Action>{{"open", cursor + scan, 6, true}, {"open-many", many + scan, 3, true}};
 }
 
 }  // namespace

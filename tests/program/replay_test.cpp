@@ -60,6 +60,15 @@ TEST(ReplaySql, ShowsLocalBuffersRunningOutOnlyBeforeTheFix) {
               testing::Not(HasSubstr("ERROR")));
 }
 
+TEST(ReplaySql, ShowsCursorsRunningOutOfBuffersOnlyBeforeTheFix) {
+  for (const auto& [name, error] :
+       {std::pair{"temporary-cursors-pin-every-buffer", "no empty local buffer available"},
+        std::pair{"cursors-pin-every-shared-buffer", "no unpinned buffers available"}}) {
+    EXPECT_THAT(shown_by(name, "17.10", "17.10"), HasSubstr(error));
+    EXPECT_THAT(shown_by(name, "17.10", "18.6"), testing::Not(HasSubstr("ERROR")));
+  }
+}
+
 TEST(ReplaySql, ShowsAForeignTemporaryTableBeingReadOnlyBeforeTheFix) {
   EXPECT_THAT(shown_by("foreign-temporary-table", "18.4", "18.4"), testing::EndsWith(" rows"));
   EXPECT_THAT(shown_by("foreign-temporary-table", "18.4", "18.6"),
