@@ -45,15 +45,22 @@ Script script(const Case& tested) {
   return program.script();
 }
 
+// Streams only compete for buffers where the table has room for them to lie apart.
+Parameters fixture() {
+  Parameters parameters = HeapTable::parameters(0, 0);
+  parameters.front() = among("blocks", {0, 3, 20, 40, 130, 300, 600, 1000, 1100}).always();
+  return parameters;
+}
+
 std::vector<Action> actions() {
   const Parameters cursor{skewed("cursor", 0, max_cursors - 1).always()};
   const Parameters scan = Parameters{choice("scan", {"sequential", "tid-range", "bitmap"})} +
                           tid_range_parameters() + bitmap_parameters();
-  const Parameters many{among("cursors", {2, 3, 10, 20, max_cursors, max_cursors}).always(),
+  const Parameters many{among("cursors", {2, 3, 10, 20, 20, max_cursors, max_cursors}).always(),
                         among("rows_apart", {1, 3, 8, 16, 16, 20, 32, 70}).always(),
                         flag("start_together").always(), flag("cold").always()};
   return ScanProgram::actions(cursor) +
-         std::vector<Action>{{"open", cursor + scan, 6, true}, {"open-many", many + scan, 3, true}};
+         std::vector<Action>{{"open", cursor + scan, 6, true}, {"open-many", many + scan, 5, true}};
 }
 
 }  // namespace
@@ -62,7 +69,7 @@ Target cursors() {
   return {.name = "cursors",
           .summary = "many open cursors on sequential, TID range and bitmap scans",
           .relations = {"t", "t:toast"},
-          .fixture = HeapTable::parameters(0, 1100),
+          .fixture = fixture(),
           .steps = actions(),
           .typical_steps = 12,
           .share_of_time = 4,
