@@ -44,20 +44,30 @@ rc::Gen<Number> block_in(const Extent& extent) {
       {{4, between(extent.first, last)}, {3, skewed_between(extent.first, last)}, {1, near_end}});
 }
 
+rc::Gen<Numbers> run_of_blocks(const Extent& extent, Number stride) {
+  constexpr Number longest_run = 300;
+  return rc::gen::apply(
+      [=](Number block, Number length) {
+        Numbers blocks;
+        do {
+          blocks.push_back(block);
+          block += stride;
+        } while (--length > 0 && block >= extent.first && block < extent.first + extent.blocks);
+        return blocks;
+      },
+      block_in(extent), skewed_between(1, stride == 1 ? longest_run : 40));
+}
+
+// Not with gen::exec, which keeps its state in a global that the workers would share.
 rc::Gen<Numbers> blocks_in(const Extent& extent) {
-  return rc::gen::exec([extent] {
-    constexpr Number longest_run = 300;
+  const auto run = rc::gen::mapcat(rc::gen::element<Number>(1, 1, 1, 1, 1, 2, 3, 0, -1, 17),
+                                   [=](Number stride) { return run_of_blocks(extent, stride); });
+  const auto runs = rc::gen::mapcat(skewed_between(0, 12), [=](Number count) {
+    return rc::gen::container<std::vector<Numbers>>(count, run);
+  });
+  return rc::gen::map(runs, [](const std::vector<Numbers>& parts) {
     Numbers blocks;
-    for (Number runs = *skewed_between(0, 12); runs > 0; --runs) {
-      const Number stride = *rc::gen::element<Number>(1, 1, 1, 1, 1, 2, 3, 0, -1, 17);
-      Number block = *block_in(extent);
-      for (Number length = *skewed_between(1, stride == 1 ? longest_run : 40); length > 0;
-           --length) {
-        blocks.push_back(block);
-        block += stride;
-        if (block < extent.first || block >= extent.first + extent.blocks) break;
-      }
-    }
+    for (const Numbers& part : parts) blocks.insert(blocks.end(), part.begin(), part.end());
     return blocks;
   });
 }

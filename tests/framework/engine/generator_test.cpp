@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <future>
+
 #include "framework/engine/shrinker.h"
 #include "framework/model/names.h"
 #include "targets/all.h"
@@ -24,6 +26,14 @@ TEST(Generator, DependsOnTheSeedAlone) {
   EXPECT_TRUE(cases_of(seq_scan(), 5, 3) == cases_of(seq_scan(), 5, 3));
   EXPECT_FALSE(cases_of(seq_scan(), 5, 3).front().steps ==
                cases_of(seq_scan(), 6, 3).front().steps);
+}
+
+TEST(Generator, GivesTheSameCasesInSeveralThreadsAtOnce) {
+  const auto generate = [] { return cases_of(*find_named(all_targets(), "stream-api"), 1, 100); };
+  const std::vector<Case> alone = generate();
+  std::array<std::future<std::vector<Case>>, 4> threads;
+  for (auto& thread : threads) thread = std::async(std::launch::async, generate);
+  for (auto& thread : threads) EXPECT_TRUE(thread.get() == alone);
 }
 
 TEST(Generator, ComesToEveryKindOfEntry) {
