@@ -47,7 +47,7 @@ std::vector<Case> plain_sql_cases(const Target& target) {
 class BareLoop {
  public:
   explicit BareLoop(const Server& server) : cluster_(server.site(), options()) {
-    send("CREATE EXTENSION pg_buffercache SCHEMA pg_catalog");
+    send("CREATE SCHEMA cache; CREATE EXTENSION pg_buffercache SCHEMA cache");
   }
 
   // Twice, as a case has two sides.
@@ -63,7 +63,7 @@ class BareLoop {
         connection_.reset();
         cluster_.restart();
       } else {
-        send("SELECT pg_buffercache_evict_relation('t')");
+        send("SELECT cache.pg_buffercache_evict_relation('t')");
       }
       for (const Statement& step : script.steps) send(step.sql);
       send("COMMIT");
