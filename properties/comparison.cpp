@@ -75,7 +75,8 @@ std::optional<std::string> rows_differ(Compare compare, Rows wanted, Rows actual
 }
 
 bool physically_comparable(const Run& first, const Run& second) {
-  return !first.raced && !second.raced && !corrupted_a_map(first) && !corrupted_a_map(second) &&
+  return !first.raced && !second.raced && !first.pages_depend_on_eviction &&
+         !corrupted_a_map(first) && !corrupted_a_map(second) &&
          events_seen(first) == events_seen(second) && first.pages_before == second.pages_before;
 }
 

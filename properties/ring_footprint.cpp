@@ -1,8 +1,8 @@
 // A scan with a strategy leaves no more of the relation cached than legacy does, plus one ring.
 //
-// Excused: what legacy reads without a strategy, as the pool's state decides how much of that
-// stays; a consumer that holds pins, which takes buffers out of the ring; temporary relations,
-// which have no ring; runs with events; and reads that current-strategy has already refused.
+// Excused: what legacy reads without a strategy, and the look-ahead of such a scan; a consumer that
+// holds pins, which takes buffers out of the ring; temporary relations, which have no ring; runs
+// with events; and reads that current-strategy has already refused.
 
 #include <fmt/format.h>
 
@@ -15,6 +15,7 @@ struct RingUse {
   Number ring_blocks = 0;
   Number rings = 0;
   Number reads_without_ring = 0;
+  Number unused_look_ahead = 0;
   bool pins_filled_ring = false;
   bool unjudgeable = false;
 };
@@ -28,6 +29,8 @@ RingUse ring_use(const Run& run, int relation) {
     use.ring_blocks = std::max<Number>(use.ring_blocks, record.ring_blocks);
     // A rescan may bring a new strategy.
     if (record.mark == Mark::begin || record.mark == Mark::reset) ++use.rings;
+    if (record.mark == Mark::ask && record.block != no_block) ++use.unused_look_ahead;
+    if (record.mark == Mark::hand_over) --use.unused_look_ahead;
     if (record.mark == Mark::read || record.mark == Mark::visit) {
       if (record.ring_blocks == 0) use.reads_without_ring += std::max<int>(1, record.count);
       use.pins_filled_ring |= record.ring_blocks > 0 && record.pins >= record.ring_blocks;
@@ -52,8 +55,9 @@ void judge(const Trial& trial, Verdict& verdict) {
     const RelationState& relation = streamified.relations[index];
     const Number written =
         std::max<Number>(0, Number{relation.blocks_after} - relation.blocks_before);
-    if (cached <= cached_by_legacy + before.reads_without_ring + written + ring * now.rings)
-      continue;
+    const Number without_ring =
+        before.reads_without_ring == 0 ? 0 : before.reads_without_ring + now.unused_look_ahead;
+    if (cached <= cached_by_legacy + without_ring + written + ring * now.rings) continue;
     verdict.violations.push_back(
         {now.pins_filled_ring ? "pins-fill-the-ring" : "ring-bypassed",
          fmt::format("{} blocks of {} stay cached, against {} under legacy, with a ring of {}{}",

@@ -1,8 +1,9 @@
 // Both sides give the same rows, statistics and errors and, where they write, the same masked
 // pages in every fork and the same blocks in WAL.
 //
-// Excused: pages and statistics when an event raced with look-ahead or the major versions differ,
-// and a baseline that misses the expectation which the build under test meets.
+// Excused: pages and statistics when an event raced with look-ahead, the major versions differ or
+// the path changes pages without dirtying them; and a baseline that misses the expectation which
+// the build under test meets.
 
 #include "properties/comparison.h"
 
@@ -21,7 +22,9 @@ void judge(const Trial& trial, Verdict& verdict) {
   const bool physical = !trial.sides.majors_differ && physically_comparable(legacy, streamified);
   if (!physical) {
     verdict.excused.insert(trial.sides.majors_differ ? "pages and statistics across major versions"
-                                                     : "pages and statistics where an event raced");
+                           : legacy.pages_depend_on_eviction
+                               ? "pages that the path changes without dirtying them"
+                               : "pages and statistics where an event raced");
   }
   if (auto difference = first_difference(trial.script, {legacy, "the legacy side"},
                                          {streamified, "on the streamified side"}, physical)) {

@@ -51,7 +51,8 @@ struct Run {
   Pool local_pool{};
   int pins_left = 0;
 
-  bool raced = false;          // an event happened whose result look-ahead may rightly change
+  bool raced = false;  // an event happened whose result look-ahead may rightly change
+  bool pages_depend_on_eviction = false;
   bool event_starved = false;  // the second backend found no free buffer
 
   Rows pages_before;

@@ -76,6 +76,8 @@ struct Script {
   // The callback rightly reads the consumer's progress, so look-ahead changes what it names.
   bool may_overshoot = false;
   bool needs_sole_connection = false;
+  // The path changes pages without dirtying them, so eviction decides what they hold.
+  bool pages_depend_on_eviction = false;
 };
 
 // A query for what is wrong. It must give no row.

@@ -50,7 +50,9 @@ void inspect(int index) {
     // A stream that raised an error leaves its reads in flight, and each holds a pin until done.
     wait_for_io_on(descriptor);
     control->pins_left += is_pinned(descriptor) ? 1 : 0;
-    const bool cached = (buffer_state(descriptor) & BM_VALID) != 0 &&
+    // A copy of the database has the same file numbers.
+    const bool cached = descriptor->tag.dbOid == MyDatabaseId &&
+                        (buffer_state(descriptor) & BM_VALID) != 0 &&
                         BufTagGetForkNum(&descriptor->tag) == MAIN_FORKNUM;
     if (cached && !started_cached(index, descriptor->tag.blockNum)) ++watched.newly_cached;
   });

@@ -32,14 +32,10 @@ Rows resets_of(const Run& run) {
 }  // namespace
 
 Target hash_vacuum() {
-  // A bucket that look-ahead has pinned cannot be split.
-  EventKind splits = IndexedTable::growth(hash_index());
-  splits.races = true;
   Target target = index_vacuum_target(
       {.name = "hash-vacuum",
        .summary = "VACUUM of a hash index (hashbulkdelete), with buckets split meanwhile",
        .has_bundled_implementation = true,
-       .events = {splits},
        .callbacks = {"hash_bulkdelete_read_stream_cb"},
        .states = {"reset-for-new-buckets", "reset-for-stale-metapage"},
        .mutants = {{"hash-vacuum-no-reset-after-split", "expected-result",

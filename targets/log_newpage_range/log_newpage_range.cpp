@@ -38,16 +38,21 @@ Rows every_block_of_the_index(const Run& run) {
   return blocks;
 }
 
-void add_build(Script& script, const IndexedTable& table) {
+void add_build(Script& script, const IndexedTable& table, const Values& fixture) {
   script.steps = {observe("create-index", table.create_index())};
+  // SP-GiST may initialise a page and not dirty it. If that is evicted, it is rightly not logged.
+  script.pages_depend_on_eviction = fixture.word("method") == "spgist";
+  if (script.pages_depend_on_eviction)
+    script.must_visit_query = "SELECT block FROM pages_of('i') WHERE NOT is_new(page)";
   script.expectation = [](const Run& run) {
-    return unlogged_page(every_block_of_the_index(run), run);
+    return unlogged_page(
+        run.pages_depend_on_eviction ? run.must_visit : every_block_of_the_index(run), run);
   };
 }
 
 void add_direct_call(Script& script, const Values& fixture) {
   const Number first = fixture.number("first_block");
-  // SP-GiST may initialise a page and not dirty it. The survey must see what is on disk.
+  // The survey must see what is on disk, and not a page that SP-GiST has left undirtied.
   script.setup.push_back({"SELECT evict('i')"});
   script.steps = {observe("log-pages", fmt::format("SELECT log_pages('i', {})", first))};
   script.survey_query =
@@ -64,7 +69,7 @@ Script script(const Case& tested) {
   Script script = table.script(!builds);
   script.effect = Effect::writes;
   if (builds) {
-    add_build(script, table);
+    add_build(script, table, tested.fixture);
   } else {
     add_direct_call(script, tested.fixture);
   }
