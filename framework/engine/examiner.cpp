@@ -123,7 +123,7 @@ Examined Examiner::examine_saved(const SavedCase& saved, const Target& target, b
   const auto reproduces = [&](const std::string& signature) {
     return examined.judgement.with_signature(signature) != nullptr;
   };
-  const bool is_gone = saved.known && testbed_.known_bugs().expects(*saved.known) &&
+  const bool is_gone = saved.known && testbed_.known_bugs().must_reproduce(*saved.known) &&
                        std::ranges::none_of(saved.known->signatures, reproduces);
   const TargetTally tally = tally_case(examined.trial, examined.judgement);
   testbed_.ledger().update([&](Summary& summary) {

@@ -5,6 +5,7 @@
 namespace streamcheck {
 
 KnownBugs::KnownBugs(const std::vector<SavedCase>& corpus, const Servers& servers) {
+  if (servers.baseline != nullptr) baseline_ = servers.baseline->install().release;
   for (const SavedCase& saved : corpus) {
     const auto& bug = saved.known;
     if (!bug || !bug->affects(servers.tested.install().release)) continue;

@@ -10,8 +10,9 @@ class KnownBugs {
  public:
   KnownBugs(const std::vector<SavedCase>& corpus, const Servers& servers);
 
-  [[nodiscard]] bool expects(const KnownBug& bug) const {
-    return std::ranges::count(expected_, bug) > 0;
+  // A baseline that has the bug too may hide it, as some show only in a comparison.
+  [[nodiscard]] bool must_reproduce(const KnownBug& bug) const {
+    return std::ranges::count(expected_, bug) > 0 && !(baseline_ && bug.affects(*baseline_));
   }
   [[nodiscard]] std::optional<KnownBug> with_signature(const std::string& signature) const;
 
@@ -21,6 +22,7 @@ class KnownBugs {
 
  private:
   std::vector<KnownBug> expected_;
+  std::optional<Release> baseline_;
 };
 
 }  // namespace streamcheck

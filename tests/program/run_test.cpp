@@ -115,6 +115,13 @@ TEST(Releases, ABaselineShowsTheTwoReadRetryDifferences) {
   }
 }
 
+TEST(Releases, ABugThatTheBaselineSharesIsNotCalledGone) {
+  const Ran ran = Program().run({"replay", source_path("corpus/pins-fill-the-ring.toml"), "--pg",
+                                 "18.6", "--baseline", "18.4", "--json"});
+  ASSERT_EQ(ran.status, 0) << ran;
+  EXPECT_EQ(ran.json()["no_longer_reproduced"], json::array());
+}
+
 TEST(Bench, ShowsFewerReadsThroughAStream) {
   const Ran ran =
       Program().run({"bench", "pgstatindex", "--io-method", "sync", "--size", "0.2", "--json"});
