@@ -22,8 +22,11 @@ void require_new_enough(Release release, const std::string& what) {
 }
 
 Install describe_install(const fs::path& pg_config) {
-  const Finished answer = run_to_end({{fs::absolute(pg_config), "--version", "--bindir",
-                                       "--includedir", "--includedir-server", "--sharedir"}});
+  // It frees nothing, which a build with AddressSanitizer would take for a failure.
+  const Finished answer =
+      run_to_end({.arguments = {fs::absolute(pg_config), "--version", "--bindir", "--includedir",
+                                "--includedir-server", "--sharedir"},
+                  .environment = {"ASAN_OPTIONS=detect_leaks=0"}});
   std::istringstream stream(answer.output);
   std::vector<std::string> lines;
   for (std::string line; std::getline(stream, line);) lines.push_back(line);
