@@ -50,9 +50,10 @@ TEST_P(StoppedBy, ItResumesWithItsFindingAndFinishesIt) {
 INSTANTIATE_TEST_SUITE_P(Campaign, StoppedBy, testing::Values(SIGKILL, SIGINT));
 
 TEST(Campaign, GoesOnPastCrashes) {
-  const Ran ran =
-      Program().run({"fuzz", "stream-api", "--mutant", "reset-crashes-during-io", "--no-corpus",
-                     "--property", "no-crash", "--seed", "1", "--cases", "64", "--json"});
+  // On 18.6, since from 19 on timing decides how many cases have I/O in flight at a reset.
+  const Ran ran = Program().run({"fuzz", "stream-api", "--pg", "18.6", "--mutant",
+                                 "reset-crashes-during-io", "--no-corpus", "--property", "no-crash",
+                                 "--seed", "1", "--cases", "64", "--json"});
   ASSERT_EQ(ran.status, 1) << ran;
   EXPECT_EQ(ran.json()["cases"], 64);
   ASSERT_EQ(ran.json()["findings"].size(), 1);
