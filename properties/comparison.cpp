@@ -11,14 +11,6 @@ std::string quoted_row(const Rows& rows, Rows::const_iterator row) {
   return "`" + (row->size() > max_length ? row->substr(0, max_length) + "..." : *row) + "`";
 }
 
-std::string place_of(const Statement& statement) {
-  return statement.origin.empty() ? statement.label : statement.origin;
-}
-
-std::string ending_of(const Result& result) {
-  return result.error ? fmt::format("fails with \"{}\"", result.error->message) : "succeeds";
-}
-
 bool is_compared(const Statement& statement, bool physical) {
   return statement.compare != Compare::ignored &&
          (physical || statement.compare != Compare::physical);
@@ -41,20 +33,15 @@ std::vector<std::pair<int, bool>> events_seen(const Run& run) {
   return events;
 }
 
-std::optional<Violation> unmet_by(const Statement& statement, const Result& result,
-                                  const Rows* expected) {
-  if (result.error) {
-    return Violation{statement.label + "-fails-" + stable_title(result.error->message),
-                     fmt::format("{} {}", place_of(statement), ending_of(result))};
-  }
-  const auto difference =
-      expected != nullptr ? rows_differ(statement.compare, *expected, result.rows) : std::nullopt;
-  if (!difference) return {};
-  return Violation{statement.label,
-                   fmt::format("{} is not as expected: {}", place_of(statement), *difference)};
+}  // namespace
+
+std::string place_of(const Statement& statement) {
+  return statement.origin.empty() ? statement.label : statement.origin;
 }
 
-}  // namespace
+std::string ending_of(const Result& result) {
+  return result.error ? fmt::format("fails with \"{}\"", result.error->message) : "succeeds";
+}
 
 std::optional<std::string> rows_differ(Compare compare, Rows wanted, Rows actual) {
   if (compare == Compare::unordered) {
@@ -133,32 +120,6 @@ std::optional<Violation> wrong_before_error(const Script& script, const Run& cle
           "", index};
     }
   }
-  return {};
-}
-
-std::optional<Violation> unmet_expectation(const Script& script, const Run& run) {
-  const bool had_events = has_mark(run, Mark::event);
-  for (std::size_t index = 0; index < run.steps.size(); ++index) {
-    const Statement& step = script.steps[index];
-    // A prediction is made before the steps, and knows nothing of what an event then does.
-    const auto prediction = had_events ? run.predictions.end() : run.predictions.find(index);
-    const Rows* expected = prediction != run.predictions.end() ? &prediction->second.rows
-                           : step.expected                     ? &*step.expected
-                                                               : nullptr;
-    if (auto violation = unmet_by(step, run.steps[index], expected)) {
-      violation->step = index;
-      return violation;
-    }
-  }
-  for (std::size_t index = 0; index < run.observations.size(); ++index) {
-    const Statement& query = script.observations[index];
-    if (auto violation =
-            unmet_by(query, run.observations[index], query.expected ? &*query.expected : nullptr))
-      return violation;
-  }
-  const std::optional<Shortfall> shortfall =
-      script.expectation ? script.expectation(run) : std::nullopt;
-  if (shortfall) return Violation{shortfall->label, shortfall->message};
   return {};
 }
 

@@ -1,4 +1,4 @@
-// How two runs, or a run and its expectation, are compared.
+// How two runs are compared.
 #pragma once
 
 #include "framework/model/property.h"
@@ -9,6 +9,10 @@ struct Contestant {
   const Run& run;
   std::string name;  // completes "... gives 3 rows"
 };
+
+// For messages: where a statement comes from, and "succeeds" or "fails with ...".
+std::string place_of(const Statement& statement);
+std::string ending_of(const Result& result);
 
 // Says how `actual` differs from `wanted`, if it does.
 std::optional<std::string> rows_differ(Compare compare, Rows wanted, Rows actual);
@@ -23,7 +27,5 @@ std::optional<Violation> first_difference(const Script& script, const Contestant
 // What a failed run gave before its error must be a prefix of the clean result.
 std::optional<Violation> wrong_before_error(const Script& script, const Run& clean,
                                             const Run& failed);
-
-std::optional<Violation> unmet_expectation(const Script& script, const Run& run);
 
 }  // namespace streamcheck::properties

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "properties/comparison.h"
+#include "properties/expectation.h"
 #include "properties/fired_faults.h"
 
 namespace streamcheck::properties {

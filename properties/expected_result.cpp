@@ -3,7 +3,7 @@
 //
 // Excused: a baseline's shortfall, and an error of a user's operation, which same-result compares.
 
-#include "properties/comparison.h"
+#include "properties/expectation.h"
 #include "properties/fired_faults.h"
 
 namespace streamcheck::properties {

@@ -1,7 +1,7 @@
 // What the faults of a run did, in the terms that the fault properties need.
 #pragma once
 
-#include "framework/model/property.h"
+#include "framework/model/outcome.h"
 
 namespace streamcheck::properties {
 

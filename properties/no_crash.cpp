@@ -2,6 +2,8 @@
 
 #include "properties/fired_faults.h"
 
+#include "framework/model/property.h"
+
 namespace streamcheck::properties {
 namespace {
 

@@ -7,6 +7,8 @@
 
 #include "properties/comparison.h"
 
+#include "properties/expectation.h"
+
 namespace streamcheck::properties {
 namespace {
 

@@ -3,7 +3,7 @@
 #include <sys/vfs.h>
 
 #include "framework/cli/commands.h"
-#include "framework/cli/testing.h"
+#include "framework/cli/summaries.h"
 #include "framework/engine/bench.h"
 #include "framework/report/bench_report.h"
 

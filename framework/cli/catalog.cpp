@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "framework/cli/chosen_mutant.h"
 #include "framework/model/case_file.h"
 #include "framework/model/errors.h"
 #include "framework/model/files.h"
@@ -84,20 +85,6 @@ std::vector<SavedCase> Catalog::load_cases(const std::vector<std::string>& paths
 
 std::vector<SavedCase> Catalog::load_corpus() {
   return load_cases({fs::weakly_canonical(data_folder() / "corpus")});
-}
-
-const Target* home_of_mutant(const std::string& name) {
-  for (const Target& target : all_targets()) {
-    if (find_named(target.mutants, name) != nullptr) return &target;
-  }
-  return nullptr;
-}
-
-std::string checked_mutant(const std::string& name) {
-  if (name.empty() || name == "none") return "";
-  if (home_of_mutant(name) != nullptr || name == recreate_stream_fix) return name;
-  throw CannotTest(fmt::format("there is no mutant `{}`", name),
-                   "Use a name from `streamcheck list`, or `--mutant none`.");
 }
 
 Properties chosen_properties(const Options& options) {

@@ -36,12 +36,6 @@ class Catalog {
   std::list<Target> sql_targets_;
 };
 
-// Gives "" for none, and refuses an unknown name.
-std::string checked_mutant(const std::string& name);
-
-// The target that lists this mutant, or null.
-const Target* home_of_mutant(const std::string& name);
-
 Properties chosen_properties(const Options& options);
 
 }  // namespace streamcheck

@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
+#include "framework/cli/chosen_mutant.h"
 #include "framework/cli/commands.h"
-#include "framework/cli/testing.h"
+#include "framework/cli/outputs.h"
+#include "framework/cli/summaries.h"
+#include "framework/cli/testbed_setup.h"
 #include "framework/engine/watch.h"
-#include "framework/model/names.h"
 #include "framework/report/json.h"
 #include "framework/report/watch_report.h"
 
@@ -37,8 +39,7 @@ int exec_command(const Options& options) {
     throw CannotTest("no command was given to run",
                      "Write, for example: streamcheck exec -- make installcheck");
   const std::string mutant = checked_mutant(options.mutant.value_or(""));
-  if (const Target* home = home_of_mutant(mutant);
-      home != nullptr && find_named(home->mutants, mutant)->home == MutantHome::bundled) {
+  if (is_bundled_mutant(mutant)) {
     throw CannotTest(
         fmt::format("the mutant {} lives in a bundled implementation, and exec runs none", mutant),
         "Choose a mutant of the stream itself.");

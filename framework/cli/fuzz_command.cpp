@@ -1,10 +1,14 @@
 #include <fmt/format.h>
 
 #include "framework/cli/campaign_report.h"
+#include "framework/cli/chosen_mutant.h"
 #include "framework/cli/commands.h"
-#include "framework/cli/testing.h"
+#include "framework/cli/outputs.h"
+#include "framework/cli/summaries.h"
+#include "framework/cli/testbed_setup.h"
 #include "framework/engine/search.h"
 #include "framework/model/files.h"
+#include "framework/model/stable_hash.h"
 #include "framework/report/progress.h"
 
 namespace streamcheck {

@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
 #include "framework/cli/campaign_report.h"
+#include "framework/cli/catalog.h"
 #include "framework/cli/commands.h"
-#include "framework/cli/testing.h"
+#include "framework/cli/outputs.h"
 #include "framework/model/errors.h"
 
 namespace streamcheck {

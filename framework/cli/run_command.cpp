@@ -1,5 +1,8 @@
+#include "framework/cli/chosen_mutant.h"
 #include "framework/cli/commands.h"
-#include "framework/cli/testing.h"
+#include "framework/cli/outputs.h"
+#include "framework/cli/summaries.h"
+#include "framework/cli/testbed_setup.h"
 #include "framework/engine/search.h"
 #include "framework/report/progress.h"
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "framework/model/files.h"
+#include "framework/model/stable_hash.h"
 
 namespace streamcheck {
 

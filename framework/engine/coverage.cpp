@@ -1,6 +1,6 @@
 #include "framework/engine/coverage.h"
 
-#include "framework/model/property.h"
+#include "framework/model/outcome.h"
 
 namespace streamcheck {
 namespace {

@@ -1,9 +1,11 @@
 #include "framework/engine/examiner.h"
 
 #include "framework/engine/shrinker.h"
+#include "framework/engine/tally.h"
 #include "framework/engine/timeline.h"
 #include "framework/model/case_file.h"
 #include "framework/model/files.h"
+#include "framework/model/stable_hash.h"
 
 namespace streamcheck {
 namespace {

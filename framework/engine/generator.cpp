@@ -4,8 +4,8 @@
 #include <rapidcheck.h>
 
 #include "framework/engine/value_generator.h"
-#include "framework/model/files.h"
 #include "framework/model/names.h"
+#include "framework/model/stable_hash.h"
 
 namespace streamcheck {
 namespace {

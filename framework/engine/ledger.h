@@ -2,7 +2,6 @@
 
 #include <mutex>
 
-#include "framework/engine/judge.h"
 #include "framework/model/summary.h"
 
 namespace streamcheck {
@@ -30,10 +29,5 @@ class Ledger {
   std::mutex mutex_;
   Summary summary_;
 };
-
-void count_faults(const faults::Read& read, Counts& fired);
-
-// What one case adds to its target's tally.
-TargetTally tally_case(const std::optional<Trial>& trial, const Judgement& judgement);
 
 }  // namespace streamcheck

@@ -3,8 +3,8 @@
 #include <map>
 #include <optional>
 
-#include "framework/server/server.h"
 #include "framework/server/sessions.h"
+#include "framework/server/throwaway_cluster.h"
 
 namespace streamcheck {
 

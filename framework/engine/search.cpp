@@ -2,7 +2,7 @@
 
 #include "framework/engine/coverage.h"
 #include "framework/engine/sweep.h"
-#include "framework/model/files.h"
+#include "framework/model/stable_hash.h"
 #include "framework/server/interruption.h"
 
 namespace streamcheck {

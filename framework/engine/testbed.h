@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "framework/engine/calibration.h"
+#include "framework/engine/judge.h"
 #include "framework/engine/known_bugs.h"
 #include "framework/engine/ledger.h"
 

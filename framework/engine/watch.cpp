@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "framework/engine/tally.h"
 #include "framework/server/interruption.h"
 #include "framework/server/server_log.h"
+#include "framework/server/throwaway_cluster.h"
 
 namespace streamcheck {
 namespace {

@@ -6,6 +6,7 @@
 #include <string>
 #include <variant>
 #include <vector>
+#include "framework/model/concatenation.h"
 
 namespace streamcheck {
 

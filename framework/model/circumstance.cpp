@@ -1,7 +1,7 @@
 #include "framework/model/circumstance.h"
 
 #include "framework/model/names.h"
-#include "framework/model/property.h"
+#include "framework/model/outcome.h"
 
 namespace streamcheck {
 

@@ -61,9 +61,4 @@ void remove_partial_files(const fs::path& file) {
   }
 }
 
-std::uint64_t stable_hash(std::string_view text, std::uint64_t hash) {
-  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;
-  return hash;
-}
-
 }  // namespace streamcheck

@@ -20,7 +20,4 @@ void write_file_atomically(const std::filesystem::path& file, std::string_view c
 // Those that a killed writer of `file` has left.
 void remove_partial_files(const std::filesystem::path& file);
 
-// FNV-1a: the same on every machine and in every release, which std::hash does not promise.
-std::uint64_t stable_hash(std::string_view text, std::uint64_t hash = 0xcbf29ce484222325);
-
 }  // namespace streamcheck

@@ -1,7 +1,6 @@
 #include "framework/model/outcome.h"
 
 #include <algorithm>
-#include <cctype>
 
 namespace streamcheck {
 
@@ -12,30 +11,24 @@ std::vector<const Run*> runs_of(const Outcome& outcome) {
   return runs;
 }
 
-bool is_out_of_buffers(const SqlError& error) {
-  return error.message.ends_with("no unpinned buffers available") ||
-         error.message.ends_with("no empty local buffer available");
-}
-
-bool is_leak_warning(const std::string& warning) {
-  constexpr std::array signs{"resource was not closed",
-                             "buffer refcount leak",
-                             "local buffer refcount leak",
-                             "leaked AIO",
-                             "AIO handle was not",
-                             "open AIO batch",
-                             "leaking AIO",
-                             "detected write past chunk end",
-                             "problem in alloc set"};
-  return std::ranges::any_of(signs, [&](const char* sign) { return warning.starts_with(sign); });
-}
-
 bool is_void(const Run& run) {
   const auto starved = [](const Result& result) {
     return result.error && is_out_of_buffers(*result.error);
   };
   return run.loss || run.event_starved || (run.error && is_out_of_buffers(*run.error)) ||
          std::ranges::any_of(run.observations, starved);
+}
+
+std::vector<StreamTrace> streams_of(const Run& run) {
+  std::map<std::uint32_t, std::size_t> position_by_id;
+  std::vector<StreamTrace> streams;
+  for (const TraceRecord& record : run.trace) {
+    if (record.stream == 0) continue;
+    const auto [position, is_new] = position_by_id.emplace(record.stream, streams.size());
+    if (is_new) streams.emplace_back();
+    streams[position->second].push_back(record);
+  }
+  return streams;
 }
 
 bool is_visit(const TraceRecord& record) {
@@ -67,23 +60,6 @@ std::uint8_t fired_kinds(const Run& run) {
   std::uint8_t kinds = 0;
   for (const faults::Read& read : run.reads) kinds |= read.fired_kinds;
   return kinds;
-}
-
-std::string stable_title(const std::string& message) {
-  constexpr std::size_t max_length = 72;
-  std::string title;
-  bool quoted = false;
-  for (const unsigned char character : message.substr(0, message.find('\n'))) {
-    if (character == '"') quoted = !quoted;
-    if (!quoted && std::isalpha(character) != 0) {
-      title += static_cast<char>(std::tolower(character));
-    } else if (!title.empty() && title.back() != '-') {
-      title += '-';
-    }
-  }
-  title.resize(std::min(title.size(), max_length));
-  if (title.ends_with('-')) title.pop_back();
-  return title;
 }
 
 }  // namespace streamcheck

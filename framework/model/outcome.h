@@ -8,13 +8,9 @@
 
 #include "framework/model/control.h"
 #include "framework/model/script.h"
+#include "framework/model/server_message.h"
 
 namespace streamcheck {
-
-struct SqlError {
-  std::string sqlstate;
-  std::string message;
-};
 
 struct Result {
   Rows rows;  // with an error, those that came before it
@@ -92,9 +88,6 @@ struct Trial {
 
 std::vector<const Run*> runs_of(const Outcome& outcome);
 
-bool is_out_of_buffers(const SqlError& error);
-bool is_leak_warning(const std::string& warning);
-
 // Such a run says nothing about results. pin-limit and no-crash judge it.
 bool is_void(const Run& run);
 
@@ -102,6 +95,10 @@ bool is_void(const Run& run);
 inline bool completed(const Run& run) {
   return !run.error && !is_void(run);
 }
+
+// One stream's records, in order.
+using StreamTrace = std::vector<TraceRecord>;
+std::vector<StreamTrace> streams_of(const Run& run);
 
 bool is_visit(const TraceRecord& record);
 // Of the first relation, in all steps or in one.
@@ -111,8 +108,5 @@ std::uint8_t fired_kinds(const Run& run);
 
 // The server zeroes such a page by design, so the maps are no longer what they were.
 bool corrupted_a_map(const Run& run);
-
-// Replaces numbers and quoted names, to make a message fit for a signature.
-std::string stable_title(const std::string& message);
 
 }  // namespace streamcheck

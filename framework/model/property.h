@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <set>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -24,9 +23,6 @@ struct Verdict {
   std::set<std::string> excused;  // differences that are not findings
 };
 
-// One stream's records, in order.
-using StreamTrace = std::vector<TraceRecord>;
-
 struct Property {
   std::string name;
   std::string promise;
@@ -35,11 +31,6 @@ struct Property {
   // The part that needs one real stream's trace and no second side. `exec` has only this.
   void (*judge_stream)(const StreamTrace&, Verdict&) = nullptr;
 };
-
-std::vector<StreamTrace> streams_of(const Run& run);
-
-// The consumer, where the probe knows it.
-std::string subject_of(const TraceRecord& record);
 
 // A breach of the stream contract, seen at this record.
 Violation violation_at(const TraceRecord& record, std::string detail, std::string message);

@@ -99,15 +99,4 @@ inline Statement observe(std::string label, std::string sql, Compare compare = C
   return {std::move(sql), std::move(label), Session::under_test, compare};
 }
 
-template <typename Item>
-std::vector<Item>& operator+=(std::vector<Item>& items, const std::vector<Item>& more) {
-  items.insert(items.end(), more.begin(), more.end());
-  return items;
-}
-
-template <typename Item>
-std::vector<Item> operator+(std::vector<Item> items, const std::vector<Item>& more) {
-  return items += more;
-}
-
 }  // namespace streamcheck

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "framework/report/json.h"
-#include "framework/report/terminal.h"
 #include "framework/report/text.h"
 
 namespace streamcheck {

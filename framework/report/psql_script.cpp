@@ -5,6 +5,7 @@
 #include "framework/model/errors.h"
 #include "framework/report/text.h"
 #include "framework/sql/lexer.h"
+#include "framework/sql/quoting.h"
 
 namespace streamcheck {
 namespace {

@@ -57,6 +57,13 @@ std::string wrapped(const std::string& text, const std::string& indent) {
   return result + indent + line + "\n";
 }
 
+std::string notes_text(const std::vector<std::string>& notes) {
+  std::string text;
+  for (const std::string& note : notes)
+    text += "Note:" + wrapped(note + ".", "      ").substr(std::size("Note"));
+  return text;
+}
+
 std::string command_line(const std::vector<std::string>& words) {
   std::string line;
   for (const std::string& word : words) line += (line.empty() ? "" : " ") + shell_word(word);

@@ -14,6 +14,9 @@ std::string text_table(const std::vector<TextRow>& rows, std::string_view alignm
 // Breaks at spaces, and starts each line with `indent`.
 std::string wrapped(const std::string& text, const std::string& indent);
 
+// Each as a sentence after "Note:".
+std::string notes_text(const std::vector<std::string>& notes);
+
 // As one would type it into a shell.
 std::string command_line(const std::vector<std::string>& words);
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "framework/report/terminal.h"
 #include "framework/report/text.h"
+#include "framework/report/verdicts.h"
 
 namespace streamcheck {
 

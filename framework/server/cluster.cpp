@@ -5,6 +5,7 @@
 
 #include "framework/model/files.h"
 #include "framework/server/interruption.h"
+#include "framework/server/locations.h"
 #include "framework/server/server_log.h"
 
 namespace streamcheck {

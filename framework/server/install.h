@@ -4,7 +4,7 @@
 #include <string>
 
 #include "framework/model/release.h"
-#include "framework/server/locations.h"
+#include "framework/server/cache.h"
 
 namespace streamcheck {
 

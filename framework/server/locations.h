@@ -1,23 +1,20 @@
+// Our own files, found relative to the running program, in a build tree and in an install alike.
 #pragma once
 
 #include <filesystem>
-#include <functional>
-#include <string>
 
 namespace streamcheck {
 
-// Setting up can take a while, so it says what it is doing.
-using Announce = std::function<void(const std::string&)>;
+inline std::filesystem::path own_prefix() {
+  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+}
 
-// Found relative to the running program, in a build tree and in an install alike.
-std::filesystem::path data_folder();
-std::filesystem::path fault_library();
+inline std::filesystem::path data_folder() {
+  return own_prefix() / "share/streamcheck";
+}
 
-std::filesystem::path cache_folder();
-
-// Gives cache_folder()/name, having `make` fill it first unless an earlier call completed that.
-// Safe against other runs doing the same, and against being killed half way.
-std::filesystem::path cached(const std::string& name,
-                             const std::function<void(const std::filesystem::path&)>& make);
+inline std::filesystem::path fault_library() {
+  return own_prefix() / "lib/streamcheck/libstreamcheck_faults.so";
+}
 
 }  // namespace streamcheck

@@ -7,6 +7,8 @@
 
 #include "framework/model/files.h"
 #include "framework/model/script.h"
+#include "framework/model/stable_hash.h"
+#include "framework/server/locations.h"
 #include "framework/server/process.h"
 
 namespace streamcheck {

@@ -5,24 +5,15 @@
 #include <sstream>
 
 #include "framework/model/files.h"
+#include "framework/server/locations.h"
 #include "framework/server/server_log.h"
 #include "framework/server/sessions.h"
+#include "framework/server/throwaway_cluster.h"
 
 namespace streamcheck {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Nothing outside the data folder, no waiting for the disk, and a crash stays a crash.
-const Settings throwaway_settings{{"dynamic_shared_memory_type", "mmap"},
-                                  {"fsync", "off"},
-                                  {"wal_init_zero", "off"},
-                                  {"wal_recycle", "off"},
-                                  {"backend_flush_after", "0"},
-                                  {"checkpoint_flush_after", "0"},
-                                  {"wal_writer_flush_after", "0"},
-                                  {"restart_after_crash", "off"},
-                                  {"log_checkpoints", "off"}};
 
 bool can_use_direct_io(const fs::path& file) {
   return Descriptor(open(file.c_str(), O_RDONLY | O_DIRECT | O_CLOEXEC)).get() >= 0;
@@ -156,29 +147,6 @@ Settings Server::supported(const Settings& wanted) const {
       result[name] = std::to_string(std::max(128LL, std::stoll(value)));
   }
   return result;
-}
-
-ThrowawayCluster::ThrowawayCluster(const Server& server, const Settings& settings)
-    : server_(server), folder_(server.site().fresh_path()) {
-  server.site().run({"cp", "-a", server.site().template_folder(), folder_});
-  start(settings);
-}
-
-void ThrowawayCluster::start(Settings settings) {
-  settings.insert(throwaway_settings.begin(), throwaway_settings.end());
-  cluster_.emplace(server_.site(), folder_, server_.supported(settings));
-}
-
-bool ThrowawayCluster::restart(const Settings& settings) {
-  if (!cluster_->shut_down_cleanly()) return false;
-  start(settings);
-  return true;
-}
-
-ThrowawayCluster::~ThrowawayCluster() {
-  cluster_.reset();
-  std::error_code ignored;
-  fs::remove_all(folder_, ignored);
 }
 
 }  // namespace streamcheck

@@ -47,27 +47,4 @@ class Server {
   bool has_direct_io_ = false;
 };
 
-// A cluster on its own copy of the template, which is removed afterwards.
-class ThrowawayCluster {
- public:
-  // `settings` come on top of those that every throwaway cluster has.
-  ThrowawayCluster(const Server& server, const Settings& settings);
-  ThrowawayCluster(const ThrowawayCluster&) = delete;
-  ThrowawayCluster& operator=(const ThrowawayCluster&) = delete;
-  ~ThrowawayCluster();
-
-  // Far quicker than a new copy. Gives false if the server didn't stop cleanly.
-  bool restart(const Settings& settings);
-
-  Cluster& operator*() { return *cluster_; }
-  Cluster* operator->() { return &*cluster_; }
-
- private:
-  void start(Settings settings);
-
-  const Server& server_;
-  std::filesystem::path folder_;
-  std::optional<Cluster> cluster_;
-};
-
 }  // namespace streamcheck

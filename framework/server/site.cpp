@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
+#include "framework/server/locations.h"
 #include "framework/server/probe_build.h"
 
 namespace streamcheck {

@@ -111,12 +111,6 @@ class Nesting {
   bool after_begin_ = false;
 };
 
-std::string doubling(char quote, std::string_view text) {
-  std::string quoted(1, quote);
-  for (const char character : text) quoted.append(character == quote ? 2 : 1, character);
-  return quoted + quote;
-}
-
 }  // namespace
 
 Tokens tokens_of(std::string_view text) {
@@ -151,14 +145,6 @@ std::string text_of(const Tokens& tokens) {
   std::string text;
   for (const Token& token : tokens) text += token.text;
   return text;
-}
-
-std::string quote_literal(std::string_view text) {
-  return doubling('\'', text);
-}
-
-std::string quote_name(std::string_view name) {
-  return doubling('"', name);
 }
 
 }  // namespace streamcheck::sql

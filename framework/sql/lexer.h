@@ -33,7 +33,5 @@ Tokens tokens_of(std::string_view text);
 std::vector<Tokens> statements_in(const Tokens& tokens);
 
 std::string text_of(const Tokens& tokens);
-std::string quote_literal(std::string_view text);
-std::string quote_name(std::string_view name);
 
 }  // namespace streamcheck::sql

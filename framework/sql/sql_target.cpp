@@ -9,6 +9,7 @@
 #include "framework/model/schema.h"
 #include "framework/model/unicode.h"
 #include "framework/sql/lexer.h"
+#include "framework/sql/quoting.h"
 #include "framework/sql/target_file.h"
 
 namespace streamcheck::sql {

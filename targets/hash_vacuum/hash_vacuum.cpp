@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "framework/fixtures/index_vacuum.h"
-#include "framework/model/property.h"
+#include "framework/model/outcome.h"
 
 namespace streamcheck::targets {
 namespace {

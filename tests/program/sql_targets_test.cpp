@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "framework/server/locations.h"
+#include "framework/server/cache.h"
 #include "tests/support/program.h"
 
 namespace streamcheck {

@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "framework/model/script.h"
+#include "framework/model/concatenation.h"
 #include "framework/server/process.h"
 #include "tests/support/locations.h"
 #include "tests/support/temporary_folder.h"

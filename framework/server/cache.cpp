@@ -1,11 +1,9 @@
-#include "framework/server/locations.h"
+#include "framework/server/cache.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-
 #include <thread>
-
 #include "framework/model/files.h"
 #include "framework/server/descriptor.h"
 #include "framework/server/interruption.h"
@@ -14,10 +12,6 @@ namespace streamcheck {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path install_prefix() {
-  return fs::canonical("/proc/self/exe").parent_path().parent_path();
-}
 
 fs::path from_environment(const char* name) {
   const char* value = std::getenv(name);
@@ -41,14 +35,6 @@ Descriptor lock(const fs::path& file) {
 }
 
 }  // namespace
-
-fs::path data_folder() {
-  return install_prefix() / "share/streamcheck";
-}
-
-fs::path fault_library() {
-  return install_prefix() / "lib/streamcheck/libstreamcheck_faults.so";
-}
 
 fs::path cache_folder() {
   if (fs::path chosen = from_environment("STREAMCHECK_CACHE"); !chosen.empty()) return chosen;

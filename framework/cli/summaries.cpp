@@ -1,0 +1,62 @@
+#include "framework/cli/summaries.h"
+
+#include "framework/engine/uncovered_streams.h"
+#include "targets/all.h"
+
+namespace streamcheck {
+namespace {
+
+// Calibration has shown that the path can be reached, and a few cases may well have empty
+// relations.
+constexpr Number cases_that_must_reach = 32;
+
+void require_meaningful(const Summary& summary) {
+  if (summary.interrupted || summary.failed()) return;
+  const auto is_skipped = [](const TargetTally& target) { return !target.skipped.empty(); };
+  if (std::ranges::all_of(summary.targets, is_skipped)) {
+    const TargetTally& first = summary.targets.at(0);
+    throw CannotTest(
+        fmt::format("nothing was tested; {} is skipped: {}", first.name, first.skipped),
+        "Choose another target, or another install with --pg.");
+  }
+  for (const TargetTally& target : summary.targets) {
+    if (target.reached > 0 || target.cases < cases_that_must_reach) continue;
+    throw CannotTest(
+        fmt::format("none of {}'s {} cases reached its code path", target.name, target.cases),
+        "If your patch bypasses the path, adapt the target or leave it out.");
+  }
+}
+
+// What a command must repeat to reach the same servers.
+std::vector<std::string> install_arguments(const Options& options) {
+  std::vector<std::string> arguments;
+  if (!options.pg.empty()) arguments += {"--pg", options.pg};
+  if (!options.baseline.empty()) arguments += {"--baseline", options.baseline};
+  return arguments;
+}
+
+}  // namespace
+
+Summary opening_summary(const Options& options, const ChosenServers& chosen,
+                        const Targets& targets) {
+  const Servers servers = chosen.servers();
+  Summary summary{
+      .server = servers.tested.install().version,
+      .baseline = servers.baseline != nullptr ? servers.baseline->install().version : "",
+      .install_arguments = install_arguments(options),
+      .io_methods = chosen.io_methods(),
+      .notes = servers.tested.notes(),
+      .strict = options.strict};
+  for (const Target* target : targets) tally_of(summary, target->name);
+  return summary;
+}
+
+Summary closing_summary(Testbed& testbed) {
+  Summary summary = testbed.ledger().snapshot();
+  require_meaningful(summary);
+  if (!summary.interrupted)
+    summary.uncovered_streams = uncovered_streams(testbed.callbacks(), all_targets());
+  return summary;
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,16 @@
+// The summary of a command, before its first case and after its last.
+#pragma once
+
+#include "framework/cli/chosen_servers.h"
+#include "framework/engine/testbed.h"
+
+namespace streamcheck {
+
+Summary opening_summary(const Options& options, const ChosenServers& chosen,
+                        const Targets& targets);
+
+// The ledger's summary, with the streams that no target covers. Throws CannotTest if it would be
+// a pass that means nothing.
+Summary closing_summary(Testbed& testbed);
+
+}  // namespace streamcheck

@@ -1,0 +1,20 @@
+// What the server's errors and warnings mean.
+#pragma once
+
+#include <string>
+
+namespace streamcheck {
+
+struct SqlError {
+  std::string sqlstate;
+  std::string message;
+};
+
+bool is_out_of_buffers(const SqlError& error);
+
+bool is_leak_warning(const std::string& warning);
+
+// Replaces numbers and quoted names, to make a message fit for a signature.
+std::string stable_title(const std::string& message);
+
+}  // namespace streamcheck

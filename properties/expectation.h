@@ -1,0 +1,10 @@
+#pragma once
+
+#include "framework/model/property.h"
+
+namespace streamcheck::properties {
+
+// The first thing that the script expects and the run does not give. It needs no second side.
+std::optional<Violation> unmet_expectation(const Script& script, const Run& run);
+
+}  // namespace streamcheck::properties
