@@ -61,8 +61,8 @@ std::optional<std::string> rows_differ(Compare compare, Rows wanted, Rows actual
                      quoted_row(actual, actual_row), quoted_row(wanted, wanted_row));
 }
 
-bool physically_comparable(const Run& first, const Run& second) {
-  return !first.raced && !second.raced && !first.pages_depend_on_eviction &&
+bool physically_comparable(const Script& script, const Run& first, const Run& second) {
+  return !first.raced && !second.raced && !script.pages_depend_on_eviction &&
          !corrupted_a_map(first) && !corrupted_a_map(second) &&
          events_seen(first) == events_seen(second) && first.pages_before == second.pages_before;
 }

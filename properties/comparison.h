@@ -18,7 +18,7 @@ std::string ending_of(const Result& result);
 std::optional<std::string> rows_differ(Compare compare, Rows wanted, Rows actual);
 
 // Could look-ahead or timing rightly have changed pages and statistics between these runs?
-bool physically_comparable(const Run& first, const Run& second);
+bool physically_comparable(const Script& script, const Run& first, const Run& second);
 
 // Steps, observations and, if `physical`, statistics, pages and WAL.
 std::optional<Violation> first_difference(const Script& script, const Contestant& wanted,

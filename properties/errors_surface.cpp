@@ -112,7 +112,7 @@ std::optional<Violation> judge_outcome(const Trial& trial, const Outcome& outcom
   }
   auto difference = first_difference(trial.script, {outcome.clean, "the clean run"},
                                      {run, "after a failed read that raised no error"},
-                                     physically_comparable(outcome.clean, run));
+                                     physically_comparable(trial.script, outcome.clean, run));
   if (difference) difference->detail = "silent-" + difference->detail;
   return difference;
 }

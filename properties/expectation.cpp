@@ -1,6 +1,7 @@
 #include "properties/expectation.h"
 
 #include <fmt/format.h>
+
 #include "properties/comparison.h"
 
 namespace streamcheck::properties {

@@ -6,7 +6,6 @@
 // the build under test meets.
 
 #include "properties/comparison.h"
-
 #include "properties/expectation.h"
 
 namespace streamcheck::properties {
@@ -21,10 +20,11 @@ void judge(const Trial& trial, Verdict& verdict) {
     verdict.excused.insert("the baseline misses the expectation");
     return;
   }
-  const bool physical = !trial.sides.majors_differ && physically_comparable(legacy, streamified);
+  const bool physical =
+      !trial.sides.majors_differ && physically_comparable(trial.script, legacy, streamified);
   if (!physical) {
     verdict.excused.insert(trial.sides.majors_differ ? "pages and statistics across major versions"
-                           : legacy.pages_depend_on_eviction
+                           : trial.script.pages_depend_on_eviction
                                ? "pages that the path changes without dirtying them"
                                : "pages and statistics where an event raced");
   }

@@ -33,7 +33,8 @@ void judge(const Trial& trial, Verdict& verdict) {
   if (grew_while_on_the_path(run)) {
     for (const std::string& block : run.must_visit) due.insert(std::stoll(block));
   }
-  if (completed(legacy) && !trial.sides.majors_differ && physically_comparable(legacy, run))
+  if (completed(legacy) && !trial.sides.majors_differ &&
+      physically_comparable(trial.script, legacy, run))
     due.merge(visited_blocks(legacy));
 
   const std::set<Number> seen = visited_blocks(run);

@@ -19,7 +19,7 @@ void judge(const Trial& trial, Verdict& verdict) {
     }
     if (auto difference = first_difference(trial.script, {clean, "the clean run"},
                                            {faulted, "under short or late reads"},
-                                           physically_comparable(clean, faulted))) {
+                                           physically_comparable(trial.script, clean, faulted))) {
       if (faulted.error) difference->detail = "error";
       verdict.violations.push_back(*difference);
     }

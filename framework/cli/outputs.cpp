@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 #include <unistd.h>
+
 #include <cstring>
+
 #include "framework/cli/commands.h"
 #include "framework/model/errors.h"
 #include "framework/model/files.h"

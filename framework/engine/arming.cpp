@@ -10,6 +10,10 @@ std::int8_t relation_index(const Target& target, const std::string& name) {
   return static_cast<std::int8_t>(position_of(target.relations, name));
 }
 
+faults::Fork fork_of(const Entry& fault) {
+  return static_cast<faults::Fork>(position_of(faults::fork_names, fault.values.word("fork")));
+}
+
 std::uint32_t count_in(const Entry& entry, const std::string& name) {
   return static_cast<std::uint32_t>(entry.values.number(name));
 }
@@ -43,18 +47,22 @@ void arm_faults(faults::Plan& plan, const Entries& faults, const Target& target)
   plan.fault_count = 0;
   for (const Entry& fault : faults) {
     const Values& values = fault.values;
-    const auto fork =
-        static_cast<faults::Fork>(position_of(faults::fork_names, values.word("fork")));
     plan.attempts_seen.at(plan.fault_count) = 0;
     plan.faults.at(plan.fault_count++) = {
         .kind = static_cast<faults::Kind>(position_of(faults::kind_names, fault.kind)),
         .relation = relation_index(target, values.word("relation")),
-        .fork = fork,
+        .fork = fork_of(fault),
         .persistent = values.flag("persistent"),
         .mid_block = values.contains("mid_block") && values.flag("mid_block"),
         .block = count_in(fault, "block"),
         .attempt = count_in(fault, "attempt")};
   }
+}
+
+bool covers(const faults::Read& read, const Entry& fault, const Target& target) {
+  const Number block = fault.values.number("block");
+  return read.relation == relation_index(target, fault.values.word("relation")) &&
+         read.fork == fork_of(fault) && block >= read.first_block && block < read.end_block;
 }
 
 bool is_disruptive(const EventKind& kind) {

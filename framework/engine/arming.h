@@ -19,6 +19,9 @@ Control::Mode mode_of(const Side& side, const Target& target);
 void watch_relations(Control& control, const Case& tested, const Target& target);
 void arm_faults(faults::Plan& plan, const Entries& faults, const Target& target);
 
+// Does the read include the block that the fault is addressed to?
+bool covers(const faults::Read& read, const Entry& fault, const Target& target);
+
 // Such an event ends the steps with an error, so only the faulted run has it.
 bool is_disruptive(const EventKind& kind);
 

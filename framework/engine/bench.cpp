@@ -16,7 +16,7 @@ using Milliseconds = std::chrono::duration<double, std::milli>;
 // A path that writes needs a new fixture for each of its runs.
 constexpr double scale_of_readers = 80;
 constexpr double scale_of_writers = 12;
-constexpr double default_pool_blocks = 16'384;
+constexpr double bench_pool_blocks = 16'384;
 
 Case bench_case(const Target& target, double size, const Measurement& row) {
   const bool writes = target.script(example_of(target, 1)).effect != Effect::none;
@@ -24,8 +24,7 @@ Case bench_case(const Target& target, double size, const Measurement& row) {
       target,
       std::max<Number>(1, std::llround(size * (writes ? scale_of_writers : scale_of_readers))));
   tested.io_method = row.io_method;
-  tested.settings["shared_buffers"] =
-      Number{std::llround(default_pool_blocks * std::max(1.0, size))};
+  tested.settings["shared_buffers"] = Number{std::llround(bench_pool_blocks * std::max(1.0, size))};
   if (row.cold) tested.settings["debug_io_direct"] = "data";
   for (const std::string& relation : row.cold ? Rows{} : target.relations) {
     tested.cached.push_back(

@@ -11,9 +11,7 @@ void note(StreamStates& states, StreamState state, bool reached) {
 
 // The queue itself is private, so this is the longest that the settings allow.
 Number longest_queue(const Case& tested, const TraceRecord& begin, const Run& run) {
-  const auto setting = [&](const char* name) {
-    return tested.settings.contains(name) ? tested.settings.number(name) : 16;
-  };
+  const auto setting = [&](const char* name) { return tested.settings.number_or(name, 16); };
   const Number ios =
       std::max(setting("effective_io_concurrency"), setting("maintenance_io_concurrency"));
   const Number pool =

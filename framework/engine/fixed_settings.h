@@ -5,8 +5,10 @@
 
 namespace streamcheck {
 
+inline constexpr Number default_pool_blocks = 4096;
+
 // Few process slots, which leaves each backend a real share of a small pool.
-inline const Settings pool_settings{{"shared_buffers", "4096"},
+inline const Settings pool_settings{{"shared_buffers", std::to_string(default_pool_blocks)},
                                     {"max_connections", "5"},
                                     {"superuser_reserved_connections", "0"},
                                     {"autovacuum_max_workers", "1"},

@@ -15,6 +15,18 @@ void add(Judgement& judgement, const Property& property, const Verdict& verdict,
   judgement.excused.insert(verdict.excused.begin(), verdict.excused.end());
 }
 
+template <typename Part, typename Evidence>
+Judgement judge_by(Part Property::*part, const Evidence& evidence, const Properties& properties,
+                   const std::string& subject) {
+  Judgement judgement;
+  for (const Property& property : properties) {
+    Verdict verdict;
+    if (property.*part != nullptr) (property.*part)(evidence, verdict);
+    add(judgement, property, verdict, subject);
+  }
+  return judgement;
+}
+
 }  // namespace
 
 const Failure* Judgement::with_signature(const std::string& signature) const {
@@ -40,13 +52,11 @@ Judgement judge(const Trial& trial, const Properties& properties) {
 
 Judgement judge_stream(const StreamTrace& stream, const Properties& properties,
                        const std::string& subject) {
-  Judgement judgement;
-  for (const Property& property : properties) {
-    Verdict verdict;
-    if (property.judge_stream != nullptr) property.judge_stream(stream, verdict);
-    add(judgement, property, verdict, subject);
-  }
-  return judgement;
+  return judge_by(&Property::judge_stream, stream, properties, subject);
+}
+
+Judgement judge_health(const Run& run, const Properties& properties, const std::string& subject) {
+  return judge_by(&Property::judge_health, run, properties, subject);
 }
 
 }  // namespace streamcheck

@@ -20,4 +20,7 @@ Judgement judge(const Trial& trial, const Properties& properties);
 Judgement judge_stream(const StreamTrace& stream, const Properties& properties,
                        const std::string& subject);
 
+// For a run that has only a loss or warnings.
+Judgement judge_health(const Run& run, const Properties& properties, const std::string& subject);
+
 }  // namespace streamcheck

@@ -43,7 +43,6 @@ class PassRunner {
     if (!goes_on) rig_.provide_fixture(script);
     if (script.effect != Effect::none) rig_.spoil_fixture();
     watch_relations(control(), job_.tested, job_.target);
-    run_.pages_depend_on_eviction = script.pages_depend_on_eviction;
 
     // A retry finds the buffers as the failure left them, so nothing may read them first.
     if (!goes_on) look_before_steps();

@@ -84,8 +84,7 @@ Rows Rig::require(const Statement& statement) {
     throw CannotTest(fmt::format("{}: {}", statement.origin, result.error->message),
                      "Correct the statement. It must work for every value of the parameters.");
   }
-  throw CannotTest(fmt::format("the server refuses `{}`: {}", statement.sql, result.error->message),
-                   "Check that this install passes PostgreSQL's own tests.");
+  refuse_server(statement.sql, *result.error);
 }
 
 void Rig::note_callbacks(const std::vector<TraceRecord>& trace) {

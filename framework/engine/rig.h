@@ -47,7 +47,7 @@ class Rig {
   void note_callbacks(const std::vector<TraceRecord>& trace);
   [[nodiscard]] const std::map<CodeLocation, bool>& callbacks() const { return callbacks_; }
 
-  std::chrono::milliseconds hang_timeout = std::chrono::seconds(20);
+  std::chrono::milliseconds hang_timeout = default_hang_timeout;
   Settings extra_settings;
 
  private:

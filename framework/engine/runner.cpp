@@ -9,13 +9,8 @@ namespace {
 // Otherwise the faulted run would only repeat the clean one.
 bool can_disrupt(const Job& job, const Run& clean) {
   const auto is_read = [&](const Entry& fault) {
-    const int relation = position_of(job.target.relations, fault.values.word("relation"));
-    const int fork = position_of(faults::fork_names, fault.values.word("fork"));
-    const Number block = fault.values.number("block");
-    return std::ranges::any_of(clean.reads, [&](const faults::Read& read) {
-      return read.relation == relation && static_cast<int>(read.fork) == fork &&
-             block >= read.first_block && block < read.end_block;
-    });
+    return std::ranges::any_of(
+        clean.reads, [&](const faults::Read& read) { return covers(read, fault, job.target); });
   };
   const auto disrupts = [kinds = events_of(job.target)](const Entry& event) {
     return is_disruptive(*find_named(kinds, event.kind));

@@ -35,17 +35,12 @@ Entries every_fault_at(const Values& address, const Section& section) {
 }
 
 // A cut at the very end of a read changes nothing, so attempts are counted and not only firings.
-bool has_later_attempt(const Examined& examined, const Entry& fault) {
+bool has_later_attempt(const Examined& examined, const Entry& fault, const Target& target) {
   if (!examined.trial || !examined.trial->streamified.faulted) return false;
-  const Trial& trial = *examined.trial;
-  const auto covers = [&](const faults::Read& read) {
-    const Number block = fault.values.number("block");
-    return trial.relations.at(read.relation) == fault.values.word("relation") &&
-           faults::fork_names[static_cast<int>(read.fork)] == fault.values.word("fork") &&
-           block >= read.first_block && block < read.end_block;
-  };
-  return std::ranges::count_if(trial.streamified.clean.reads, covers) >
-         fault.values.number("attempt");
+  const auto attempts =
+      std::ranges::count_if(examined.trial->streamified.clean.reads,
+                            [&](const faults::Read& read) { return covers(read, fault, target); });
+  return attempts > fault.values.number("attempt");
 }
 
 }  // namespace
@@ -63,7 +58,7 @@ void sweep(Examiner& examiner, const Trial& trial, const Target& target,
         if (must_stop()) return;
         fault.values["attempt"] = attempt;
         tested.faults = {fault};
-        if (!has_later_attempt(examiner.examine_generated(tested, target), fault)) break;
+        if (!has_later_attempt(examiner.examine_generated(tested, target), fault, target)) break;
       }
     }
   }

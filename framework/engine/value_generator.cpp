@@ -4,28 +4,26 @@
 
 #include <bit>
 
+#include "framework/engine/fixed_settings.h"
+
 namespace streamcheck {
 namespace {
 
-Number setting(const Terrain& terrain, const std::string& name, Number fallback) {
-  return terrain.settings.contains(name) ? terrain.settings.number(name) : fallback;
-}
-
 // The sizes at which the server changes its behaviour under these settings.
-Numbers size_edges(const Terrain& terrain) {
-  const Number pool = setting(terrain, "shared_buffers", 4096);
-  const Number combine = std::min(setting(terrain, "io_combine_limit", 16),
-                                  setting(terrain, "io_max_combine_limit", 128));
-  const Number queue = (setting(terrain, "effective_io_concurrency", 16) + 1) * combine;
+Numbers size_edges(const Values& settings) {
+  const Number pool = settings.number_or("shared_buffers", default_pool_blocks);
+  const Number combine = std::min(settings.number_or("io_combine_limit", 16),
+                                  settings.number_or("io_max_combine_limit", 128));
+  const Number queue = (settings.number_or("effective_io_concurrency", 16) + 1) * combine;
   return {1,           combine,  2 * combine,
           5 * combine, queue,    2 * queue,
           pool / 4,    pool / 4, pool / 4 + 9,
-          pool / 2,    pool + 9, 2 * setting(terrain, "temp_buffers", 100)};
+          pool / 2,    pool + 9, 2 * settings.number_or("temp_buffers", 100)};
 }
 
 rc::Gen<Number> relation_size_of(const Parameter& parameter, const Terrain& terrain) {
   constexpr Number modest_blocks = 100;
-  Numbers edges = size_edges(terrain);
+  Numbers edges = size_edges(terrain.settings);
   std::erase_if(edges, [&](Number edge) { return edge > parameter.max; });
   const auto near_edge = rc::gen::apply(std::plus<>(), rc::gen::elementOf(edges), between(-1, 2));
   const auto size = rc::gen::weightedOneOf<Number>(
@@ -67,7 +65,7 @@ rc::Gen<Numbers> blocks_in(const Extent& extent) {
   });
   return rc::gen::map(runs, [](const std::vector<Numbers>& parts) {
     Numbers blocks;
-    for (const Numbers& part : parts) blocks.insert(blocks.end(), part.begin(), part.end());
+    for (const Numbers& part : parts) blocks += part;
     return blocks;
   });
 }

@@ -48,11 +48,10 @@ class Watcher {
         [&](Summary& summary) { tally_of(summary, watched_command_name) += tally_; });
   }
 
-  void report_crash(const std::string& title, const std::string& message,
-                    const std::string& statement) {
-    if (std::ranges::count(testbed_.options().properties, "no-crash", &Property::name) == 0) return;
-    report({"no-crash", fmt::format("{}/no-crash/{}", watched_command_name, title), message},
-           statement);
+  void report_health(const Run& run, const std::string& statement) {
+    for (const Failure& failure :
+         judge_health(run, testbed_.options().properties, watched_command_name).failures)
+      report(failure, statement);
   }
 
  private:
@@ -126,15 +125,13 @@ int watch(Testbed& testbed, Command command, const WatchOptions& options) {
   });
   const std::string log = cluster->log();
   if (!cluster->wait_for_exit({})) {
-    watcher.report_crash("hang", "the server does not shut down", "");
+    watcher.report_health({.loss = Loss{true, "hang", "the server does not shut down"}}, "");
   } else if (const auto statement = crashed_statement(log);
              statement || cluster->wait_for_exit({}) != 0) {
-    const Loss loss = loss_from_log(log, std::nullopt);
-    watcher.report_crash(loss.title, loss.detail, statement.value_or(""));
+    watcher.report_health({.loss = loss_from_log(log, std::nullopt)}, statement.value_or(""));
   }
   for (const auto& [warning, statement] : leak_warnings(log)) {
-    watcher.report_crash(stable_title(warning.substr(0, warning.find(':'))),
-                         "the server warns: " + warning, statement);
+    watcher.report_health({.warnings = {warning}}, statement);
   }
   watcher.finish();
   return process.wait();

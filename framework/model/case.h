@@ -6,6 +6,7 @@
 #include <string>
 #include <variant>
 #include <vector>
+
 #include "framework/model/concatenation.h"
 
 namespace streamcheck {
@@ -18,6 +19,9 @@ struct Values : std::map<std::string, Value> {
   using map::map;
 
   [[nodiscard]] Number number(const std::string& name) const { return std::get<Number>(at(name)); }
+  [[nodiscard]] Number number_or(const std::string& name, Number fallback) const {
+    return contains(name) ? number(name) : fallback;
+  }
   [[nodiscard]] bool flag(const std::string& name) const { return std::get<bool>(at(name)); }
   [[nodiscard]] const std::string& word(const std::string& name) const {
     return std::get<std::string>(at(name));
@@ -35,6 +39,13 @@ struct Entry {
   bool operator==(const Entry&) const = default;
 };
 using Entries = std::vector<Entry>;
+
+inline bool has_kind(const Entries& entries, std::string_view kind) {
+  for (const Entry& entry : entries) {
+    if (entry.kind == kind) return true;
+  }
+  return false;
+}
 
 // Everything that one run of both sides depends on. The target's schema says which values exist.
 struct Case {

@@ -47,8 +47,7 @@ struct Run {
   Pool local_pool{};
   int pins_left = 0;
 
-  bool raced = false;  // an event happened whose result look-ahead may rightly change
-  bool pages_depend_on_eviction = false;
+  bool raced = false;          // an event happened whose result look-ahead may rightly change
   bool event_starved = false;  // the second backend found no free buffer
 
   Rows pages_before;
@@ -67,8 +66,13 @@ struct Outcome {
 
 enum class LegacyBy { reference, server, baseline };
 enum class StreamifiedBy { server, bundled };
-inline constexpr std::array legacy_by_names{"reference", "server", "baseline"};
-inline constexpr std::array streamified_by_names{"server", "bundled"};
+inline const char* name_of(LegacyBy side) {
+  return std::array{"reference", "server", "baseline"}.at(static_cast<int>(side));
+}
+
+inline const char* name_of(StreamifiedBy side) {
+  return std::array{"server", "bundled"}.at(static_cast<int>(side));
+}
 
 struct Sides {
   LegacyBy legacy_by = LegacyBy::reference;

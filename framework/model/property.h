@@ -28,8 +28,10 @@ struct Property {
   std::string promise;
   void (*judge)(const Trial&, Verdict&) = nullptr;
 
-  // The part that needs one real stream's trace and no second side. `exec` has only this.
+  // The parts that need no case and no second side, which is all that `exec` has: one real stream's
+  // trace, and a run's loss and warnings.
   void (*judge_stream)(const StreamTrace&, Verdict&) = nullptr;
+  void (*judge_health)(const Run&, Verdict&) = nullptr;
 };
 
 // A breach of the stream contract, seen at this record.

@@ -68,15 +68,14 @@ std::string json_bench_report(const Measurements& found) {
               {"rows", Json::array()},
               {"notes", found.notes}};
   for (const Measurement& row : found.rows) {
-    Json json{
-        {"target", row.target},
-        {"io_method", row.io_method},
-        {"cache", cache_of(row)},
-        {"legacy_by", legacy_by_names.at(static_cast<int>(row.sides.legacy_by))},
-        {"streamified_by", streamified_by_names.at(static_cast<int>(row.sides.streamified_by))},
-        {"blocks", row.blocks},
-        {"legacy_reads", row.legacy.reads},
-        {"streamified_reads", row.streamified.reads}};
+    Json json{{"target", row.target},
+              {"io_method", row.io_method},
+              {"cache", cache_of(row)},
+              {"legacy_by", name_of(row.sides.legacy_by)},
+              {"streamified_by", name_of(row.sides.streamified_by)},
+              {"blocks", row.blocks},
+              {"legacy_reads", row.legacy.reads},
+              {"streamified_reads", row.streamified.reads}};
     add_spread(json, "legacy_ms", row.legacy.elapsed_ms);
     add_spread(json, "streamified_ms", row.streamified.elapsed_ms);
     add_spread(json, "legacy_io_ms", row.legacy.io_ms);

@@ -104,8 +104,7 @@ std::string fault_matrix(const Summary& summary) {
   std::string rows;
   for (const TargetTally& target : summary.targets) {
     rows += fmt::format("<tr><th>{}<td>{} / {}<td class=\"count\">{}<td>{}", escaped(target.name),
-                        legacy_by_names.at(static_cast<int>(target.sides.legacy_by)),
-                        streamified_by_names.at(static_cast<int>(target.sides.streamified_by)),
+                        name_of(target.sides.legacy_by), name_of(target.sides.streamified_by),
                         target.cases, escaped(verdict_of(summary, target)));
     for (const std::string& method : summary.io_methods) {
       for (const char* kind : faults::kind_names) {

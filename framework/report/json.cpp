@@ -12,19 +12,18 @@ Json text_or_null(const std::string& text) {
 }
 
 Json to_json(const TargetTally& target) {
-  return {
-      {"name", target.name},
-      {"legacy_by", legacy_by_names.at(static_cast<int>(target.sides.legacy_by))},
-      {"streamified_by", streamified_by_names.at(static_cast<int>(target.sides.streamified_by))},
-      {"cases", target.cases},
-      {"reached", target.reached},
-      {"skipped", text_or_null(target.skipped)},
-      {"faults_fired", target.faults_fired},
-      {"events", target.events},
-      {"states", target.states},
-      {"stream_states", target.stream_states},
-      {"states_never_reached", states_never_reached(target)},
-      {"excused", target.excused}};
+  return {{"name", target.name},
+          {"legacy_by", name_of(target.sides.legacy_by)},
+          {"streamified_by", name_of(target.sides.streamified_by)},
+          {"cases", target.cases},
+          {"reached", target.reached},
+          {"skipped", text_or_null(target.skipped)},
+          {"faults_fired", target.faults_fired},
+          {"events", target.events},
+          {"states", target.states},
+          {"stream_states", target.stream_states},
+          {"states_never_reached", states_never_reached(target)},
+          {"excused", target.excused}};
 }
 
 Json to_json(const Finding& finding) {

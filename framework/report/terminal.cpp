@@ -15,8 +15,7 @@ Number faults_fired(const TargetTally& target, const std::string& io_method) {
 }
 
 TextRow row_of(const Summary& summary, const TargetTally& target) {
-  TextRow row{target.name, legacy_by_names.at(static_cast<int>(target.sides.legacy_by)),
-              streamified_by_names.at(static_cast<int>(target.sides.streamified_by)),
+  TextRow row{target.name, name_of(target.sides.legacy_by), name_of(target.sides.streamified_by),
               std::to_string(target.cases), std::to_string(target.reached)};
   for (const std::string& method : summary.io_methods)
     row.push_back(std::to_string(faults_fired(target, method)));

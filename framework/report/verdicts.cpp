@@ -1,6 +1,7 @@
 #include "framework/report/verdicts.h"
 
 #include <fmt/format.h>
+
 #include "framework/report/text.h"
 
 namespace streamcheck {

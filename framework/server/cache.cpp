@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+
 #include <thread>
+
 #include "framework/model/files.h"
 #include "framework/server/descriptor.h"
 #include "framework/server/interruption.h"

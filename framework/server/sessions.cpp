@@ -8,6 +8,11 @@
 
 namespace streamcheck {
 
+void refuse_server(const std::string& sql, const SqlError& error) {
+  throw CannotTest(fmt::format("the server refuses `{}`: {}", sql, error.message),
+                   "Check that this install passes PostgreSQL's own tests.");
+}
+
 Connection& Sessions::connection(Session session) {
   std::unique_ptr<Connection>& slot = session == Session::second ? second_ : under_test_;
   if (slot) return *slot;
@@ -38,9 +43,8 @@ Result Sessions::execute(Session session, const std::string& sql,
 
 Rows Sessions::require(const std::string& sql) {
   Result result = execute(Session::under_test, sql);
-  if (!result.error) return std::move(result.rows);
-  throw CannotTest(fmt::format("the server refuses `{}`: {}", sql, result.error->message),
-                   "Check that this install passes PostgreSQL's own tests.");
+  if (result.error) refuse_server(sql, *result.error);
+  return std::move(result.rows);
 }
 
 void Sessions::start_event(const std::string& sql) {

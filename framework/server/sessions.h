@@ -13,6 +13,11 @@ struct ServerLost : std::exception {
   Loss loss;
 };
 
+inline constexpr std::chrono::seconds default_hang_timeout{20};
+
+// For one of our own statements, whose failure is no finding.
+[[noreturn]] void refuse_server(const std::string& sql, const SqlError& error);
+
 // The two connections to a cluster: the backend under test, and a second one for events.
 class Sessions {
  public:
@@ -22,7 +27,7 @@ class Sessions {
   Result execute(Session session, const std::string& sql,
                  const std::function<void()>& while_waiting = {});
 
-  // For our own statements, whose failure is no finding.
+  // For our own statements.
   Rows require(const std::string& sql);
 
   // The second backend works on this during the following calls of execute().
@@ -38,7 +43,7 @@ class Sessions {
   void close_second();
   void close_all();
 
-  std::chrono::milliseconds hang_timeout = std::chrono::seconds(20);
+  std::chrono::milliseconds hang_timeout = default_hang_timeout;
 
  private:
   Result await(Connection& awaited, const std::function<void()>& while_waiting);

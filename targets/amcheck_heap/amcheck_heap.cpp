@@ -2,6 +2,7 @@
 // relfrozenxid past its rows: every block with a row that is not frozen must then be reported.
 #include <fmt/core.h>
 
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/read_only_steps.h"
 #include "framework/fixtures/worn_table.h"
 
@@ -55,10 +56,7 @@ Target amcheck_heap() {
           .events = {WornTable::growth()},
           .extent = WornTable::extent,
           .script = script,
-          .example =
-              [](Number scale) {
-                return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"verify"}}};
-              },
+          .example = example_with({{"verify"}}),
           .callbacks = {"heapcheck_read_stream_next_unskippable"},
           .states = WornTable::states()};
 }

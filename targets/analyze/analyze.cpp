@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/worn_table.h"
 #include "framework/model/outcome.h"
 
@@ -51,22 +52,18 @@ Script script(const Case& tested) {
 }  // namespace
 
 Target analyze() {
-  return {
-      .name = "analyze",
-      .summary = "ANALYZE, sampling every block or some",
-      .extensions = WornTable::extensions(),
-      .relations = {"t"},
-      .fixture = WornTable::parameters(0, 1100) +
-                 Parameters{among("statistics_target", {1, 2, 100}).always()},
-      .events = {WornTable::growth()},
-      .extent = WornTable::extent,
-      .script = script,
-      .example =
-          [](Number scale) {
-            return Case{.fixture = {{"blocks", 40 * scale}, {"statistics_target", Number{100}}}};
-          },
-      .callbacks = {"block_sampling_read_stream_next"},
-      .states = WornTable::states()};
+  return {.name = "analyze",
+          .summary = "ANALYZE, sampling every block or some",
+          .extensions = WornTable::extensions(),
+          .relations = {"t"},
+          .fixture = WornTable::parameters(0, 1100) +
+                     Parameters{among("statistics_target", {1, 2, 100}).always()},
+          .events = {WornTable::growth()},
+          .extent = WornTable::extent,
+          .script = script,
+          .example = example_with({}, {{"statistics_target", Number{100}}}),
+          .callbacks = {"block_sampling_read_stream_next"},
+          .states = WornTable::states()};
 }
 
 }  // namespace streamcheck::targets

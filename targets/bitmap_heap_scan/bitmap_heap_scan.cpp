@@ -2,6 +2,7 @@
 // a VACUUM that removes the dead rows which the bitmap still names.
 #include <fmt/core.h>
 
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/scan_program.h"
 
 namespace streamcheck::targets {
@@ -16,7 +17,7 @@ void add_count(ScanProgram& program, const HeapScan& scan) {
 }
 
 bool adds_rows(const Case& tested) {
-  return std::ranges::count(tested.steps + tested.events, "grow", &Entry::kind) > 0;
+  return has_kind(tested.steps + tested.events, "grow");
 }
 
 Script script(const Case& tested) {
@@ -60,11 +61,7 @@ Target bitmap_heap_scan() {
       .events = {HeapTable::growth(), concurrent_vacuum()},
       .extent = HeapTable::extent,
       .script = script,
-      .example =
-          [](Number scale) {
-            return Case{.fixture = {{"blocks", 40 * scale}},
-                        .steps = {{"query", {{"key_count", Number{60}}}}}};
-          },
+      .example = example_with({{"query", {{"key_count", Number{60}}}}}),
       .callbacks = {"bitmapheap_stream_read_next"}};
 }
 

@@ -1,6 +1,7 @@
 // A bitmap scan on a bloom index, which reads every page of the index but the first.
 #include <fmt/core.h>
 
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/indexed_table.h"
 #include "framework/fixtures/range_loop_mutants.h"
 #include "framework/fixtures/read_only_steps.h"
@@ -58,10 +59,7 @@ Target bloom_scan() {
           .events = {IndexedTable::growth(bloom_index())},
           .extent = IndexedTable::extent,
           .script = script,
-          .example =
-              [](Number scale) {
-                return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"query"}}};
-              },
+          .example = example_with({{"query"}}),
           .states = IndexedTable::states(bloom_index()),
           .mutants = range_and_strategy_mutants("bloom-scan")};
 }

@@ -1,5 +1,7 @@
 // The scan before a BRIN index is summarised, which initialises pages that were never written and
 // records free space. It measures the index once, and may miss new pages by design.
+#include <fmt/format.h>
+
 #include "framework/fixtures/index_vacuum.h"
 #include "framework/fixtures/range_loop_mutants.h"
 
@@ -8,9 +10,11 @@ namespace {
 
 using namespace fixtures;
 
-constexpr const char* rows_that_the_index_misses = R"sql(
-  SET LOCAL enable_seqscan = off;
-  SELECT ctid FROM t EXCEPT SELECT ctid FROM t WHERE lpad(key::text, 450, '0') >= '0')sql";
+Statement finds_every_row() {
+  return check("row-not-found", fmt::format("SET LOCAL enable_seqscan = off; SELECT ctid FROM t "
+                                            "EXCEPT SELECT ctid FROM t WHERE {} >= '0'",
+                                            wide_key));
+}
 
 // The range map starts at block 1, and has an address of six bytes for each block of the table.
 constexpr const char* unsummarised_blocks = R"sql(
@@ -27,7 +31,7 @@ Target brin_vacuum() {
        .mutants = range_mutants("brin-vacuum")},
       {.kind = brin_index(),
        .has_an_entry_per_row = false,
-       .checks = {check("row-not-found", rows_that_the_index_misses)},
+       .checks = {finds_every_row()},
        .undisturbed_checks = {
            check("page-left-new", "SELECT block FROM pages_of('i') WHERE is_new(page)"),
            recorded_as_free(brin_index().page_states.front().condition),

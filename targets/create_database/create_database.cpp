@@ -1,5 +1,6 @@
 // CREATE DATABASE with STRATEGY WAL_LOG, the one caller of read_stream_begin_smgr_relation(). It
 // copies the database that holds the fixture.
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
 
 namespace streamcheck::targets {
@@ -37,10 +38,7 @@ Target create_database() {
                       choice("persistence", {"logged", "unlogged"}), flag("visibility_map")},
           .extent = HeapTable::extent,
           .script = script,
-          .example =
-              [](Number scale) {
-                return Case{.fixture = {{"blocks", 40 * scale}}};
-              },
+          .example = example_with({}),
           .callbacks = {"copy_storage_using_buffer_read_stream_next_block"}};
 }
 

@@ -1,4 +1,5 @@
 // Up to dozens of open cursors of every kind, whose streams share one backend's pins.
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/scan_program.h"
 
 namespace streamcheck::targets {
@@ -76,9 +77,7 @@ Target cursors() {
           .events = {HeapTable::growth()},
           .extent = HeapTable::extent,
           .script = script,
-          .example = [](Number scale) {
-            return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"fetch", {{"all", true}}}}};
-          }};
+          .example = example_with({{"fetch", {{"all", true}}}})};
 }
 
 }  // namespace streamcheck::targets

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/indexed_table.h"
 #include "framework/fixtures/worn_table.h"
 #include "framework/model/outcome.h"
@@ -92,10 +93,7 @@ Script script(const Case& tested) {
         "statistics",
         "SELECT relpages, reltuples, relallvisible FROM pg_class WHERE oid = 't'::regclass")};
   }
-  const auto interferes = [](const Entry& event) {
-    return event.kind == "grow" || event.kind == "failsafe";
-  };
-  if (std::ranges::none_of(tested.events, interferes))
+  if (!has_kind(tested.events, "grow") && !has_kind(tested.events, "failsafe"))
     script.observations += has_done_its_job(fixture);
   script.observations_after_error = is_sound(table, fixture);
   script.observations += script.observations_after_error;
@@ -129,12 +127,7 @@ Target heap_vacuum() {
           .events = {WornTable::growth(), {.name = "failsafe", .action = EventAction::failsafe}},
           .extent = [](const Values& fixture) { return WornTable::extent(sized(fixture)); },
           .script = script,
-          .example =
-              [](Number scale) {
-                return Case{.fixture = {{"blocks", 40 * scale},
-                                        {"indexes", Number{1}},
-                                        {"dead_percent", Number{100}}}};
-              },
+          .example = example_with({}, {{"indexes", Number{1}}, {"dead_percent", Number{100}}}),
           .callbacks = {"heap_vac_scan_next_block", "vacuum_reap_lp_read_stream_next"},
           .states = WornTable::states() + Rows{"several-index-passes", "failsafe"}};
 }

@@ -3,6 +3,7 @@
 // directly, on an index that has runs of them.
 #include <fmt/core.h>
 
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/indexed_table.h"
 #include "framework/model/outcome.h"
 
@@ -44,9 +45,8 @@ void add_build(Script& script, const IndexedTable& table, const Values& fixture)
   script.pages_depend_on_eviction = fixture.word("method") == "spgist";
   if (script.pages_depend_on_eviction)
     script.must_visit_query = "SELECT block FROM pages_of('i') WHERE NOT is_new(page)";
-  script.expectation = [](const Run& run) {
-    return unlogged_page(
-        run.pages_depend_on_eviction ? run.must_visit : every_block_of_the_index(run), run);
+  script.expectation = [only_written = script.pages_depend_on_eviction](const Run& run) {
+    return unlogged_page(only_written ? run.must_visit : every_block_of_the_index(run), run);
   };
 }
 
@@ -111,10 +111,7 @@ Target log_newpage_range() {
           .events = {growth()},
           .extent = IndexedTable::extent,
           .script = script,
-          .example =
-              [](Number scale) {
-                return Case{.fixture = {{"blocks", 40 * scale}}};
-              },
+          .example = example_with({}),
           .states = {"never-written-page", "empty-run-longer-than-a-record"},
           .mutants = {{"log-newpage-range-accepts-early-end", "no-early-end",
                        "a BufferIsValid test turns an early end into pages that are not logged"},

@@ -1,5 +1,6 @@
 // pgstattuple_approx(), which skips all-visible blocks and takes their figures from the free space
 // map.
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/read_only_steps.h"
 #include "framework/fixtures/worn_table.h"
 
@@ -56,10 +57,7 @@ Target pgstattuple_approx() {
       .events = {WornTable::growth()},
       .extent = WornTable::extent,
       .script = script,
-      .example =
-          [](Number scale) {
-            return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"call"}}};
-          },
+      .example = example_with({{"call"}}),
       .callbacks = {"statapprox_heap_read_stream_next"},
       .states = WornTable::states(),
       .mutants = {{"pgstattuple-approx-accepts-early-end", "no-early-end",

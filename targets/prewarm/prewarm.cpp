@@ -1,6 +1,7 @@
 // pg_prewarm() in buffer mode, on a range of blocks that may cross a segment boundary.
 #include <fmt/core.h>
 
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
 #include "framework/fixtures/read_only_steps.h"
 #include "framework/model/outcome.h"
@@ -67,8 +68,8 @@ Target prewarm() {
           .script = script,
           .example =
               [](Number scale) {
-                return Case{.fixture = {{"blocks", 40 * scale}},
-                            .steps = {{"prewarm", {{"block_count", 40 * scale}}}}};
+                return Case{.fixture = {{"blocks", example_blocks * scale}},
+                            .steps = {{"prewarm", {{"block_count", example_blocks * scale}}}}};
               },
           .callbacks = {"block_range_read_stream_cb", "block_range_read_stream_next"}};
 }

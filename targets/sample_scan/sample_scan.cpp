@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/read_only_steps.h"
 #include "framework/fixtures/worn_table.h"
 #include "framework/model/outcome.h"
@@ -57,7 +58,7 @@ Statement row_sample(const Values& values) {
 
 std::optional<Shortfall> wrong_row_count(const Case& tested, Number live_rows, const Run& run) {
   const Entries& steps = tested.steps;
-  const bool may_have_grown = std::ranges::count(tested.events, "grow", &Entry::kind) > 0;
+  const bool may_have_grown = has_kind(tested.events, "grow");
   for (std::size_t index = 0; index < steps.size(); ++index) {
     if (steps[index].kind != "system-rows") continue;
     const Values& values = steps[index].values;
@@ -85,7 +86,7 @@ Script script(const Case& tested) {
   add_read_only_steps(script, tested.steps, "t", [](const Entry& step) {
     return step.kind == "system-rows" ? row_sample(step.values) : percent_sample(step);
   });
-  script.may_overshoot = std::ranges::count(tested.steps, "system-rows", &Entry::kind) > 0;
+  script.may_overshoot = has_kind(tested.steps, "system-rows");
   script.expectation = [tested, rows = std::ssize(table.live_ids())](const Run& run) {
     return wrong_row_count(tested, rows, run);
   };
@@ -119,10 +120,7 @@ Target sample_scan() {
           .events = {WornTable::growth()},
           .extent = WornTable::extent,
           .script = script,
-          .example =
-              [](Number scale) {
-                return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"system"}}};
-              },
+          .example = example_with({{"system"}}),
           .states = WornTable::states(),
           .mutants = {{"sample-scan-stale-strategy", "current-strategy",
                        "a rescan reuses the stream, with the strategy of the first scan"},

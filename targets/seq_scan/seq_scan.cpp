@@ -2,6 +2,7 @@
 // scans, and table_rescan_set_params().
 #include <fmt/core.h>
 
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/scan_program.h"
 
 namespace streamcheck::targets {
@@ -90,10 +91,7 @@ Target seq_scan() {
           .events = {HeapTable::growth()},
           .extent = HeapTable::extent,
           .script = script,
-          .example =
-              [](Number scale) {
-                return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"query"}}};
-              },
+          .example = example_with({{"query"}}),
           .callbacks = {"heap_scan_stream_read_next_serial", "heap_scan_stream_read_next_parallel"},
           .mutants = {{"pin-limit-falls-to-zero", "no-early-end",
                        "after a change of strategy the pin limit may be 0, and the stream ends",

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
 #include "framework/fixtures/setting_change.h"
 
@@ -166,10 +167,7 @@ Target stream_api() {
       .share_of_time = 4,
       .extent = HeapTable::extent,
       .script = script,
-      .example =
-          [](Number scale) {
-            return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"drain"}}};
-          },
+      .example = example_with({{"drain"}}),
       .mutants = {{"reset-skipped-during-io", "clean-reset",
                    "reset does nothing while a read is in flight", MutantHome::probe},
                   {"reset-crashes-during-io", "no-crash", "reset crashes while a read is in flight",

@@ -2,6 +2,7 @@
 // the target that reads across a segment boundary.
 #include <fmt/core.h>
 
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/scan_program.h"
 
 namespace streamcheck::targets {
@@ -76,8 +77,8 @@ Target tid_range_scan() {
           .extent = HeapTable::extent,
           .script = script,
           .example = [](Number scale) {
-            return Case{.fixture = {{"blocks", 40 * scale}},
-                        .steps = {{"query", {{"block_count", 40 * scale}}}}};
+            return Case{.fixture = {{"blocks", example_blocks * scale}},
+                        .steps = {{"query", {{"block_count", example_blocks * scale}}}}};
           }};
 }
 

@@ -2,6 +2,7 @@
 // calls all-visible. The fixture sets some bits wrongly, so that the checks have rows to find.
 #include <fmt/core.h>
 
+#include "framework/fixtures/example.h"
 #include "framework/fixtures/read_only_steps.h"
 #include "framework/fixtures/worn_table.h"
 
@@ -66,10 +67,7 @@ Target visibility() {
           .events = {growth()},
           .extent = WornTable::extent,
           .script = script,
-          .example =
-              [](Number scale) {
-                return Case{.fixture = {{"blocks", 40 * scale}}, .steps = {{"page-flags"}}};
-              },
+          .example = example_with({{"page-flags"}}),
           .callbacks = {"collect_corrupt_items_read_stream_next_block"},
           .states = WornTable::states()};
 }

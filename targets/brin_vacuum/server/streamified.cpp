@@ -1,5 +1,4 @@
-#include "framework/probe/hook.h"
-#include "framework/probe/range_loop.h"
+#include "framework/probe/streamed_loop.h"
 
 extern "C" {
 #include "access/brin_internal.h"
@@ -10,15 +9,8 @@ namespace {
 
 constexpr RangeLoop loop{"brin-vacuum", whole_vacuum_flags, 0};
 
-decltype(brinvacuumcleanup)* real_cleanup;
-
 // The scan itself is private, and is the first loop that the cleanup runs.
-IndexBulkDeleteResult* cleanup(IndexVacuumInfo* vacuum, IndexBulkDeleteResult* so_far) {
-  return with_streamed_loop(loop, RelationGetRelid(vacuum->index),
-                            [&] { return real_cleanup(vacuum, so_far); });
-}
-
-const Installer installer([] { real_cleanup = HOOK(brinvacuumcleanup, cleanup); });
+const Installer installer([] { stream_loop_of<loop>(brinvacuumcleanup); });
 
 }  // namespace
 }  // namespace streamcheck::probe

@@ -1,8 +1,6 @@
-#include "framework/probe/hook.h"
-#include "framework/probe/range_loop.h"
+#include "framework/probe/streamed_loop.h"
 
 extern "C" {
-#include "access/genam.h"
 #include "access/ginblock.h"
 
 // Its header is not valid C++ in every release.
@@ -14,14 +12,7 @@ namespace {
 
 constexpr RangeLoop loop{"gin-vacuum", whole_vacuum_flags, GIN_ROOT_BLKNO};
 
-decltype(ginvacuumcleanup)* real_cleanup;
-
-IndexBulkDeleteResult* cleanup(IndexVacuumInfo* vacuum, IndexBulkDeleteResult* so_far) {
-  return with_streamed_loop(loop, RelationGetRelid(vacuum->index),
-                            [&] { return real_cleanup(vacuum, so_far); });
-}
-
-const Installer installer([] { real_cleanup = HOOK(ginvacuumcleanup, cleanup); });
+const Installer installer([] { stream_loop_of<loop>(ginvacuumcleanup); });
 
 }  // namespace
 }  // namespace streamcheck::probe

@@ -1,21 +1,12 @@
-#include "framework/probe/hook.h"
-#include "framework/probe/range_loop.h"
+#include "framework/probe/streamed_loop.h"
 
 namespace streamcheck::probe {
 namespace {
 
 constexpr RangeLoop loop{"pgstathashindex", READ_STREAM_FULL | READ_STREAM_USE_BATCHING, 1};
 
-PGFunction real_report;
-
-Datum report(FunctionCallInfo fcinfo) {
-  return with_streamed_loop(loop, PG_GETARG_OID(0), [&] { return real_report(fcinfo); });
-}
-
 const Installer installer([] {
-  if (PGFunction pgstathashindex = module_function("pgstattuple", "pgstathashindex")) {
-    real_report = HOOK(pgstathashindex, report);
-  }
+  stream_loop_of<loop>(module_function("pgstattuple", "pgstathashindex"));
 });
 
 }  // namespace
