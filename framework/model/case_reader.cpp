@@ -212,7 +212,7 @@ SavedCase parse_case(const std::string& text, const std::filesystem::path& file,
   tested.sql = target.sql;
   const Schema schema = schema_of(target);
 
-  // Written after every list, so a file that lacks it has been cut short.
+  // Written after the rest of the case, so a file that lacks it has been cut short.
   const auto& fixture = as<toml::table>(required(root, "fixture"), "fixture", "a table");
   tested.fixture = with_defaults(schema.fixture, read_values(fixture, schema.fixture));
   if (const toml::table* table = optional_table(root, "settings")) {

@@ -39,14 +39,17 @@ std::vector<std::string> assignments(const Values& values, const Parameters& par
   return lines;
 }
 
+std::string inline_table(const std::vector<std::string>& assigned) {
+  return fmt::format("{{ {} }}", fmt::join(assigned, ", "));
+}
+
 std::string format_section(const Entries& entries, const Section& section) {
   if (entries.empty()) return "";
   std::string text = "\n" + section.name + " = [\n";
   for (const Entry& entry : entries) {
     const std::vector<std::string> kind{section.kind_key + " = " + toml_text(entry.kind)};
     const Parameters& parameters = find_named(section.actions, entry.kind)->parameters;
-    text += fmt::format("  {{ {} }},\n",
-                        fmt::join(kind + assignments(entry.values, parameters, true), ", "));
+    text += "  " + inline_table(kind + assignments(entry.values, parameters, true)) + ",\n";
   }
   return text + "]\n";
 }
@@ -91,11 +94,14 @@ std::string format_case(const SavedCase& saved, const Target& target) {
   for (const Section* section : schema.sections()) {
     text += format_section(tested.*section->entries, *section);
   }
+  // Inline and last, the fixture is missing or unclosed in any file that has lost a part of the
+  // case.
+  text += "\n";
   if (!tested.settings.empty()) {
-    text += format_table("[settings]  # in PostgreSQL's own units",
-                         assignments(tested.settings, schema.settings, true));
+    text += "settings = " + inline_table(assignments(tested.settings, schema.settings, true)) +
+            "  # in PostgreSQL's own units\n";
   }
-  text += format_table("[fixture]", assignments(tested.fixture, schema.fixture, true));
+  text += "fixture = " + inline_table(assignments(tested.fixture, schema.fixture, true)) + "\n";
   if (const auto& failure = saved.failure) {
     text += format_table("[finding]", {"property = " + toml_text(failure->property),
                                        "signature = " + toml_text(failure->signature),

@@ -90,6 +90,16 @@ TEST(CaseFile, IsRefusedIfCutShortBeforeItsFixture) {
   }
 }
 
+TEST(CaseFile, AsSavedIsRefusedOrWholeWhereverItIsCut) {
+  const SavedCase saved = parse(sample());
+  const std::string text = format_case(saved, Catalog().target_of(saved.tested));
+  for (std::size_t length = 0; length < text.size(); ++length) {
+    const std::string refusal = refusal_of(
+        [&] { EXPECT_TRUE(parse(text.substr(0, length)).tested == saved.tested) << length; });
+    ASSERT_THAT(refusal, testing::AnyOf("accepted", HasSubstr("case.toml:"))) << length;
+  }
+}
+
 TEST(CaseFile, HoweverMangledIsReadOrRefused) {
   int refused = 0;
   for (unsigned seed = 0; seed < 5000; ++seed)
