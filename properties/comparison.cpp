@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "framework/model/unicode.h"
+
 namespace streamcheck::properties {
 namespace {
 
 std::string quoted_row(const Rows& rows, Rows::const_iterator row) {
   constexpr std::size_t max_length = 160;
   if (row == rows.end()) return "missing";
-  return "`" + (row->size() > max_length ? row->substr(0, max_length) + "..." : *row) + "`";
+  return "`" + abridged(*row, max_length) + "`";
 }
 
 bool is_compared(const Statement& statement, bool physical) {

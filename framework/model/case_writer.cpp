@@ -8,14 +8,16 @@
 #include "framework/model/case_file.h"
 #include "framework/model/names.h"
 #include "framework/model/schema.h"
+#include "framework/model/unicode.h"
 
 namespace streamcheck {
 namespace {
 
 std::string toml_text(const std::string& text) {
   std::ostringstream stream;
-  stream << toml::toml_formatter(toml::value(text), toml::format_flags::allow_multi_line_strings |
-                                                        toml::format_flags::allow_unicode_strings);
+  stream << toml::toml_formatter(
+      toml::value(valid_utf8(text)),
+      toml::format_flags::allow_multi_line_strings | toml::format_flags::allow_unicode_strings);
   return stream.str();
 }
 
@@ -72,10 +74,6 @@ std::string format_known(const KnownBug& known) {
                                   fmt::format("needs_baseline = {}", known.needs_baseline),
                                   fmt::format("needs_assertions = {}", known.needs_assertions)}) +
          (known.when.empty() ? "" : "when = " + toml_text(known.when) + "\n");
-}
-
-std::string abridged(const std::string& text, std::size_t max_length) {
-  return text.size() <= max_length ? text : text.substr(0, max_length - 3) + "...";
 }
 
 }  // namespace

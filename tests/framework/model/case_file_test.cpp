@@ -5,6 +5,7 @@
 #include "framework/cli/catalog.h"
 #include "framework/engine/generator.h"
 #include "framework/model/files.h"
+#include "framework/model/unicode.h"
 #include "targets/all.h"
 #include "tests/support/locations.h"
 #include "tests/support/mangle.h"
@@ -66,6 +67,13 @@ TEST(CaseFile, WithAnySqlSurvivesWritingAndReading) {
   const Target& target = catalog.target_of({.target = "join.sql", .sql = sql});
   const Case tested = Generator(target, 1, io_methods).batch(0, 10).front();
   EXPECT_TRUE(parse(format_case({tested}, target)).tested == tested);
+}
+
+TEST(CaseFile, OpensWhateverBytesItsMessageHad) {
+  SavedCase saved = parse(sample());
+  saved.failure->message = abridged("ééé ééé", 6) + " caf\xC3";
+  EXPECT_EQ(parse(format_case(saved, Catalog().target_of(saved.tested))).failure->message,
+            "é... caf\uFFFD");
 }
 
 TEST(CaseFile, IsTheSameAsWindowsSavesIt) {
