@@ -43,6 +43,10 @@ std::string required_text(const toml::table& table, std::string_view name) {
   return text(required(table, name), name);
 }
 
+bool optional_flag(const toml::table& table, std::string_view name) {
+  return table.contains(name) && as<bool>(*table.get(name), name, "true or false").get();
+}
+
 void allow_only(const toml::table& table, const std::vector<std::string>& keys) {
   for (const auto& [key, node] : table) {
     if (std::ranges::count(keys, key.str()) > 0) continue;
@@ -119,7 +123,7 @@ Release read_release(const toml::node& node, std::string_view name) {
 }
 
 KnownBug read_known(const toml::table& table) {
-  allow_only(table, {"cause", "signatures", "since", "fixed_in", "needs_baseline",
+  allow_only(table, {"cause", "signatures", "since", "fixed_in", "open_elsewhere", "needs_baseline",
                      "needs_assertions", "when"});
   KnownBug known;
   known.cause = required_text(table, "cause");
@@ -130,12 +134,9 @@ KnownBug read_known(const toml::table& table) {
   for (const auto& node : as<toml::array>(required(table, "fixed_in"), "fixed_in", "a list")) {
     known.fixed_in.push_back(read_release(node, "fixed_in"));
   }
-  if (const toml::node* node = table.get("needs_baseline")) {
-    known.needs_baseline = as<bool>(*node, "needs_baseline", "true or false").get();
-  }
-  if (const toml::node* node = table.get("needs_assertions")) {
-    known.needs_assertions = as<bool>(*node, "needs_assertions", "true or false").get();
-  }
+  known.open_elsewhere = optional_flag(table, "open_elsewhere");
+  known.needs_baseline = optional_flag(table, "needs_baseline");
+  known.needs_assertions = optional_flag(table, "needs_assertions");
   if (const toml::node* node = table.get("when")) {
     known.when = text(*node, "when");
     if (find_named(all_circumstances(), known.when) == nullptr)
@@ -173,9 +174,7 @@ Case read_header(const toml::table& root) {
   if (const toml::node* node = root.get("seed")) {
     tested.seed = as<Number>(*node, "seed", "a whole number").get();
   }
-  if (const toml::node* node = root.get("eager")) {
-    tested.eager = std::get<bool>(read_value(*node, flag("eager")));
-  }
+  tested.eager = optional_flag(root, "eager");
   if (const toml::node* node = root.get("io_method")) {
     tested.io_method = std::get<std::string>(read_value(*node, choice("io_method", io_methods)));
   }

@@ -73,6 +73,7 @@ std::string format_known(const KnownBug& known) {
                                   fmt::format("fixed_in = [{}]", fmt::join(fixes, ", ")),
                                   fmt::format("needs_baseline = {}", known.needs_baseline),
                                   fmt::format("needs_assertions = {}", known.needs_assertions)}) +
+         (known.open_elsewhere ? "open_elsewhere = true\n" : "") +
          (known.when.empty() ? "" : "when = " + toml_text(known.when) + "\n");
 }
 

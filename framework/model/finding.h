@@ -27,6 +27,7 @@ struct KnownBug {
   std::vector<std::string> signatures;
   Release since;
   std::vector<Release> fixed_in;  // one per branch; later majors than all of these have the fix
+  bool open_elsewhere = false;    // unless this is set
   bool needs_baseline = false;    // a difference between releases, which no single build shows
   bool needs_assertions = false;
   std::string when;  // a circumstance, under which any failure gets the first signature

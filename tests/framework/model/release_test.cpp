@@ -32,6 +32,12 @@ TEST(KnownBug, IsFixedOnEachBranchByItsOwnRelease) {
   EXPECT_FALSE(bug.affects({19, 0}));
 }
 
+TEST(KnownBug, MayBeFixedOnAnOldBranchAlone) {
+  const KnownBug bug{.since = {17, 0}, .fixed_in = {{17, 12}}, .open_elsewhere = true};
+  EXPECT_FALSE(bug.affects({17, 12}));
+  EXPECT_TRUE(bug.affects({18, 6}));
+}
+
 TEST(KnownBug, StaysOnABranchThatNeverGotTheFix) {
   const KnownBug bug{.since = {17, 0}, .fixed_in = {{18, 5}}};
   EXPECT_TRUE(bug.affects({17, 10}));
