@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "framework/model/property.h"
+#include "properties/look_ahead.h"
 
 namespace streamcheck::properties {
 namespace {
@@ -28,15 +29,6 @@ Tally visits_of(const Run& run) {
   Tally tally;
   for (const TraceRecord& record : run.trace) {
     if (record.relation == 0 && is_visit(record)) ++tally[record.block];
-  }
-  return tally;
-}
-
-Tally unused_look_ahead(const Run& run) {
-  Tally tally;
-  for (const TraceRecord& record : run.trace) {
-    if (record.relation == 0 && record.mark == Mark::ask) ++tally[record.block];
-    if (record.relation == 0 && record.mark == Mark::hand_over) --tally[record.block];
   }
   return tally;
 }
@@ -85,7 +77,7 @@ void judge(const Trial& trial, Verdict& verdict) {
   }
   Tally legacy_reads = reads_of(legacy);
   Tally legacy_visits = visits_of(legacy);
-  Tally unused = unused_look_ahead(run);
+  Tally unused = unused_look_ahead(run.trace, 0);
   int overshoot_left = trial.script.may_overshoot ? total_look_ahead(run) : 0;
   for (const auto& [block, reads] : reads_of(run)) {
     // The pool may evict on one side what stays on the other, so each visit may cost a read.

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "framework/model/property.h"
+#include "properties/look_ahead.h"
 
 namespace streamcheck::properties {
 namespace {
@@ -15,7 +16,6 @@ struct RingUse {
   Number ring_blocks = 0;
   Number rings = 0;
   Number reads_without_ring = 0;
-  Number unused_look_ahead = 0;
   bool pins_filled_ring = false;
   bool unjudgeable = false;
 };
@@ -29,14 +29,24 @@ RingUse ring_use(const Run& run, int relation) {
     use.ring_blocks = std::max<Number>(use.ring_blocks, record.ring_blocks);
     // A rescan may bring a new strategy.
     if (record.mark == Mark::begin || record.mark == Mark::reset) ++use.rings;
-    if (record.mark == Mark::ask && record.block != no_block) ++use.unused_look_ahead;
-    if (record.mark == Mark::hand_over) --use.unused_look_ahead;
     if (record.mark == Mark::read || record.mark == Mark::visit) {
       if (record.ring_blocks == 0) use.reads_without_ring += std::max<int>(1, record.count);
       use.pins_filled_ring |= record.ring_blocks > 0 && record.pins >= record.ring_blocks;
     }
   }
   return use;
+}
+
+Number unused_look_ahead_without_ring(const Run& run, int relation) {
+  Number unused = 0;
+  for (const StreamTrace& stream : streams_of(run)) {
+    const auto lacks_ring = [](const TraceRecord& record) {
+      return record.mark == Mark::read && record.ring_blocks == 0;
+    };
+    if (std::ranges::none_of(stream, lacks_ring)) continue;
+    for (const auto& [block, times] : unused_look_ahead(stream, relation)) unused += times;
+  }
+  return unused;
 }
 
 void judge(const Trial& trial, Verdict& verdict) {
@@ -56,7 +66,10 @@ void judge(const Trial& trial, Verdict& verdict) {
     const Number written =
         std::max<Number>(0, Number{relation.blocks_after} - relation.blocks_before);
     const Number without_ring =
-        before.reads_without_ring == 0 ? 0 : before.reads_without_ring + now.unused_look_ahead;
+        before.reads_without_ring == 0
+            ? 0
+            : before.reads_without_ring +
+                  unused_look_ahead_without_ring(streamified, static_cast<int>(index));
     if (cached <= cached_by_legacy + without_ring + written + ring * now.rings) continue;
     verdict.violations.push_back(
         {now.pins_filled_ring ? "pins-fill-the-ring" : "ring-bypassed",
