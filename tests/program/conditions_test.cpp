@@ -129,6 +129,8 @@ TEST(Conditions, TheUsersSettingsDoNotReachTheServer) {
   Program streamcheck;
   const TemporaryFolder home;
   home.write(".psqlrc", "\\set ON_ERROR_STOP on\nSELECT 1/0;");
+  // For the sanitize preset: glibc's newlocale() never frees its copy of LOCPATH.
+  home.write("leaks", "leak:__argz_add_sep\n");
   ASSERT_EQ(streamcheck.run_other({"localedef", "-i", "de_DE", "-f", "UTF-8", home / "de_DE.UTF-8"})
                 .status,
             0);
@@ -142,6 +144,7 @@ TEST(Conditions, TheUsersSettingsDoNotReachTheServer) {
                              "PGCLIENTENCODING=LATIN1",
                              "PSQLRC=" + (home / ".psqlrc").string(),
                              "LOCPATH=" + home.path().string(),
+                             "LSAN_OPTIONS=suppressions=" + (home / "leaks").string(),
                              "LC_ALL=de_DE.UTF-8",
                              "LANGUAGE=de"};
   EXPECT_TRUE(passed(streamcheck.run(short_run)));
