@@ -1,5 +1,6 @@
 #include "framework/engine/calibration.h"
 
+#include "framework/engine/rehearsal.h"
 #include "framework/model/schema.h"
 
 namespace streamcheck {
@@ -14,62 +15,6 @@ bool has_on_path(const Run& run, Mark mark, bool on_any_relation = false) {
 // A user's target may stream any of its relations.
 bool streamed(const Run& run, const Case& tested) {
   return has_on_path(run, Mark::hand_over, !tested.sql.empty());
-}
-
-Run run_example(Rig& rig, const Case& example, const Target& target, const Side& side) {
-  const Script script = target.script(example);
-  try {
-    Run run = run_pass(rig, {example, target, script, side}, Pass::clean);
-    // A busy machine must not decide which side is which.
-    if (run.loss && run.loss->hang)
-      run = run_pass(rig, {example, target, script, side}, Pass::clean);
-    if (run.error && script.may_fail && side.reader == Reader::reference) {
-      throw CannotTest(
-          fmt::format("{}: {}", script.steps.at(run.steps.size() - 1).origin, run.error->message),
-          "Correct the statement.");
-    }
-    return run;
-  } catch (const UnfitCase&) {
-    throw CannotTest(target.name + " cannot be set up with the default settings",
-                     "Make its set-up smaller.");
-  }
-}
-
-// A user's SQL may call now() or random(), and would then differ from any second side.
-void require_repeatable(Rig& rig, const Case& example, const Target& target) {
-  const Script script = target.script(example);
-  const Run first = run_example(rig, example, target, {Reader::reference});
-  rig.spoil_fixture();
-  const Run second = run_example(rig, example, target, {Reader::reference});
-  if (is_void(first) || is_void(second)) return;
-
-  const Statements statements = script.steps + script.observations;
-  const std::vector<Result> once = first.steps + first.observations;
-  const std::vector<Result> again = second.steps + second.observations;
-  for (std::size_t index = 0; index < statements.size(); ++index) {
-    const Statement& statement = statements[index];
-    if (once[index].error) {
-      throw CannotTest(fmt::format("{}: {}", statement.origin, once[index].error->message),
-                       "Correct the statement.");
-    }
-    if (statement.compare == Compare::ignored ||
-        std::ranges::is_permutation(once[index].rows, again[index].rows))
-      continue;
-    throw CannotTest(statement.origin + ": this gives other rows each time that the target is run",
-                     "Leave out times, object ids and other values that change.");
-  }
-  for (std::size_t index = 0; index < first.relations.size(); ++index) {
-    if (first.relations[index].file_number != 0 || first.relations[index].blocks_after > 0 ||
-        target.relations[index].ends_with(":toast"))
-      continue;
-    throw CannotTest(fmt::format("{}: there is no relation `{}` with storage", target.name,
-                                 target.relations[index]),
-                     "Correct the `relations` marker.");
-  }
-  if (first.pages_before == second.pages_before && first.pages_after != second.pages_after) {
-    throw CannotTest(target.name + ": the operation writes other pages each time that it is run",
-                     "Leave out times, object ids and other values that change.");
-  }
 }
 
 // A build that fails even the example is for the properties to judge.
@@ -124,7 +69,7 @@ Calibration calibrate(Runner& runner, const Target& target, const std::string& i
   }
   Case example = example_of(target, 1);
   example.io_method = io_method;
-  if (!target.sql.empty()) require_repeatable(rig, example, target);
+  if (!target.sql.empty()) require_sound_sql(rig, example, target);
   const Run own = run_example(rig, example, target, {});
   Calibration calibration = choose_sides(runner, target, example, own);
   for (const RelationState& relation : own.relations) {

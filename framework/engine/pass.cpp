@@ -101,21 +101,33 @@ class PassRunner {
                        [this] { serve_probe(); });
     }
     if (const auto error = sessions.finish_events([this] { drain(); })) {
-      if (!is_out_of_buffers(*error)) {
-        throw CannotTest(
-            fmt::format("{}: an event failed: {}",
-                        last_event_origin_.empty() ? job_.target.name : last_event_origin_,
-                        error->message),
-            "Correct its SQL. It runs in a second connection, in the middle of the operation.");
-      }
+      if (!is_out_of_buffers(*error)) refuse_event(error->message);
       sessions.close_second();
       run_.event_starved = true;
     }
+    require_events_to_commit();
     run_.warnings = backend.take_warnings();
+  }
+
+  [[noreturn]] void refuse_event(const std::string& problem) const {
+    throw CannotTest(
+        fmt::format("{}: an event failed: {}",
+                    last_event_origin_.empty() ? job_.target.name : last_event_origin_, problem),
+        "Correct its SQL. It runs as one transaction in a second connection, in the middle of the "
+        "operation.");
+  }
+
+  // Its locks would stall the operation, which would look like a hang.
+  void require_events_to_commit() {
+    Sessions& sessions = rig_.sessions();
+    if (!sessions.has_second() || sessions.event_has_failed()) return;
+    const Connection& second = sessions.connection(Session::second);
+    if (!second.busy() && second.in_transaction()) refuse_event("it leaves a transaction open");
   }
 
   void serve_probe() {
     drain();
+    require_events_to_commit();
     const int requested = control().requested_event;
     if (requested == no_event || rig_.sessions().connection(Session::second).busy()) return;
     rig_.spoil_fixture();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <regex>
 
 #include "framework/model/names.h"
 #include "framework/model/schema.h"
@@ -66,6 +67,14 @@ Statements statements_of(const Part& part, const std::string& label, const Case&
   return statements;
 }
 
+// Such a statement outlasts the transaction, even one that a fault has ended.
+bool changes_the_session(const Source& source) {
+  static const std::regex form(R"((prepare|commit|end|set(?!\s+local))\b)", std::regex::icase);
+  constexpr std::size_t first_words_bytes = 40;
+  return std::regex_search(source.text.substr(0, first_words_bytes), form,
+                           std::regex_constants::match_continuous);
+}
+
 Script script_of(const TargetFile& file, const Case& tested) {
   const bool with_own_event = std::ranges::any_of(tested.events, [&](const Entry& event) {
     return find_named(file.events, event.kind) != nullptr;
@@ -84,7 +93,8 @@ Script script_of(const TargetFile& file, const Case& tested) {
     script.observations.push_back(std::move(query));
   }
   if (file.operation.options.contains("read-only")) {
-    script.effect = Effect::none;
+    if (std::ranges::none_of(file.operation.statements, changes_the_session))
+      script.effect = Effect::none;
     script.steps.insert(
         script.steps.begin(),
         {.sql = "BEGIN READ ONLY", .label = "begin", .origin = file.operation.origin});

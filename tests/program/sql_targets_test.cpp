@@ -8,14 +8,15 @@ namespace {
 
 using testing::HasSubstr;
 
-Ran run_sql(const std::string& relations, const std::string& rest) {
+Ran run_sql(const std::string& relations, const std::string& rest,
+            const std::string& cases = "200") {
   Program streamcheck;
   streamcheck.folder.write(
       "my.sql",
       "-- streamcheck: relations " + relations +
           "\n-- streamcheck: setup\nCREATE TABLE t AS SELECT generate_series(1, 3000) id;\n" +
           rest);
-  return streamcheck.run({"run", "my.sql", "--seed", "1", "--cases", "200"});
+  return streamcheck.run({"run", "my.sql", "--seed", "1", "--cases", cases});
 }
 
 TEST(SqlTargets, TheExamplesHold) {
@@ -64,10 +65,6 @@ TEST(SqlTargets, AreRefusedWithTheLineThatTheServerRefuses) {
                       "my.sql:4: syntax error"));
   EXPECT_TRUE(refused(run_sql("t", "-- streamcheck: operation read-only\nDELETE FROM t;"),
                       "my.sql:5: cannot execute DELETE"));
-  EXPECT_TRUE(refused(
-      run_sql("t",
-              "-- streamcheck: operation read-only\nTABLE t;\n-- streamcheck: event bad\nSELEC;"),
-      "my.sql:6: an event failed"));
 }
 
 TEST(SqlTargets, AreRefusedIfAPassWouldMeanNothing) {
@@ -77,6 +74,23 @@ TEST(SqlTargets, AreRefusedIfAPassWouldMeanNothing) {
       refused(run_sql("t, u", "-- streamcheck: operation\nTABLE t;"), "there is no relation `u`"));
   EXPECT_TRUE(refused(run_sql("t", "-- streamcheck: operation\nSELECT now() FROM t;"),
                       "my.sql:5: this gives other rows each time"));
+}
+
+TEST(SqlTargets, HaveEachEventTriedBeforeAnyCase) {
+  const std::string start = "-- streamcheck: operation\nTABLE t;\n-- streamcheck: event e\n";
+  EXPECT_TRUE(refused(run_sql("t", start + "TABLE typo;", "0"), "my.sql:6: an event failed"));
+  EXPECT_TRUE(refused(run_sql("t", start + "BEGIN;", "0"), "my.sql:6: an event failed: it leaves"));
+}
+
+TEST(SqlTargets, GetNoFalseFindingFromAReusedFixture) {
+  const std::string start = "-- streamcheck: operation read-only\n";
+  const Ran prepared = run_sql("t", start + "PREPARE q AS TABLE t; EXECUTE q;", "16");
+  EXPECT_EQ(prepared.status, 0) << prepared;
+  EXPECT_TRUE(refused(run_sql("t", start + "DECLARE c CURSOR WITH HOLD FOR TABLE t;"),
+                      "my.sql:5: this gives another result"));
+  const std::string prunes = "CREATE EXTENSION IF NOT EXISTS pgstattuple; DELETE FROM t;\n" +
+                             start + "SELECT dead_tuple_count FROM pgstattuple('t'); TABLE t;";
+  EXPECT_TRUE(refused(run_sql("t", prunes), "my.sql:6: this gives another result"));
 }
 
 }  // namespace

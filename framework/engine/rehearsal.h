@@ -1,0 +1,14 @@
+// Runs of a target's example that come before its first case.
+#pragma once
+
+#include "framework/engine/pass.h"
+
+namespace streamcheck {
+
+Run run_example(Rig& rig, const Case& example, const Target& target, const Side& side);
+
+// A user's SQL may fail, call now(), or change a fixture that is reused. Each would look like a bug
+// of the server's, or go unnoticed, so this throws CannotTest with the file and line.
+void require_sound_sql(Rig& rig, const Case& example, const Target& target);
+
+}  // namespace streamcheck
