@@ -149,7 +149,7 @@ class PassRunner {
   // The plan stays armed until the reads that a failed stream left in flight have finished.
   void inspect() {
     control().mode = {};
-    rig_.require({"SELECT inspect()"});
+    rig_.require({"SELECT streamcheck.inspect()"});
     disarm(rig_.cluster());
     drain();
     rig_.note_callbacks(run_.trace);
@@ -168,8 +168,8 @@ class PassRunner {
     const Script& script = job_.script;
     if (!run_.error) {
       if (!wal_start_.empty()) {
-        run_.wal_blocks =
-            rows_or_error(fmt::format("SELECT DISTINCT wal_blocks('{}') ORDER BY 1", wal_start_));
+        run_.wal_blocks = rows_or_error(
+            fmt::format("SELECT DISTINCT streamcheck.wal_blocks('{}') ORDER BY 1", wal_start_));
         run_.pages_after = page_digests();
       }
       // It could not look before the steps, which have changed nothing.
@@ -186,7 +186,8 @@ class PassRunner {
   }
 
   Rows page_digests() {
-    return rows_or_error(fmt::format("SELECT page_digests({})", rig_.first_transaction()));
+    return rows_or_error(
+        fmt::format("SELECT streamcheck.page_digests({})", rig_.first_transaction()));
   }
 
   // The code under test may have left pages that can't be read, and that is a difference to report.

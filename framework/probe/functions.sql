@@ -1,5 +1,6 @@
 -- The probe's functions. Every cluster has them, in a schema that outlives the fixtures.
 CREATE SCHEMA streamcheck;
+GRANT USAGE ON SCHEMA streamcheck TO PUBLIC;  -- a SQL target may SET ROLE
 SET search_path = streamcheck;
 
 CREATE FUNCTION seed() RETURNS void

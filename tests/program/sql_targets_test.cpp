@@ -93,5 +93,13 @@ TEST(SqlTargets, GetNoFalseFindingFromAReusedFixture) {
   EXPECT_TRUE(refused(run_sql("t", prunes), "my.sql:6: this gives another result"));
 }
 
+TEST(SqlTargets, MayChangeTheSearchPathAndTheRole) {
+  const Ran ran = run_sql("public.t",
+                          "SET search_path = ''; SET ROLE pg_read_all_data;\n-- streamcheck: "
+                          "operation compare-pages\nTABLE public.t;",
+                          "8");
+  EXPECT_EQ(ran.status, 0) << ran;
+}
+
 }  // namespace
 }  // namespace streamcheck
