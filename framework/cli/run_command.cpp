@@ -42,7 +42,9 @@ int run_command(const Options& options) {
     };
     testbed.run_workers(work, [&] { progress.show(testbed.ledger().snapshot()); });
   }
-  return conclude(closing_summary(testbed), options);
+  Summary summary = closing_summary(testbed);
+  note_what_never_happened(summary, targets);
+  return conclude(summary, options);
 }
 
 }  // namespace streamcheck

@@ -59,4 +59,25 @@ Summary closing_summary(Testbed& testbed) {
   return summary;
 }
 
+void note_what_never_happened(Summary& summary, const Targets& targets) {
+  std::vector<std::string> unfaulted;
+  for (const Target* target : targets) {
+    const TargetTally& tally = tally_of(summary, target->name);
+    if (tally.cases == 0) continue;
+    if (std::ranges::all_of(tally.faults_fired,
+                            [](const auto& by_method) { return by_method.second.empty(); }))
+      unfaulted.push_back(target->name);
+    for (const EventKind& event : target->events) {
+      if (target->sql.empty() || tally.events.contains(event.name)) continue;
+      summary.notes.push_back(
+          fmt::format("the event {} of {} happened in no case; give it more cases or time",
+                      event.name, target->name));
+    }
+  }
+  if (unfaulted.empty()) return;
+  summary.notes.push_back(
+      fmt::format("no fault fired on {}; give more cases or time, or fewer targets",
+                  fmt::join(unfaulted, ", ")));
+}
+
 }  // namespace streamcheck

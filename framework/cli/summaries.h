@@ -13,4 +13,7 @@ Summary opening_summary(const Options& options, const ChosenServers& chosen,
 // a pass that means nothing.
 Summary closing_summary(Testbed& testbed);
 
+// After a search: the targets on which no fault fired, and users' events that never came.
+void note_what_never_happened(Summary& summary, const Targets& targets);
+
 }  // namespace streamcheck

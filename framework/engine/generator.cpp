@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <rapidcheck.h>
 
+#include <cmath>
+
 #include "framework/engine/value_generator.h"
 #include "framework/model/names.h"
 #include "framework/model/stable_hash.h"
@@ -90,10 +92,23 @@ class Drawer {
     return parameter.in_every_batch || is_on(parameter.name);
   }
 
-  [[nodiscard]] Terrain terrain(const Case& tested) const {
-    return {tested.settings, target_.extent
-                                 ? target_.extent(tested.fixture)
-                                 : Extent{0, std::min(example_blocks_, max_block_number - 1)}};
+  // Without a stated extent, the example is taken to scale with one of the fixture's numbers.
+  Extent guessed_extent(const Values& fixture) {
+    std::vector<double> shares;
+    for (const Parameter& parameter : schema_.fixture) {
+      if (parameter.max > 0)
+        shares.push_back(static_cast<double>(fixture.number(parameter.name)) /
+                         static_cast<double>(parameter.max));
+    }
+    const double share = shares.empty() ? 1 : std::max(0.0, any_of(shares));
+    return {0,
+            std::min(static_cast<Number>(std::ceil(share * static_cast<double>(example_blocks_))),
+                     max_block_number - 1)};
+  }
+
+  Terrain terrain(const Case& tested) {
+    return {tested.settings,
+            target_.extent ? target_.extent(tested.fixture) : guessed_extent(tested.fixture)};
   }
 
   Values values(const Parameters& parameters, const Terrain& terrain) {
@@ -184,6 +199,8 @@ std::vector<Case> Generator::batch(Number index, Number example_blocks) const {
     }
     drawer.program(cases.emplace_back(shared));
   }
+  // Draws favour small values, so a short run might never meet a SQL target's largest fixture.
+  if (index == 0 && !target_.sql.empty()) cases.front().fixture = example_of(target_, 1).fixture;
   return cases;
 }
 

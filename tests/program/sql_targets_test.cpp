@@ -101,5 +101,12 @@ TEST(SqlTargets, MayChangeTheSearchPathAndTheRole) {
   EXPECT_EQ(ran.status, 0) << ran;
 }
 
+TEST(SqlTargets, SayWhatAShortRunHasNotTried) {
+  const Ran ran =
+      run_sql("t", "-- streamcheck: operation\nTABLE t;\n-- streamcheck: event e\nSELECT;", "1");
+  EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("no fault fired on my.sql"),
+                                      HasSubstr("the event e of my.sql happened in no case")));
+}
+
 }  // namespace
 }  // namespace streamcheck

@@ -6,6 +6,7 @@
 
 #include "framework/engine/shrinker.h"
 #include "framework/model/names.h"
+#include "framework/sql/sql_target.h"
 #include "targets/all.h"
 
 namespace streamcheck {
@@ -48,6 +49,27 @@ TEST(Generator, ComesToEveryKindOfEntry) {
       EXPECT_EQ(kinds.size(), section->actions.size()) << target.name << " " << section->name;
     }
   }
+}
+
+TEST(Generator, StartsASqlTargetAtItsLargestAndAimsFaultsAtItsBlocks) {
+  const Target target = sql::target_from_sql(
+      "-- streamcheck: relations t\n-- streamcheck: parameter blocks 0..1000\n-- streamcheck: "
+      "operation\nTABLE t;",
+      "my.sql");
+  std::vector<Case> cases;
+  for (Number index = 0; index < 20; ++index)
+    cases += Generator(target, 1, io_methods).batch(index, 1000);
+  EXPECT_EQ(cases.front().fixture.number("blocks"), 1000);
+  int aimed = 0;
+  for (const Case& tested : cases) {
+    for (const Entry& fault : tested.faults) {
+      // A fault that follows another lies up to three blocks further on.
+      EXPECT_LE(fault.values.number("block"),
+                tested.fixture.number("blocks") + 3 * std::ssize(tested.faults));
+      ++aimed;
+    }
+  }
+  EXPECT_GT(aimed, 20);
 }
 
 TEST(Shrinker, LeavesOnlyWhatTheFailureNeeds) {
