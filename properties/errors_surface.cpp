@@ -103,7 +103,7 @@ std::optional<Violation> judge_outcome(const Trial& trial, const Outcome& outcom
   if (failures.empty() && !was_disrupted(trial.tested, run)) return {};
   if (auto violation = used_an_unread_block(trial, run)) return violation;
   // Then expected-result has a finding, and nothing here is the fault's doing.
-  if (!trial.script.may_fail && unmet_expectation(trial.script, outcome.clean)) return {};
+  if (shortfall_of(trial.script, outcome.clean)) return {};
   if (run.error) return judge_error(trial, outcome, failures);
   if (has_mark(run, Mark::cut)) return {};
   if (corrupted_a_map(run)) {

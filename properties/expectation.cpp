@@ -48,4 +48,9 @@ std::optional<Violation> unmet_expectation(const Script& script, const Run& run)
   return {};
 }
 
+std::optional<Violation> shortfall_of(const Script& script, const Run& run) {
+  if (is_void(run) || (run.error && script.may_fail)) return {};
+  return unmet_expectation(script, run);
+}
+
 }  // namespace streamcheck::properties

@@ -4,23 +4,21 @@
 // Excused: a baseline's shortfall, and an error of a user's operation, which same-result compares.
 
 #include "properties/expectation.h"
-#include "properties/fired_faults.h"
 
 namespace streamcheck::properties {
 namespace {
 
 void judge(const Trial& trial, Verdict& verdict) {
-  for (const Outcome* outcome : own_outcomes(trial)) {
-    const Run& run = outcome->clean;
-    if (is_void(run) || (run.error && trial.script.may_fail)) continue;
-    if (auto violation = unmet_expectation(trial.script, run)) {
-      const bool is_legacy = outcome == &trial.legacy;
-      violation->message =
-          (is_legacy ? "on the legacy side, " : "on the streamified side, ") + violation->message;
-      verdict.violations.push_back(*violation);
-      return;
-    }
-  }
+  const auto legacy = shortfall_of(trial.script, trial.legacy.clean);
+  const auto streamified = shortfall_of(trial.script, trial.streamified.clean);
+  if (!streamified && (!legacy || trial.sides.legacy_by == LegacyBy::baseline)) return;
+  Violation violation = streamified ? *streamified : *legacy;
+  const char* side = !streamified ? "on the legacy side, "
+                     : legacy && legacy->message == streamified->message
+                         ? "on both sides, "
+                         : "on the streamified side, ";
+  violation.message = side + violation.message;
+  verdict.violations.push_back(violation);
 }
 
 }  // namespace

@@ -57,7 +57,8 @@ TEST(SqlTargets, FailOnAnExpectationAndNameItsLine) {
                           "-- streamcheck: operation read-only\nTABLE t;\n-- streamcheck: "
                           "expect\nSELECT count(*) = 1 FROM t;");
   EXPECT_EQ(ran.status, 1);
-  EXPECT_THAT(ran.out, HasSubstr("my.sql:7 is not as expected"));
+  EXPECT_THAT(ran.out, HasSubstr("on both sides, my.sql:7 is not as expected"));
+  EXPECT_THAT(ran.out, HasSubstr("FAIL: 1 finding."));
 }
 
 TEST(SqlTargets, AreRefusedWithTheLineThatTheServerRefuses) {
