@@ -137,6 +137,9 @@ class Program {
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const CLI::ParseError& error) {
+      if (is_exec && separator == end)
+        throw CannotTest(error.what(),
+                         "Put -- before your command, or see `streamcheck exec --help`.");
       const auto named = app_.get_subcommands();
       throw CannotTest(error.what(), "See `streamcheck " +
                                          (named.empty() ? "" : named.front()->get_name() + " ") +

@@ -17,9 +17,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool has_extension(const fs::path& file, const char* extension) {
+  return strcasecmp(file.extension().c_str(), extension) == 0;
+}
+
 std::set<fs::path> case_files_at(const fs::path& path) {
   std::error_code reported_by_the_read;
-  if (!fs::is_directory(path, reported_by_the_read)) return {path};
+  if (!fs::is_directory(path, reported_by_the_read)) {
+    if (!has_extension(path, ".sql")) return {path};
+    throw CannotTest(path.string() + " is a target, not a saved case",
+                     "Give it to `streamcheck run`.");
+  }
   std::set<fs::path> files;
   for (const auto& entry : fs::recursive_directory_iterator(path)) {
     const bool hidden = entry.path().filename().string().starts_with('.');
@@ -55,8 +63,10 @@ const Target& Catalog::named(const std::string& name) {
 Targets Catalog::chosen_targets(const Options& options) {
   Targets targets;
   for (const std::string& name : options.operands) {
-    const bool is_file = strcasecmp(fs::path(name).extension().c_str(), ".sql") == 0;
-    const Target* target = is_file ? &from_sql(read_input_file(name), name) : &named(name);
+    if (has_extension(name, ".toml"))
+      throw CannotTest(name + " is a saved case, not a target", "Give it to `streamcheck replay`.");
+    const Target* target =
+        has_extension(name, ".sql") ? &from_sql(read_input_file(name), name) : &named(name);
     const auto namesake = std::ranges::find(targets, target->name, &Target::name);
     if (namesake != targets.end() && *namesake != target) {
       throw CannotTest(fmt::format("two targets are called {}", target->name),

@@ -120,6 +120,16 @@ void finish_findings(const Summary& resumed, Catalog& catalog, Testbed& testbed)
   testbed.run_workers(work, [] {});
 }
 
+void note_findings_of_earlier_texts(Summary& whole, const Targets& targets) {
+  for (const Finding& finding : whole.findings) {
+    const auto target = std::ranges::find(targets, finding.target, &Target::name);
+    if (target == targets.end() || (*target)->sql == finding.smallest.sql) continue;
+    whole.notes.push_back(
+        fmt::format("{} is from an earlier text of {}; give another --out to leave it out",
+                    finding.file.filename().string(), finding.target));
+  }
+}
+
 bool is_due(Clock::time_point& last, Clock::duration interval) {
   if (Clock::now() - last < interval) return false;
   last = Clock::now();
@@ -173,7 +183,8 @@ int fuzz_command(const Options& options) {
   }
   const Summary own = closing_summary(testbed);
   chronicler.close(own);
-  const Summary whole = write_report(folder, options, own.interrupted);
+  Summary whole = write_report(folder, options, own.interrupted);
+  note_findings_of_earlier_texts(whole, targets);
   announce("the report is " + (options.out / "report.html").string());
   return conclude(whole, options);
 }

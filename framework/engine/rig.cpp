@@ -81,8 +81,11 @@ Rows Rig::require(const Statement& statement) {
     throw UnfitCase();
   }
   if (!statement.origin.empty()) {
-    throw CannotTest(fmt::format("{}: {}", statement.origin, result.error->message),
-                     "Correct the statement. It must work for every value of the parameters.");
+    throw CannotTest(
+        fmt::format("{}: {}", statement.origin, result.error->message),
+        result.error->message.ends_with("already exists")
+            ? "Only the schema public is dropped between cases, so drop anything else first."
+            : "Correct the statement. It must work for every value of the parameters.");
   }
   refuse_server(statement.sql, *result.error);
 }

@@ -10,6 +10,10 @@
 namespace streamcheck {
 namespace {
 
+const std::vector<std::string> top_keys{"format", "target",   "seed",    "mutant",  "io_method",
+                                        "eager",  "sql",      "cached",  "steps",   "faults",
+                                        "events", "settings", "fixture", "finding", "known"};
+
 [[noreturn]] void refuse(const toml::source_region& place, const std::string& problem,
                          const std::string& remedy) {
   throw CannotTest(fmt::format("{}:{}: {}", *place.path, place.begin.line, problem), remedy);
@@ -50,6 +54,9 @@ bool optional_flag(const toml::table& table, std::string_view name) {
 void allow_only(const toml::table& table, const std::vector<std::string>& keys) {
   for (const auto& [key, node] : table) {
     if (std::ranges::count(keys, key.str()) > 0) continue;
+    if (std::ranges::count(top_keys, key.str()) > 0)
+      refuse(key.source(), fmt::format("`{}` is inside a table", key.str()),
+             "Move it to a line of its own, above the first [table].");
     refuse(key.source(), fmt::format("unknown key `{}`", key.str()),
            keys.empty() ? "Remove it." : fmt::format("Use one of: {}.", fmt::join(keys, ", ")));
   }
@@ -165,8 +172,7 @@ void check_format(const toml::table& root) {
 }
 
 Case read_header(const toml::table& root) {
-  allow_only(root, {"format", "target", "seed", "mutant", "io_method", "eager", "sql", "cached",
-                    "steps", "faults", "events", "settings", "fixture", "finding", "known"});
+  allow_only(root, top_keys);
   Case tested;
   tested.target = required_text(root, "target");
   if (const toml::node* node = root.get("sql")) tested.sql = text(*node, "sql");

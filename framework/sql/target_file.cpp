@@ -43,6 +43,15 @@ std::optional<Number> number_in(std::string_view word) {
   return fits ? std::optional(number) : std::nullopt;
 }
 
+// Taken for a comment, it would quietly add its statements to the part before.
+bool is_misspelt_marker(const std::string& comment) {
+  static const std::regex form(
+      R"(-+\s*stream[-_ ]?ch\w*[\s:;]+(setup|operation|observe|expect|event\s+\w+))"
+      R"((\s+(read-only|compare-pages|unordered|races))*\s*)",
+      std::regex::icase);
+  return std::regex_match(comment, form);
+}
+
 class Parser {
  public:
   Parser(std::string text, std::string file) : file_(std::move(file)) {
@@ -97,8 +106,12 @@ class Parser {
     static const std::regex marker(R"(--\s*streamcheck\s*:)", std::regex::icase);
     const std::string start(comment.substr(0, max_marker_bytes));
     std::smatch found;
-    if (!std::regex_search(start, found, marker, std::regex_constants::match_continuous))
+    if (!std::regex_search(start, found, marker, std::regex_constants::match_continuous)) {
+      if (is_misspelt_marker(start))
+        refuse("this looks like a marker, and is none",
+               "Start it with `-- streamcheck:`, or reword the comment.");
       return false;
+    }
     if (comment.size() > max_marker_bytes)
       refuse("this marker is too long", fmt::format("Keep it to {} bytes.", max_marker_bytes));
 

@@ -36,6 +36,10 @@ TEST(Refuses, BadUsage) {
   EXPECT_TRUE(refused(streamcheck.run({"run", "--time", "soon"}), "--time"));
   EXPECT_TRUE(refused(streamcheck.run({"run", "--jobs", "0"}), "--jobs"));
   EXPECT_TRUE(refused(streamcheck.run({"fuzz", "--shard", "3/2"}), "--shard"));
+  EXPECT_TRUE(refused(streamcheck.run({"run", "a.toml"}), "is a saved case"));
+  EXPECT_TRUE(refused(streamcheck.run({"replay", "a.sql"}), "is a target"));
+  EXPECT_THAT(streamcheck.run({"exec", "psql", "-c", "SELECT"}).err,
+              testing::HasSubstr("Put -- before"));
   EXPECT_TRUE(refused(streamcheck.run({"merge", "."}), "holds no campaign"));
 }
 

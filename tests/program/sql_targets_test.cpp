@@ -62,6 +62,8 @@ TEST(SqlTargets, FailOnAnExpectationAndNameItsLine) {
 }
 
 TEST(SqlTargets, AreRefusedWithTheLineThatTheServerRefuses) {
+  EXPECT_THAT(run_sql("t", "CREATE SCHEMA s;\n-- streamcheck: operation\nTABLE t;").err,
+              HasSubstr("Only the schema public is dropped"));
   EXPECT_TRUE(refused(run_sql("t", "SELEC;\n-- streamcheck: operation\nTABLE t;"),
                       "my.sql:4: syntax error"));
   EXPECT_TRUE(refused(run_sql("t", "-- streamcheck: operation read-only\nDELETE FROM t;"),
@@ -107,6 +109,20 @@ TEST(SqlTargets, SayWhatAShortRunHasNotTried) {
       run_sql("t", "-- streamcheck: operation\nTABLE t;\n-- streamcheck: event e\nSELECT;", "1");
   EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("no fault fired on my.sql"),
                                       HasSubstr("the event e of my.sql happened in no case")));
+}
+
+TEST(SqlTargets, AreToldFromTheirEarlierTextInACampaign) {
+  Program streamcheck;
+  const auto fuzz_expecting = [&](const std::string& truth) {
+    streamcheck.folder.write(
+        "my.sql",
+        "-- streamcheck: relations t\n-- streamcheck: setup\nCREATE TABLE t AS SELECT 1;\n-- "
+        "streamcheck: operation\nTABLE t;\n-- streamcheck: expect\nSELECT " +
+            truth);
+    return streamcheck.run({"fuzz", "my.sql", "--seed", "1", "--cases", "1"}).out;
+  };
+  EXPECT_THAT(fuzz_expecting("false"), testing::Not(HasSubstr("earlier text")));
+  EXPECT_THAT(fuzz_expecting("true"), HasSubstr("is from an earlier text of my.sql"));
 }
 
 }  // namespace

@@ -83,6 +83,8 @@ TEST(CaseFile, IsTheSameAsWindowsSavesIt) {
 TEST(CaseFile, NamesThePlaceOfAMistake) {
   EXPECT_THAT(refusal_with("io_method", "io_metod"),
               HasSubstr("case.toml:5: unknown key `io_metod`"));
+  EXPECT_THAT(refusal_with("message =", "eager = true\nmessage ="),
+              HasSubstr("above the first [table]"));
   EXPECT_THAT(refusal_with("format = 1", "format = 2"), HasSubstr("case.toml:2: this is format 2"));
   EXPECT_THAT(refusal_with("blocks = 40", "blocks = 4000000"), HasSubstr("from 0 to 1100"));
   EXPECT_THAT(refusal_with("\"rewind\"", "\"rewind; DROP\""), HasSubstr("steps include no"));

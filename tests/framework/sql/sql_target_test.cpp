@@ -73,6 +73,16 @@ TEST(SqlTarget, NamesTheLineOfAMistake) {
   EXPECT_THAT(refusal(""), HasSubstr("without an operation"));
 }
 
+TEST(SqlTarget, TellsAMisspeltMarkerFromAComment) {
+  for (const std::string marker :
+       {"-- streamcheck expect", "--streamchek: event grow races", "--- stream-check: observe"}) {
+    EXPECT_THAT(refusal(with_operation("SELECT;\n" + marker + "\nSELECT;")),
+                HasSubstr("my.sql:4: this looks like a marker"));
+  }
+  EXPECT_EQ(refusal(with_operation("-- streamcheck setup --pg 18.6 comes first\nSELECT;")),
+            "accepted");
+}
+
 TEST(SqlTarget, HoweverMangledIsReadOrRefused) {
   const std::string text = read_file(source_path("examples/delete-and-count.sql"));
   int refused = 0;
