@@ -4,7 +4,7 @@
 extern "C" {
 PG_MODULE_MAGIC;
 
-void _PG_init() {  // NOLINT(bugprone-reserved-identifier): the server looks for this name
+void _PG_init() {  // NOLINT(clang-diagnostic-reserved-identifier): the server looks for this name
   streamcheck::probe::attach_to_driver();
   streamcheck::probe::Installer::run_all();
 }
