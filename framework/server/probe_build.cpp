@@ -32,9 +32,12 @@ std::set<fs::path> files_under(const fs::path& folder) {
   return files;
 }
 
-void compile(const Arguments& arguments) {
+// A killed compiler leaves its temporary files, so they go into the folder that the next attempt
+// clears.
+void compile(const Arguments& arguments, const fs::path& folder) {
   const char* chosen = std::getenv("CXX");
-  const Finished result = run_to_end({Arguments{chosen != nullptr ? chosen : "c++"} + arguments});
+  const Finished result = run_to_end(
+      {Arguments{chosen != nullptr ? chosen : "c++"} + arguments, {"TMPDIR=" + folder.string()}});
   if (result.status == 0) return;
   constexpr std::size_t max_output_bytes = 3000;
   throw CannotTest(
@@ -68,13 +71,14 @@ void compile_and_link(const Install& install, const fs::path& folder) {
   for (unsigned core = 0; core < std::max(1U, std::thread::hardware_concurrency()); ++core) {
     compilers.push_back(std::async(std::launch::async, [&] {
       for (std::size_t index = next++; index < sources.size(); index = next++) {
-        compile(flags + Arguments{"-pipe", "-c", sources[index], "-o", objects[index]});
+        compile(flags + Arguments{"-pipe", "-c", sources[index], "-o", objects[index]}, folder);
       }
     }));
   }
   for (auto& compiler : compilers) compiler.get();
-  compile(objects +
-          Arguments{"-shared", "-o", folder / library_name, "-Wl,--as-needed", "-lfiu", "-lZydis"});
+  compile(objects + Arguments{"-shared", "-o", folder / library_name, "-Wl,--as-needed", "-lfiu",
+                              "-lZydis"},
+          folder);
   for (const std::string& object : objects) fs::remove(object);
 }
 

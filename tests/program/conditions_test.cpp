@@ -57,7 +57,8 @@ TEST(Conditions, AfterKillsDuringSetUpTwoRunsShareTheCacheAndTheOutput) {
   cache.write_script("bin/micromamba", "mkdir -p \"$5/bin\"\n" + once + "ln -s '" +
                                            (install.bin_folder / "pg_config").string() +
                                            "' \"$5/bin/\"");
-  cache.write_script("bin/c++", once + "exec g++ \"$@\" -O0");
+  // As g++ does, it makes a temporary file first.
+  cache.write_script("bin/c++", "mktemp >/dev/null\n" + once + "exec g++ \"$@\" -O0");
   streamcheck.environment = {"STREAMCHECK_CACHE=" + (cache / "cache").string(), "CXX=c++",
                              "PATH=" + (cache / "bin").string() + ":" + std::getenv("PATH")};
   const Words run{"run",         "seq-scan",    "--pg",   "18.6", "--mutant", "strategy-dropped",
