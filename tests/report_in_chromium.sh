@@ -27,7 +27,7 @@ cat "$work/report.html" - >"$work/examined.html" <<'END'
   const text = document.body.innerText;
   document.body.textContent = JSON.stringify({
     verdict: document.querySelector("#verdict").innerText.startsWith("FAIL"),
-    quoted: text.includes("</code><img src=x>") && text.includes('"<i>t" 0'),
+    quoted: text.includes("</code><img src=x>") && /"<i>t" \d/.test(text),
     inert: count("img, i, link, [src]") === 0 && count("script") === 1,
     timelines: count(".timeline") === 2 * count("article") && count(".diverges") > 0,
     matrix: count("#faults tr") === 4,

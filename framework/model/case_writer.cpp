@@ -42,7 +42,7 @@ std::vector<std::string> assignments(const Values& values, const Parameters& par
 }
 
 std::string inline_table(const std::vector<std::string>& assigned) {
-  return fmt::format("{{ {} }}", fmt::join(assigned, ", "));
+  return assigned.empty() ? "{}" : fmt::format("{{ {} }}", fmt::join(assigned, ", "));
 }
 
 std::string format_section(const Entries& entries, const Section& section) {

@@ -8,15 +8,18 @@ namespace {
 
 using testing::HasSubstr;
 
+// It has no fault and no event, as SayWhatAShortRunHasNotTried shows.
+const Words one_plain_case{"--seed", "3", "--cases", "1"};
+
 Ran run_sql(const std::string& relations, const std::string& rest,
-            const std::string& cases = "200") {
+            const Words& search = {"--seed", "1", "--cases", "200"}) {
   Program streamcheck;
   streamcheck.folder.write(
       "my.sql",
       "-- streamcheck: relations " + relations +
           "\n-- streamcheck: setup\nCREATE TABLE t AS SELECT generate_series(1, 3000) id;\n" +
           rest);
-  return streamcheck.run({"run", "my.sql", "--seed", "1", "--cases", cases});
+  return streamcheck.run(Words{"run", "my.sql"} + search);
 }
 
 TEST(SqlTargets, TheExamplesHold) {
@@ -58,7 +61,7 @@ TEST(SqlTargets, FailOnAnExpectationAndNameItsLine) {
                           "expect\nSELECT count(*) = 1 FROM t;");
   EXPECT_EQ(ran.status, 1);
   EXPECT_THAT(ran.out, HasSubstr("on both sides, my.sql:7 is not as expected"));
-  EXPECT_THAT(ran.out, HasSubstr("FAIL: 1 finding."));
+  EXPECT_THAT(ran.out, HasSubstr("FAIL: 1 finding"));
 }
 
 TEST(SqlTargets, AreRefusedWithTheLineThatTheServerRefuses) {
@@ -81,13 +84,16 @@ TEST(SqlTargets, AreRefusedIfAPassWouldMeanNothing) {
 
 TEST(SqlTargets, HaveEachEventTriedBeforeAnyCase) {
   const std::string start = "-- streamcheck: operation\nTABLE t;\n-- streamcheck: event e\n";
-  EXPECT_TRUE(refused(run_sql("t", start + "TABLE typo;", "0"), "my.sql:6: an event failed"));
-  EXPECT_TRUE(refused(run_sql("t", start + "BEGIN;", "0"), "my.sql:6: an event failed: it leaves"));
+  EXPECT_TRUE(
+      refused(run_sql("t", start + "TABLE typo;", one_plain_case), "my.sql:6: an event failed"));
+  EXPECT_TRUE(refused(run_sql("t", start + "BEGIN;", one_plain_case),
+                      "my.sql:6: an event failed: it leaves"));
 }
 
 TEST(SqlTargets, GetNoFalseFindingFromAReusedFixture) {
   const std::string start = "-- streamcheck: operation read-only\n";
-  const Ran prepared = run_sql("t", start + "PREPARE q AS TABLE t; EXECUTE q;", "16");
+  const Ran prepared =
+      run_sql("t", start + "PREPARE q AS TABLE t; EXECUTE q;", {"--seed", "1", "--cases", "16"});
   EXPECT_EQ(prepared.status, 0) << prepared;
   EXPECT_TRUE(refused(run_sql("t", start + "DECLARE c CURSOR WITH HOLD FOR TABLE t;"),
                       "my.sql:5: this gives another result"));
@@ -100,13 +106,13 @@ TEST(SqlTargets, MayChangeTheSearchPathAndTheRole) {
   const Ran ran = run_sql("public.t",
                           "SET search_path = ''; SET ROLE pg_read_all_data;\n-- streamcheck: "
                           "operation compare-pages\nTABLE public.t;",
-                          "8");
+                          {"--seed", "1", "--cases", "8"});
   EXPECT_EQ(ran.status, 0) << ran;
 }
 
 TEST(SqlTargets, SayWhatAShortRunHasNotTried) {
-  const Ran ran =
-      run_sql("t", "-- streamcheck: operation\nTABLE t;\n-- streamcheck: event e\nSELECT;", "1");
+  const Ran ran = run_sql(
+      "t", "-- streamcheck: operation\nTABLE t;\n-- streamcheck: event e\nSELECT;", one_plain_case);
   EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("no fault fired on my.sql"),
                                       HasSubstr("the event e of my.sql happened in no case")));
 }

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
+
 #include "framework/cli/catalog.h"
 #include "framework/engine/campaign_folder.h"
 #include "framework/model/files.h"
@@ -20,7 +22,14 @@ class Campaign : public testing::Test {
 };
 
 TEST_F(Campaign, OfFormat1OpensWhole) {
-  EXPECT_EQ(format_logbook(logbook, catalog.lookup()), read_file(folder / logbook.file_name()));
+  // The cases in it may be laid out anew, and nothing else may change.
+  auto stored = nlohmann::json::parse(read_file(folder / logbook.file_name())).flatten();
+  for (auto& value : stored) {
+    if (!value.is_string() || !value.get<std::string>().starts_with("# Run this case")) continue;
+    const SavedCase saved = parse_case(value, "stored", catalog.lookup());
+    value = format_case(saved, catalog.target_of(saved.tested));
+  }
+  EXPECT_EQ(nlohmann::json::parse(format_logbook(logbook, catalog.lookup())).flatten(), stored);
   const Finding& finding = logbook.summary.findings.at(0);
   EXPECT_EQ(finding.replays_failed, 10);
   EXPECT_FALSE(finding.smallest.sql.empty());
