@@ -34,7 +34,7 @@ int bench_command(const Options& options) {
 
   Runner runner(chosen.servers());
   for (const Target* target : targets) {
-    const Calibration calibration = calibrate(runner, *target, "sync");
+    const Calibration calibration = calibrate(runner, *target);
     if (!calibration.skipped.empty()) {
       found.notes.push_back(fmt::format("{} is skipped: {}", target->name, calibration.skipped));
       continue;

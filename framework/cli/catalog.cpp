@@ -9,6 +9,7 @@
 #include "framework/model/names.h"
 #include "framework/server/locations.h"
 #include "framework/sql/sql_target.h"
+#include "framework/sql/target_file.h"
 #include "properties/all.h"
 #include "targets/all.h"
 
@@ -54,6 +55,12 @@ const Target& Catalog::from_sql(const std::string& text, const std::string& file
   return known != sql_targets_.end() ? *known : sql_targets_.emplace_back(std::move(target));
 }
 
+const Target& Catalog::from_sql_file(const std::string& file) {
+  const std::string text = read_input_file(file);
+  sql::refuse_misspelt_markers(text, file);
+  return from_sql(text, file);
+}
+
 const Target& Catalog::named(const std::string& name) {
   if (const Target* target = find_named(all_targets(), name)) return *target;
   throw CannotTest(fmt::format("there is no target `{}`", name),
@@ -65,8 +72,7 @@ Targets Catalog::chosen_targets(const Options& options) {
   for (const std::string& name : options.operands) {
     if (has_extension(name, ".toml"))
       throw CannotTest(name + " is a saved case, not a target", "Give it to `streamcheck replay`.");
-    const Target* target =
-        has_extension(name, ".sql") ? &from_sql(read_input_file(name), name) : &named(name);
+    const Target* target = has_extension(name, ".sql") ? &from_sql_file(name) : &named(name);
     const auto namesake = std::ranges::find(targets, target->name, &Target::name);
     if (namesake != targets.end() && *namesake != target) {
       throw CannotTest(fmt::format("two targets are called {}", target->name),

@@ -30,6 +30,7 @@ class Catalog {
  private:
   const Target& named(const std::string& name);
 
+  const Target& from_sql_file(const std::string& file);
   const Target& from_sql(const std::string& text, const std::string& file);
 
   std::mutex mutex_;

@@ -59,7 +59,7 @@ Calibration choose_sides(Runner& runner, const Target& target, const Case& examp
 
 }  // namespace
 
-Calibration calibrate(Runner& runner, const Target& target, const std::string& io_method) {
+Calibration calibrate(Runner& runner, const Target& target) {
   Rig& rig = runner.tested_rig();
   for (const Server* server : {&rig.server(), &runner.legacy_rig().server()}) {
     if (const auto extension = server->missing_extension(target)) {
@@ -67,8 +67,7 @@ Calibration calibrate(Runner& runner, const Target& target, const std::string& i
                                      server->install().version, *extension)};
     }
   }
-  Case example = example_of(target, 1);
-  example.io_method = io_method;
+  const Case example = example_of(target, 1);
   if (!target.sql.empty()) require_sound_sql(rig, example, target);
   const Run own = run_example(rig, example, target, {});
   Calibration calibration = choose_sides(runner, target, example, own);

@@ -12,7 +12,7 @@ struct Calibration {
 
 // Runs the target's example to see whether the server streams its path, since a patched build has
 // the same version number as a clean one. Throws CannotTest if the path is not reached.
-Calibration calibrate(Runner& runner, const Target& target, const std::string& io_method);
+Calibration calibrate(Runner& runner, const Target& target);
 
 // Did a stream hand over a block of the target's relation, or one side at least visit one?
 bool reached_path(const Trial& trial);

@@ -1,5 +1,7 @@
 #include "framework/engine/rehearsal.h"
 
+#include "framework/model/schema.h"
+
 namespace streamcheck {
 namespace {
 
@@ -62,21 +64,6 @@ void require_reusable(const Statements& statements, const Run& fresh, const Run&
                    "cursor, a change to a temporary object, or pruned pages.");
 }
 
-// A run refuses an event that fails, and few generated cases may ever come to it.
-void try_events(Rig& rig, Case example, const Target& target, const Run& undisturbed) {
-  const auto visit = std::ranges::find_if(undisturbed.trace, [](const TraceRecord& record) {
-    return is_visit(record) && record.relation >= 0 && !record.by_worker;
-  });
-  if (visit == undisturbed.trace.end()) return;
-  const Values address{{"relation", target.relations.at(visit->relation)},
-                       {"block", Number{visit->block}},
-                       {"attempt", Number{1}}};
-  for (const EventKind& event : target.events) {
-    example.events = {{event.name, address}};
-    run_example(rig, example, target, reference);
-  }
-}
-
 }  // namespace
 
 Run run_example(Rig& rig, const Case& example, const Target& target, const Side& side) {
@@ -109,7 +96,23 @@ void require_sound_sql(Rig& rig, const Case& example, const Target& target) {
   require_relations(target, first);
   if (script.effect == Effect::none)
     require_reusable(statements, first, run_example(rig, example, target, reference));
-  try_events(rig, example, target, first);
+}
+
+void try_events(Rig& rig, const Target& target) {
+  if (target.sql.empty() || target.events.empty()) return;
+  Case example = example_of(target, 1);
+  const Run undisturbed = run_example(rig, example, target, reference);
+  const auto visit = std::ranges::find_if(undisturbed.trace, [](const TraceRecord& record) {
+    return is_visit(record) && record.relation >= 0 && !record.by_worker;
+  });
+  if (visit == undisturbed.trace.end()) return;
+  const Values address{{"relation", target.relations.at(visit->relation)},
+                       {"block", Number{visit->block}},
+                       {"attempt", Number{1}}};
+  for (const EventKind& event : target.events) {
+    example.events = {{event.name, address}};
+    run_example(rig, example, target, reference);
+  }
 }
 
 }  // namespace streamcheck

@@ -11,4 +11,7 @@ Run run_example(Rig& rig, const Case& example, const Target& target, const Side&
 // of the server's, or go unnoticed, so this throws CannotTest with the file and line.
 void require_sound_sql(Rig& rig, const Case& example, const Target& target);
 
+// Runs each of a user's events once, so that a broken one is refused even if no case comes to it.
+void try_events(Rig& rig, const Target& target);
+
 }  // namespace streamcheck

@@ -1,6 +1,7 @@
 #include "framework/engine/search.h"
 
 #include "framework/engine/coverage.h"
+#include "framework/engine/rehearsal.h"
 #include "framework/engine/sweep.h"
 #include "framework/model/stable_hash.h"
 #include "framework/server/interruption.h"
@@ -104,6 +105,7 @@ void Search::work(Runner& runner) {
   while (const std::optional<Batch> batch = next_batch()) {
     Lane& lane = *batch->lane;
     const Calibration& calibration = testbed_.calibration_of(*lane.target, runner);
+    if (batch->is_first) try_events(runner.tested_rig(), *lane.target);
     const auto started = Clock::now();
     if (calibration.skipped.empty()) run_batch(*batch, examiner, calibration.example_blocks);
 

@@ -61,7 +61,7 @@ const Calibration& Testbed::calibration_of(const Target& target, Runner& runner)
 
   const std::lock_guard lock(calibrated.mutex);
   if (!calibrated.result) {
-    calibrated.result = calibrate(runner, target, "sync");
+    calibrated.result = calibrate(runner, target);
     ledger_.update([&](Summary& summary) {
       TargetTally& tally = tally_of(summary, target.name);
       tally.calibrated = true;

@@ -43,13 +43,13 @@ std::optional<Number> number_in(std::string_view word) {
   return fits ? std::optional(number) : std::nullopt;
 }
 
-// Taken for a comment, it would quietly add its statements to the part before.
-bool is_misspelt_marker(const std::string& comment) {
-  static const std::regex form(
-      R"(-+\s*stream[-_ ]?ch\w*[\s:;]+(setup|operation|observe|expect|event\s+\w+))"
-      R"((\s+(read-only|compare-pages|unordered|races))*\s*)",
-      std::regex::icase);
-  return std::regex_match(comment, form);
+// What follows "-- streamcheck:", if the comment starts with that.
+std::optional<std::string> after_marker(std::string_view comment) {
+  static const std::regex marker(R"(--\s*streamcheck\s*:)", std::regex::icase);
+  const std::string start(comment.substr(0, max_marker_bytes));
+  std::smatch found;
+  if (!std::regex_search(start, found, marker, std::regex_constants::match_continuous)) return {};
+  return found.suffix();
 }
 
 class Parser {
@@ -103,19 +103,12 @@ class Parser {
   }
 
   bool take_marker(std::string_view comment) {
-    static const std::regex marker(R"(--\s*streamcheck\s*:)", std::regex::icase);
-    const std::string start(comment.substr(0, max_marker_bytes));
-    std::smatch found;
-    if (!std::regex_search(start, found, marker, std::regex_constants::match_continuous)) {
-      if (is_misspelt_marker(start))
-        refuse("this looks like a marker, and is none",
-               "Start it with `-- streamcheck:`, or reword the comment.");
-      return false;
-    }
+    const std::optional<std::string> rest = after_marker(comment);
+    if (!rest) return false;
     if (comment.size() > max_marker_bytes)
       refuse("this marker is too long", fmt::format("Keep it to {} bytes.", max_marker_bytes));
 
-    Words words = words_of(found.suffix());
+    Words words = words_of(*rest);
     const std::string keyword = words.empty() ? "" : words.front();
     if (!words.empty()) words.erase(words.begin());
     if (keyword == "relations") {
@@ -232,6 +225,20 @@ class Parser {
 
 TargetFile parse_target_file(std::string text, const std::string& file) {
   return Parser(std::move(text), file).parse();
+}
+
+void refuse_misspelt_markers(const std::string& text, const std::string& file) {
+  static const std::regex form(
+      R"(-+\s*stream[-_ ]?ch\w*[\s:;]+(setup|operation|observe|expect|event\s+\w+))"
+      R"((\s+(read-only|compare-pages|unordered|races))*\s*)",
+      std::regex::icase);
+  for (const Token& token : tokens_of(text)) {
+    if (token.kind != TokenKind::line_comment || token.text.size() > max_marker_bytes) continue;
+    const std::string comment(token.text);
+    if (after_marker(comment) || !std::regex_match(comment, form)) continue;
+    throw CannotTest(fmt::format("{}:{}: this looks like a marker, and is none", file, token.line),
+                     "Start it with `-- streamcheck:`, or reword the comment.");
+  }
 }
 
 }  // namespace streamcheck::sql

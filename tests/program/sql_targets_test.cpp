@@ -11,14 +11,15 @@ using testing::HasSubstr;
 // It has no fault and no event, as SayWhatAShortRunHasNotTried shows.
 const Words one_plain_case{"--seed", "3", "--cases", "1"};
 
+std::string sql_with(const std::string& relations, const std::string& rest) {
+  return "-- streamcheck: relations " + relations +
+         "\n-- streamcheck: setup\nCREATE TABLE t AS SELECT generate_series(1, 3000) id;\n" + rest;
+}
+
 Ran run_sql(const std::string& relations, const std::string& rest,
             const Words& search = {"--seed", "1", "--cases", "200"}) {
   Program streamcheck;
-  streamcheck.folder.write(
-      "my.sql",
-      "-- streamcheck: relations " + relations +
-          "\n-- streamcheck: setup\nCREATE TABLE t AS SELECT generate_series(1, 3000) id;\n" +
-          rest);
+  streamcheck.folder.write("my.sql", sql_with(relations, rest));
   return streamcheck.run(Words{"run", "my.sql"} + search);
 }
 
@@ -88,6 +89,19 @@ TEST(SqlTargets, HaveEachEventTriedBeforeAnyCase) {
       refused(run_sql("t", start + "TABLE typo;", one_plain_case), "my.sql:6: an event failed"));
   EXPECT_TRUE(refused(run_sql("t", start + "BEGIN;", one_plain_case),
                       "my.sql:6: an event failed: it leaves"));
+}
+
+TEST(SqlTargets, AreRefusedForMistakesThatASavedCaseMayHave) {
+  const std::string rest =
+      "-- streamcheck: operation\nTABLE t;\n-- streamcheck expect\nSELECT;\n-- streamcheck: event "
+      "e\nTABLE typo;";
+  EXPECT_TRUE(refused(run_sql("t", rest), "my.sql:6: this looks like a marker"));
+
+  Program streamcheck;
+  streamcheck.folder.write("case.toml", "format = 1\ntarget = 'my.sql'\nsql = '''" +
+                                            sql_with("t", rest) + "'''\nfixture = {}");
+  const Ran ran = streamcheck.run({"replay", "case.toml"});
+  EXPECT_EQ(ran.status, 0) << ran;
 }
 
 TEST(SqlTargets, GetNoFalseFindingFromAReusedFixture) {

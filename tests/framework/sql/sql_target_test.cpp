@@ -4,6 +4,7 @@
 
 #include "framework/model/files.h"
 #include "framework/model/schema.h"
+#include "framework/sql/target_file.h"
 #include "tests/support/locations.h"
 #include "tests/support/mangle.h"
 #include "tests/support/refusal.h"
@@ -74,13 +75,15 @@ TEST(SqlTarget, NamesTheLineOfAMistake) {
 }
 
 TEST(SqlTarget, TellsAMisspeltMarkerFromAComment) {
-  for (const std::string marker :
+  const auto verdict_on = [](const std::string& line) {
+    return refusal_of([&] { refuse_misspelt_markers("SELECT;\n" + line + "\r\n", "my.sql"); });
+  };
+  for (const char* marker :
        {"-- streamcheck expect", "--streamchek: event grow races", "--- stream-check: observe"}) {
-    EXPECT_THAT(refusal(with_operation("SELECT;\n" + marker + "\nSELECT;")),
-                HasSubstr("my.sql:4: this looks like a marker"));
+    EXPECT_THAT(verdict_on(marker), HasSubstr("my.sql:2: this looks like a marker"));
   }
-  EXPECT_EQ(refusal(with_operation("-- streamcheck setup --pg 18.6 comes first\nSELECT;")),
-            "accepted");
+  EXPECT_EQ(verdict_on("-- streamcheck: expect"), "accepted");
+  EXPECT_EQ(verdict_on("-- streamcheck setup --pg 18.6 comes first"), "accepted");
 }
 
 TEST(SqlTarget, HoweverMangledIsReadOrRefused) {
