@@ -4,11 +4,10 @@
 #include "framework/cli/chosen_mutant.h"
 #include "framework/cli/commands.h"
 #include "framework/cli/outputs.h"
+#include "framework/cli/resumption.h"
 #include "framework/cli/summaries.h"
 #include "framework/cli/testbed_setup.h"
-#include "framework/engine/search.h"
-#include "framework/model/files.h"
-#include "framework/model/stable_hash.h"
+#include "framework/engine/chronicler.h"
 #include "framework/report/progress.h"
 
 namespace streamcheck {
@@ -20,49 +19,6 @@ using Clock = std::chrono::steady_clock;
 constexpr int confirming_replays = 10;
 constexpr auto checkpoint_interval = 3s;
 constexpr auto report_interval = 60s;
-
-std::string command_digest(const Options& options, const Targets& targets) {
-  std::set<std::string> names;
-  for (const Target* target : targets) names.insert(target->name + target->sql);
-  // All targets stay all targets when a release adds one.
-  if (options.operands.empty()) names.clear();
-  const std::string decisive =
-      fmt::format("{} {} {} {}/{} {} {}", fmt::join(names, ","), fmt::join(options.io_methods, ","),
-                  fmt::join(options.properties, ","), options.shard.index, options.shard.count,
-                  options.sweep, checked_mutant(options.mutant.value_or("")));
-  return fmt::format("{:08x}", stable_hash(decisive) >> 32U);
-}
-
-std::string build_digest(const Servers& servers) {
-  std::uint64_t hash = stable_hash("");
-  for (const Server* server : {&servers.tested, servers.baseline}) {
-    if (server != nullptr)
-      hash = stable_hash(read_file(server->install().bin_folder / "postgres"), hash);
-  }
-  return fmt::format("{:016x}", hash);
-}
-
-// The logbook that the same command has left, or else `fresh`.
-Logbook resumed(Logbook fresh, const CampaignFolder& folder, const Options& options) {
-  for (Logbook& stored : folder.logbooks()) {
-    require_same_servers(stored.summary, fresh.summary, options.out);
-    if (stored.command != fresh.command ||
-        stored.summary.seed != options.seed.value_or(stored.summary.seed))
-      continue;
-    if (stored.build != fresh.build) {
-      throw CannotTest(
-          fmt::format("the server has been rebuilt since the campaign in {} began",
-                      options.out.string()),
-          "Give another --out. `streamcheck replay` tries the old findings on the new build.");
-    }
-    announce(fmt::format("resuming after {} cases and {:.0f} s", stored.summary.cases(),
-                         stored.summary.seconds));
-    stored.summary.install_arguments = fresh.summary.install_arguments;
-    stored.summary.strict = options.strict;
-    return stored;
-  }
-  return fresh;
-}
 
 SearchOptions search_options_for(const Options& options, const Logbook& logbook) {
   const std::chrono::duration<double> spent(logbook.summary.seconds - logbook.finished_seconds);
@@ -76,36 +32,6 @@ SearchOptions search_options_for(const Options& options, const Logbook& logbook)
           .guided = !options.blind && !options.cases,
           .sweep = options.sweep};
 }
-
-// Saves the logbook as the search goes on. Workers call it too, so that a finding is on disk at
-// once.
-class Chronicler {
- public:
-  Chronicler(const CampaignFolder& folder, Logbook logbook, Testbed& testbed, Search& search)
-      : folder_(folder), logbook_(std::move(logbook)), testbed_(testbed), search_(search) {}
-
-  void save() {
-    const std::lock_guard lock(mutex_);
-    // In this order, a case that the positions have passed is in the summary.
-    logbook_.positions = search_.positions();
-    testbed_.ledger().update(note_progress);
-    logbook_.summary = testbed_.ledger().snapshot();
-    folder_.save(logbook_);
-  }
-
-  void close(const Summary& summary) {
-    testbed_.ledger().update([&](Summary& kept) { kept = summary; });
-    if (!summary.interrupted) logbook_.finished_seconds = summary.seconds;
-    save();
-  }
-
- private:
-  const CampaignFolder& folder_;
-  Logbook logbook_;
-  Testbed& testbed_;
-  Search& search_;
-  std::mutex mutex_;
-};
 
 // Those that a killed run found and had no time to shrink.
 void finish_findings(const Summary& resumed, Catalog& catalog, Testbed& testbed) {
@@ -141,7 +67,7 @@ bool is_due(Clock::time_point& last, Clock::duration interval) {
 int fuzz_command(const Options& options) {
   Catalog catalog;
   const Targets targets = catalog.chosen_targets(options);
-  const std::string command = command_digest(options, targets);
+  const std::string mutant = checked_mutant(options.mutant.value_or(""));
   const std::vector<SavedCase> corpus = catalog.load_corpus();
   TestbedOptions judging = testbed_options(options, corpus);
   judging.confirming_replays = confirming_replays;
@@ -149,10 +75,7 @@ int fuzz_command(const Options& options) {
   const ChosenServers chosen(options, targets);
 
   const CampaignFolder folder(options.out, catalog.lookup());
-  Logbook fresh{command, build_digest(chosen.servers()), 0,
-                opening_summary(options, chosen, targets)};
-  fresh.summary.seed = seed_of(options);
-  Logbook logbook = resumed(std::move(fresh), folder, options);
+  Logbook logbook = logbook_for(options, chosen, targets, folder);
   logbook.summary.io_methods = chosen.io_methods();
   const Descriptor claim = folder.claim(logbook);
   folder.restore_cases(logbook);
@@ -172,7 +95,7 @@ int fuzz_command(const Options& options) {
     auto saved = Clock::now();
     auto reported = Clock::now();
     const auto work = [&](Runner& runner) {
-      require_mutant_in_play(search_options.mutant, targets, testbed, runner);
+      require_mutant_in_play(mutant, targets, testbed, runner);
       search.work(runner);
     };
     testbed.run_workers(work, [&] {
