@@ -64,6 +64,9 @@ class Parser {
 
   TargetFile parse() {
     require_utf8();
+    if (parsed_.text.find('\n') == std::string::npos &&
+        parsed_.text.find('\r') != std::string::npos)
+      refuse("its lines end in a carriage return alone", "Save the file with LF or CRLF.");
     for (const Token& token : tokens_of(parsed_.text)) {
       line_ = token.line;
       if (token.kind == TokenKind::unclosed)

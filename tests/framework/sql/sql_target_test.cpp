@@ -71,6 +71,7 @@ TEST(SqlTarget, NamesTheLineOfAMistake) {
   EXPECT_THAT(refusal(with_operation("SELECT;\n-- streamcheck: expect\n")),
               HasSubstr("my.sql:4: no statement follows"));
   EXPECT_THAT(refusal("\nSELECT 1;"), HasSubstr("my.sql:2: this statement is in no part"));
+  EXPECT_THAT(refusal("-- streamcheck: setup\rSELECT;\r"), HasSubstr("carriage return alone"));
   EXPECT_THAT(refusal(""), HasSubstr("without an operation"));
 }
 
