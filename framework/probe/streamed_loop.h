@@ -25,8 +25,10 @@ inline Oid relation_in(IndexVacuumInfo* vacuum) {
 
 // Hooks `function`, whose first argument names the relation, unless it is null. One loop may serve
 // several functions if their types differ.
+//
+// Static, or GCC 14 merges the instances of files whose loops have the same name.
 template <const RangeLoop& loop, typename Result, typename First, typename... Rest>
-void stream_loop_of(Result (*function)(First, Rest...)) {
+static void stream_loop_of(Result (*function)(First, Rest...)) {
   static Result (*real)(First, Rest...);
   if (function == nullptr) return;
   real = hook(loop.target, function, [](First first, Rest... rest) {
