@@ -60,8 +60,9 @@ TEST(Run, FindsBothHalvesOfTheStrategyBugFromGeneratedCases) {
     ASSERT_FALSE(finding.is_null()) << half << ran;
     EXPECT_EQ(finding["known"], true);
     const std::string saved = read_file(streamcheck.folder / finding["file"]);
-    const int settings_and_fixture = 2;
-    EXPECT_LE(std::ranges::count(saved, '{'), 5 + settings_and_fixture) << saved;
+    const std::string lists =
+        saved.substr(0, std::min(saved.find("\nsettings ="), saved.find("\nfixture =")));
+    EXPECT_LE(std::ranges::count(lists, '{'), 5) << saved;
 
     const Words replay{"replay", finding["file"], "--pg", "18.6", "--strict"};
     EXPECT_EQ(streamcheck.run(replay).status, 1);
