@@ -78,8 +78,8 @@ std::optional<Violation> first_difference(const Script& script, const Contestant
                      "", step};
   };
   const Statements statements = script.steps + script.observations;
-  const std::vector<Result> wanted_results = wanted.run.steps + wanted.run.observations;
-  const std::vector<Result> actual_results = actual.run.steps + actual.run.observations;
+  const std::vector<Result> wanted_results = results_of(wanted.run);
+  const std::vector<Result> actual_results = results_of(actual.run);
   for (std::size_t index = 0; index < std::min(wanted_results.size(), actual_results.size());
        ++index) {
     const Statement& statement = statements[index];

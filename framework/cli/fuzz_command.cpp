@@ -20,13 +20,14 @@ constexpr int confirming_replays = 10;
 constexpr auto checkpoint_interval = 3s;
 constexpr auto report_interval = 60s;
 
-SearchOptions search_options_for(const Options& options, const Logbook& logbook) {
+SearchOptions search_options_for(const Options& options, const std::string& mutant,
+                                 const Logbook& logbook) {
   const std::chrono::duration<double> spent(logbook.summary.seconds - logbook.finished_seconds);
   return {.seed = logbook.summary.seed,
           .cases = options.cases,
           .time = options.time ? std::optional(*options.time - spent) : std::nullopt,
           .io_methods = logbook.summary.io_methods,
-          .mutant = checked_mutant(options.mutant.value_or("")),
+          .mutant = mutant,
           .shard = options.shard,
           // What guidance keeps depends on timing, and --cases promises the same cases.
           .guided = !options.blind && !options.cases,
@@ -81,7 +82,7 @@ int fuzz_command(const Options& options) {
   folder.restore_cases(logbook);
 
   Testbed testbed(chosen.servers(), std::move(judging), logbook.summary);
-  const SearchOptions search_options = search_options_for(options, logbook);
+  const SearchOptions search_options = search_options_for(options, mutant, logbook);
   Search search(testbed, targets, search_options, logbook.positions);
   Chronicler chronicler(folder, logbook, testbed, search);
   testbed.on_finding = [&] { chronicler.save(); };

@@ -7,10 +7,6 @@ namespace {
 
 const Side reference{Reader::reference};
 
-std::vector<Result> results_of(const Run& run) {
-  return run.error ? run.steps : run.steps + run.observations;
-}
-
 void require_no_error(const Statements& statements, const Run& run) {
   const std::vector<Result> results = results_of(run);
   for (std::size_t index = 0; index < results.size(); ++index) {

@@ -11,6 +11,10 @@ std::vector<const Run*> runs_of(const Outcome& outcome) {
   return runs;
 }
 
+std::vector<Result> results_of(const Run& run) {
+  return run.error ? run.steps : run.steps + run.observations;
+}
+
 bool is_void(const Run& run) {
   const auto starved = [](const Result& result) {
     return result.error && is_out_of_buffers(*result.error);

@@ -92,6 +92,9 @@ struct Trial {
 
 std::vector<const Run*> runs_of(const Outcome& outcome);
 
+// In the order of the script's steps and observations, as far as the run came.
+std::vector<Result> results_of(const Run& run);
+
 // Such a run says nothing about results. pin-limit and no-crash judge it.
 bool is_void(const Run& run);
 

@@ -122,10 +122,8 @@ struct Wrong {
 
 std::optional<Wrong> first_wrong_result(const Trial& trial, const Statements& statements) {
   const Run& run = trial.streamified.clean;
-  const std::vector<Result> actual = run.error ? run.steps : run.steps + run.observations;
-  const std::vector<Result> legacy =
-      trial.legacy.clean.error ? trial.legacy.clean.steps
-                               : trial.legacy.clean.steps + trial.legacy.clean.observations;
+  const std::vector<Result> actual = results_of(run);
+  const std::vector<Result> legacy = results_of(trial.legacy.clean);
   for (std::size_t index = 0; index < actual.size(); ++index) {
     const Statement& statement = statements[index];
     if (actual[index].error) return Wrong{index, "no error"};
