@@ -91,10 +91,19 @@ void Examiner::shrink_and_confirm(Finding finding, const Target& target) {
   };
 
   Rig& rig = runner_.tested_rig();
+  const bool hangs = signature.ends_with("/hang");
   const auto usual_timeout = rig.hang_timeout;
-  if (signature.ends_with("/hang")) rig.hang_timeout = hang_timeout_while_shrinking;
+  const auto short_timeout = hangs ? hang_timeout_while_shrinking : usual_timeout;
+  const Finding found = finding;
+  rig.hang_timeout = short_timeout;
   finding.smallest =
-      shrink(finding.smallest, schema_of(target), still_fails, Clock::now() + testbed_.shrink_time);
+      shrink(found.smallest, schema_of(target), still_fails, Clock::now() + testbed_.shrink_time);
+  if (hangs && finding.smallest != found.smallest) {
+    // Under the short wait, a case that is only slow passes for a hang.
+    rig.hang_timeout = usual_timeout;
+    if (!still_fails(finding.smallest)) finding = found;
+    rig.hang_timeout = short_timeout;
+  }
   finding.description = describe_case(finding.smallest, target);
   save(finding, target);
   testbed_.ledger().amend(finding);

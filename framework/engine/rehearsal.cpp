@@ -68,7 +68,7 @@ Run run_example(Rig& rig, const Case& example, const Target& target, const Side&
   try {
     Run run = run_pass(rig, job, Pass::clean);
     // A busy machine must not decide which side is which.
-    return run.loss && run.loss->hang ? run_pass(rig, job, Pass::clean) : std::move(run);
+    return run.loss && run.loss->needs_repeat ? run_pass(rig, job, Pass::clean) : std::move(run);
   } catch (const UnfitCase&) {
     throw CannotTest(target.name + " cannot be set up with the default settings",
                      "Make its set-up smaller.");

@@ -29,9 +29,9 @@ Outcome run_side(Rig& rig, const Job& job) {
   return outcome;
 }
 
-bool hung(const Outcome& outcome) {
+bool needs_repeat(const Outcome& outcome) {
   return std::ranges::any_of(runs_of(outcome),
-                             [](const Run* run) { return run->loss && run->loss->hang; });
+                             [](const Run* run) { return run->loss && run->loss->needs_repeat; });
 }
 
 }  // namespace
@@ -67,8 +67,8 @@ Trial Runner::run_once(const Case& tested, const Target& target, const Sides& si
 std::optional<Trial> Runner::run(const Case& tested, const Target& target, const Sides& sides) {
   try {
     Trial trial = run_once(tested, target, sides);
-    return hung(trial.legacy) || hung(trial.streamified) ? run_once(tested, target, sides)
-                                                         : std::move(trial);
+    if (!needs_repeat(trial.legacy) && !needs_repeat(trial.streamified)) return trial;
+    return run_once(tested, target, sides);
   } catch (const UnfitCase&) {
     return std::nullopt;
   }

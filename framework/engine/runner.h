@@ -14,7 +14,7 @@ class Runner {
  public:
   explicit Runner(const Servers& servers);
 
-  // Gives nothing if the case cannot be set up. A hang counts only if it happens twice.
+  // Gives nothing if the case cannot be set up. A hang or a kill counts only if it happens twice.
   std::optional<Trial> run(const Case& tested, const Target& target, const Sides& sides);
 
   Rig& tested_rig() { return tested_; }

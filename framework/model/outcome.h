@@ -19,8 +19,8 @@ struct Result {
 
 // The server crashed or stopped answering.
 struct Loss {
-  bool hang = false;
-  std::string title;  // stable: no process ids, addresses or line numbers
+  bool needs_repeat = false;  // a hang or a SIGKILL, which a machine under load also causes
+  std::string title;          // stable: no process ids, addresses or line numbers
   std::string detail;
 };
 

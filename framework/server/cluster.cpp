@@ -2,6 +2,9 @@
 
 #include <fcntl.h>
 #include <sys/eventfd.h>
+#include <sys/shm.h>
+
+#include <fstream>
 
 #include "framework/model/files.h"
 #include "framework/server/interruption.h"
@@ -9,8 +12,22 @@
 #include "framework/server/server_log.h"
 
 namespace streamcheck {
+namespace {
 
 using namespace std::chrono_literals;
+
+constexpr int killed_status = 128 + SIGKILL;
+
+// A killed postmaster leaves its System V segment, whose key and id are in its lock file.
+void remove_interlock_segment(const std::filesystem::path& data_folder) {
+  constexpr int lines_before = 6;
+  std::ifstream lock_file(data_folder / "postmaster.pid");
+  std::string skipped;
+  for (int line = 0; line < lines_before; ++line) std::getline(lock_file, skipped);
+  if (int id = 0; lock_file >> skipped >> id) shmctl(id, IPC_RMID, nullptr);
+}
+
+}  // namespace
 
 Cluster::Cluster(const Site& site, std::filesystem::path data_folder, Settings settings)
     : site_(site),
@@ -55,7 +72,10 @@ std::unique_ptr<Connection> Cluster::connect() {
     if (is_ready(log())) {
       if (auto connection = Connection::open(data_folder_)) return connection;
     }
-    if (postmaster_->wait_for(1ms)) break;
+    if (const std::optional<int> status = postmaster_->wait_for(1ms)) {
+      if (!is_ready(log()) && status != killed_status && !child_was_killed(log())) break;
+      throw ServerLost(explain_lost_connection(std::nullopt));
+    }
     stop_if_interrupted();
   }
   throw CannotTest("the server does not start:\n" + last_lines(log()),
@@ -67,16 +87,23 @@ bool Cluster::shut_down_cleanly() {
   return wait_for_exit(60s) == 0;
 }
 
-void Cluster::crash_and_restart() {
+void Cluster::stop() {
+  if (postmaster_ && postmaster_->wait_for({}) == killed_status)
+    remove_interlock_segment(data_folder_);
   postmaster_.reset();
+}
+
+void Cluster::crash_and_restart() {
+  stop();
   or_throw(ftruncate(log_.get(), 0), "clear the log");
   start();
 }
 
 Loss Cluster::explain_lost_connection(const std::optional<SqlError>& last_error) {
   // After a crash the postmaster logs the cause and exits. After a mere FATAL it lives on.
-  postmaster_->wait_for(10s);
-  postmaster_.reset();
+  const bool killed = postmaster_->wait_for(10s) == killed_status;
+  stop();
+  if (killed) return {true, "killed", "the postmaster was terminated by signal 9: Killed"};
   return loss_from_log(log(), last_error);
 }
 

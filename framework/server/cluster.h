@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "framework/model/control.h"
+#include "framework/model/outcome.h"
 #include "framework/server/connection.h"
 #include "framework/server/shared_memory.h"
 #include "framework/server/site.h"
@@ -12,6 +13,17 @@ namespace streamcheck {
 
 using Settings = std::map<std::string, std::string>;
 
+// The cluster is unusable afterwards. In a case this is part of the outcome; elsewhere it ends the
+// run.
+struct ServerLost : CannotTest {
+  explicit ServerLost(Loss what)
+      : CannotTest("the server failed outside a case: " + what.detail,
+                   "Check the machine's load and memory, and that this install passes "
+                   "PostgreSQL's own tests."),
+        loss(std::move(what)) {}
+  Loss loss;
+};
+
 // A running server with our libraries loaded, on a private socket and no TCP port. It dies with
 // the thread that made it.
 class Cluster {
@@ -19,9 +31,9 @@ class Cluster {
   Cluster(const Site& site, std::filesystem::path data_folder, Settings settings);
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
-  ~Cluster() = default;
+  ~Cluster() { stop(); }
 
-  // Waits for the server to come up.
+  // Waits for the server to come up. Throws ServerLost if it came up and has died, or was killed.
   std::unique_ptr<Connection> connect();
 
   // Gives false if the server crashes or hangs instead.
@@ -44,6 +56,7 @@ class Cluster {
 
  private:
   void start();
+  void stop();
 
   const Site& site_;
   std::filesystem::path data_folder_;

@@ -21,6 +21,10 @@ bool is_ready(const std::string& log) {
   return log.find("ready to accept connections") != std::string::npos;
 }
 
+bool child_was_killed(const std::string& log) {
+  return rest_of_line(log, "was terminated by signal ").value_or("").starts_with("9:");
+}
+
 std::string last_lines(const std::string& log) {
   constexpr int lines = 8;
   const std::string text = "\n" + log.substr(0, log.find_last_not_of('\n') + 1);
@@ -53,9 +57,12 @@ std::vector<std::pair<std::string, std::string>> leak_warnings(const std::string
 
 void refuse_if_machine_failed(const std::string& message) {
   for (const char* sign : {"No space left on device", "Disk quota exceeded", "File too large"}) {
-    if (message.find(sign) == std::string::npos) continue;
-    throw CannotTest("the server ran out of disk space: " + last_lines(message),
-                     "Free some, or set TMPDIR to a folder with 1 GB free.");
+    const std::size_t at = message.find(sign);
+    if (at == std::string::npos) continue;
+    const std::size_t from = message.rfind('\n', at) + 1;
+    throw CannotTest(
+        "the server ran out of disk space: " + message.substr(from, message.find('\n', at) - from),
+        "Free some, or set TMPDIR to a folder with 1 GB free.");
   }
 }
 
@@ -72,7 +79,8 @@ Loss loss_from_log(const std::string& log, const std::optional<SqlError>& last_e
     return {false, "panic-" + stable_title(*line), "PANIC: " + *line};
   }
   if (const auto line = rest_of_line(log, "was terminated by signal ")) {
-    return {false, stable_title(*line), "a server process was terminated by signal " + *line};
+    return {child_was_killed(log), stable_title(*line),
+            "a server process was terminated by signal " + *line};
   }
   const std::string message = last_error ? last_error->message : last_lines(log);
   return {false, "lost-" + stable_title(message), "the connection was lost: " + message};

@@ -8,6 +8,7 @@
 namespace streamcheck {
 
 bool is_ready(const std::string& log);
+bool child_was_killed(const std::string& log);
 std::string last_lines(const std::string& log);
 
 // Titles a crash by its most telling line. Throws CannotTest if the machine is to blame.

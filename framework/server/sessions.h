@@ -7,12 +7,6 @@
 
 namespace streamcheck {
 
-// Thrown out of a run. The cluster is unusable afterwards.
-struct ServerLost : std::exception {
-  explicit ServerLost(Loss what) : loss(std::move(what)) {}
-  Loss loss;
-};
-
 inline constexpr std::chrono::seconds default_hang_timeout{20};
 
 // For one of our own statements, whose failure is no finding.
