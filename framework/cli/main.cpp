@@ -4,16 +4,21 @@
 
 #include "framework/cli/arguments.h"
 #include "framework/cli/commands.h"
+#include "framework/cli/outputs.h"
 #include "framework/model/errors.h"
 #include "framework/server/connection.h"
 #include "framework/server/interruption.h"
+#include "framework/server/process.h"
 
 int main(int argc, char** argv) {
   using namespace streamcheck;
   ignore_libpq_environment();
   catch_interruptions();
   try {
-    return dispatch(argc, argv);
+    fill_closed_standard_streams();
+    const int status = dispatch(argc, argv);
+    flush_standard_output();
+    return status;
   } catch (const Interrupted&) {
     return interrupted_status();
   } catch (const CannotTest& error) {

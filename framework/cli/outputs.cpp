@@ -61,4 +61,10 @@ int conclude(const Summary& summary, const Options& options) {
   return summary.interrupted ? interrupted_status() : status_held;
 }
 
+void flush_standard_output() {
+  if (std::fflush(stdout) == 0) return;
+  throw CannotTest(fmt::format("cannot write the result: {}", std::strerror(errno)),
+                   "Send standard output to a disk that has room.");
+}
+
 }  // namespace streamcheck

@@ -15,4 +15,7 @@ void write_junit(const Summary& summary, const Options& options);
 // Prints the summary as the options ask, and gives the exit status.
 int conclude(const Summary& summary, const Options& options);
 
+// A result that a full disk has swallowed is no pass.
+void flush_standard_output();
+
 }  // namespace streamcheck

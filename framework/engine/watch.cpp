@@ -134,7 +134,9 @@ int watch(Testbed& testbed, Command command, const WatchOptions& options) {
     watcher.report_health({.warnings = {warning}}, statement);
   }
   watcher.finish();
-  return process.wait();
+  const int status = process.wait();
+  if (status != 0) refuse_if_machine_failed(log);
+  return status;
 }
 
 }  // namespace streamcheck

@@ -36,6 +36,20 @@ Descriptor lock(const fs::path& file) {
   return descriptor;
 }
 
+// Root's server runs under another account, which must be able to read what root provisions.
+class OpenUmask {
+ public:
+  OpenUmask() : before_(umask(S_IWGRP | S_IWOTH)) {
+    if (geteuid() != 0) umask(before_);
+  }
+  OpenUmask(const OpenUmask&) = delete;
+  OpenUmask& operator=(const OpenUmask&) = delete;
+  ~OpenUmask() { umask(before_); }
+
+ private:
+  mode_t before_;
+};
+
 }  // namespace
 
 fs::path cache_folder() {
@@ -52,6 +66,7 @@ fs::path cached(const std::string& name, const std::function<void(const fs::path
   std::error_code unreadable;
   if (fs::exists(stamp, unreadable)) return folder;
 
+  const OpenUmask while_making;
   const Descriptor held = lock(cache_folder() / (name + ".lock"));
   if (fs::exists(stamp)) return folder;
   fs::remove_all(folder);

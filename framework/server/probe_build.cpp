@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <future>
+#include <iterator>
 #include <set>
+#include <sstream>
 #include <thread>
 
 #include "framework/model/files.h"
@@ -32,12 +34,19 @@ std::set<fs::path> files_under(const fs::path& folder) {
   return files;
 }
 
+// As for CMake, CXX is a path, or else words such as "ccache g++".
+Arguments compiler() {
+  const char* chosen = std::getenv("CXX");
+  if (chosen == nullptr || *chosen == '\0') return {"c++"};
+  if (access(chosen, X_OK) == 0) return {chosen};
+  std::istringstream words(chosen);
+  return {std::istream_iterator<std::string>(words), {}};
+}
+
 // A killed compiler leaves its temporary files, so they go into the folder that the next attempt
 // clears.
 void compile(const Arguments& arguments, const fs::path& folder) {
-  const char* chosen = std::getenv("CXX");
-  const Finished result = run_to_end(
-      {Arguments{chosen != nullptr ? chosen : "c++"} + arguments, {"TMPDIR=" + folder.string()}});
+  const Finished result = run_to_end({compiler() + arguments, {"TMPDIR=" + folder.string()}});
   if (result.status == 0) return;
   constexpr std::size_t max_output_bytes = 3000;
   throw CannotTest(
@@ -75,7 +84,7 @@ void compile_and_link(const Install& install, const fs::path& folder) {
       }
     }));
   }
-  for (auto& compiler : compilers) compiler.get();
+  for (auto& running : compilers) running.get();
   compile(objects + Arguments{"-shared", "-o", folder / library_name, "-Wl,--as-needed", "-lfiu",
                               "-lZydis"},
           folder);

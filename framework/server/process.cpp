@@ -116,6 +116,12 @@ Finished run_to_end(Command command) {
   return {status, text};
 }
 
+void fill_closed_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) or_throw(open("/dev/null", O_RDWR), "open /dev/null");
+  }
+}
+
 std::optional<std::filesystem::path> find_program(const std::string& name) {
   const char* path = std::getenv("PATH");
   std::istringstream folders(path != nullptr ? path : "");

@@ -58,6 +58,9 @@ struct Finished {
 
 Finished run_to_end(Command command);
 
+// A descriptor of ours that took the place of a closed standard stream would be lost in a child.
+void fill_closed_standard_streams();
+
 std::optional<std::filesystem::path> find_program(const std::string& name);
 
 }  // namespace streamcheck

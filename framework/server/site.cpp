@@ -2,6 +2,7 @@
 
 #include <pwd.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/un.h>
 
 #include "framework/server/locations.h"
@@ -37,11 +38,22 @@ void require_usable_for_sockets(const fs::path& folder) {
                    "Set TMPDIR to a folder of at most 60 characters, none of them , : ; or \".");
 }
 
+void require_usable_for_libraries(const fs::path& folder) {
+  struct statvfs mount {};
+  or_throw(statvfs(folder.c_str(), &mount), "inspect " + folder.string());
+  if ((mount.f_flag & ST_NOEXEC) == 0) return;
+  throw CannotTest(
+      fmt::format("{} is mounted noexec, so the server cannot load our libraries from it",
+                  folder.parent_path().string()),
+      "Set TMPDIR to a folder on another file system.");
+}
+
 }  // namespace
 
 Site::Site(Install install, const Announce& announce)
     : install_(std::move(install)), account_(server_account(install_)) {
   require_usable_for_sockets(folder());
+  require_usable_for_libraries(folder());
   for (const fs::path& library : {build_probe(install_, announce), fault_library()}) {
     fs::copy_file(library, folder() / library.filename());
     fs::permissions(folder() / library.filename(), fs::perms::others_read, fs::perm_options::add);

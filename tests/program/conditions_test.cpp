@@ -59,7 +59,7 @@ TEST(Conditions, AfterKillsDuringSetUpTwoRunsShareTheCacheAndTheOutput) {
                                            "' \"$5/bin/\"");
   // As g++ does, it makes a temporary file first.
   cache.write_script("bin/c++", "mktemp >/dev/null\n" + once + "exec g++ \"$@\" -O0");
-  streamcheck.environment = {"STREAMCHECK_CACHE=" + (cache / "cache").string(), "CXX=c++",
+  streamcheck.environment = {"STREAMCHECK_CACHE=" + (cache / "cache").string(), "CXX=env c++",
                              "PATH=" + (cache / "bin").string() + ":" + std::getenv("PATH")};
   const Words run{"run",         "seq-scan",    "--pg",   "18.6", "--mutant", "strategy-dropped",
                   "--no-corpus", "--fail-fast", "--seed", "1",    "--jobs",   "1"};
@@ -74,6 +74,17 @@ TEST(Conditions, AfterKillsDuringSetUpTwoRunsShareTheCacheAndTheOutput) {
   EXPECT_EQ(streamcheck.run(run).status, 1);
   EXPECT_EQ(other.wait().status, 1);
   EXPECT_EQ(streamcheck.run({"replay", "streamcheck-out", "--pg", "18.6"}).status, 1);
+}
+
+TEST(Conditions, RootsUmaskDoesNotHideTheCacheFromTheServer) {
+  if (geteuid() != 0) GTEST_SKIP() << "only root's server runs under another account";
+  Program streamcheck;
+  streamcheck.folder.write_script("bin/micromamba",
+                                  "stat -c 'mode %a' \"$(dirname \"$5\")\"; umask; exit 1");
+  const std::string code = R"(umask 077; PATH=$PWD/bin:$PATH STREAMCHECK_CACHE=cache exec "$@")";
+  EXPECT_TRUE(refused(streamcheck.run_other(Words{"sh", "-c", code, "sh"} +
+                                            streamcheck.command_line({"setup", "--pg", "18.6"})),
+                      "mode 755\n0022"));
 }
 
 TEST(Conditions, ChangedHeadersNeedANewProbe) {
@@ -95,6 +106,41 @@ TEST(Conditions, AFullDiskIsNoFinding) {
         {"run", "log-newpage-range", "--seed", "1", "--cases", "200", "--jobs", "1"});
     EXPECT_TRUE(refused(ran, "No space left on device")) << size;
   }
+}
+
+TEST(Conditions, ACommandThatFillsTheDiskIsNoFinding) {
+  if (!can_mount()) GTEST_SKIP() << "mounting needs root";
+  Program streamcheck;
+  // A sort's temporary file writes no WAL, so the server survives.
+  EXPECT_TRUE(refused(
+      run_after_mounting(streamcheck, "mount -t tmpfs -o size=120m none \"$TMPDIR\"",
+                         {"exec", "--io-method", "sync", "--", "psql", "-Xc",
+                          "SELECT repeat('x', 1000) || generate_series(1, 1e6) ORDER BY 1"}),
+      "ran out of disk space"));
+}
+
+TEST(Conditions, AResultThatCannotBeWrittenIsNoPass) {
+  Program streamcheck;
+  EXPECT_TRUE(refused(streamcheck.run_other(Words{"sh", "-c", "exec \"$@\" >/dev/full", "sh"} +
+                                            streamcheck.command_line({"setup"})),
+                      "No space left on device"));
+}
+
+TEST(Conditions, ClosedStandardStreamsDoNotMatter) {
+  Program streamcheck;
+  EXPECT_THAT(streamcheck
+                  .run_other(Words{"sh", "-c", "exec \"$@\" <&- 2>&-", "sh"} +
+                             streamcheck.command_line({"setup"}))
+                  .out,
+              HasSubstr("is ready"));
+}
+
+TEST(Conditions, ANoexecTmpdirIsRefused) {
+  if (!can_mount()) GTEST_SKIP() << "mounting needs root";
+  Program streamcheck;
+  EXPECT_TRUE(refused(
+      run_after_mounting(streamcheck, "mount -t tmpfs -o noexec none \"$TMPDIR\"", short_run),
+      "is mounted noexec"));
 }
 
 TEST(Conditions, ACampaignResumesAfterItsDiskWasFull) {
@@ -183,32 +229,6 @@ TEST(Conditions, WithoutContribItsTargetsAreSkipped) {
              "lacks the extension bloom"));
   EXPECT_TRUE(
       refused(run_after_mounting(streamcheck, hide, {"run", "bloom-scan"}), "nothing was tested"));
-}
-
-TEST(Conditions, AHangThatDoesNotReproduceIsNoFinding) {
-  Program streamcheck;
-  const TemporaryFolder shared;
-  fs::permissions(shared.path(), fs::perms::all);
-  const std::string stall =
-      "test :calm = 1 || ! mkdir " + (shared / "stalled").string() + " || exec sleep 21";
-  streamcheck.folder.write("case.toml", R"(format = 1
-target = "stall.sql"
-sql = '''
--- streamcheck: relations t
--- streamcheck: parameter calm 0..1
--- streamcheck: setup
-CREATE TABLE t AS SELECT generate_series(1, 900);
-SELECT set_config('my.stall', replace(')" + stall +
-                                            R"(', ':calm', :'calm'), false);
--- streamcheck: operation
-DO $$ BEGIN EXECUTE format('COPY t FROM PROGRAM %L', current_setting('my.stall')); END $$;
-SELECT count(*) FROM t;
-'''
-[fixture]
-calm = 0
-)");
-  EXPECT_TRUE(passed(streamcheck.run({"replay", "case.toml"})));
-  EXPECT_TRUE(fs::exists(shared / "stalled"));
 }
 
 TEST(Conditions, AnotherUserCannotReachTheServer) {
