@@ -49,30 +49,39 @@ std::vector<Case> Search::cases_of(const Batch& batch, Number example_blocks) co
   std::vector<Case> cases = batch.parent
                                 ? generator.variations(*batch.parent, index, example_blocks)
                                 : generator.batch(index, example_blocks);
-  if (options_.cases)
-    cases.resize(
-        std::min(std::ssize(cases), *options_.cases - batch.index * generator.batch_size()));
   for (Case& tested : cases) tested.mutant = options_.mutant;
   return cases;
+}
+
+bool Search::is_within_cases(const Lane& lane, Number batch, Number place) const {
+  return !options_.cases || batch * lane.generator.batch_size() + place < *options_.cases;
+}
+
+std::optional<Number> Search::next_index(const Lane& lane) const {
+  for (const auto& [index, done] : lane.position.unfinished) {
+    if (!lane.running.contains(index) && is_within_cases(lane, index, done)) return index;
+  }
+  const Number fresh = lane.position.batches;
+  return is_within_cases(lane, fresh, 0) ? std::optional(fresh) : std::nullopt;
 }
 
 std::optional<Search::Batch> Search::next_batch() {
   const std::lock_guard lock(mutex_);
   Lane* poorest = nullptr;
   for (Lane& lane : lanes_) {
-    const Number cases = lane.position.batches * lane.generator.batch_size();
-    const bool done = lane.skipped || (options_.cases && cases >= *options_.cases) ||
-                      (lane.started && out_of_time());
+    const bool done = lane.skipped || !next_index(lane) || (lane.started && out_of_time());
     if (!done && (poorest == nullptr || lane.seconds * poorest->target->share_of_time <
                                             poorest->seconds * lane.target->share_of_time))
       poorest = &lane;
   }
   if (poorest == nullptr || testbed_.stopping()) return std::nullopt;
 
-  const Number index = poorest->position.batches++;
-  poorest->unfinished.insert(index);
+  const Number index = *next_index(*poorest);
+  poorest->position.batches = std::max(poorest->position.batches, index + 1);
+  poorest->running.insert(index);
   poorest->seconds += advance_seconds;
-  return Batch{poorest, index, parent_for(*poorest, index), !std::exchange(poorest->started, true)};
+  return Batch{poorest, index, poorest->position.unfinished[index], parent_for(*poorest, index),
+               !std::exchange(poorest->started, true)};
 }
 
 void Search::keep_if_new(Lane& lane, const Examined& examined) {
@@ -85,19 +94,26 @@ void Search::keep_if_new(Lane& lane, const Examined& examined) {
 }
 
 void Search::run_batch(const Batch& batch, Examiner& examiner, Number example_blocks) {
-  const Target& target = *batch.lane->target;
+  Lane& lane = *batch.lane;
+  const Target& target = *lane.target;
   const auto must_stop = [&] {
     stop_if_interrupted();
     return testbed_.stopping() || out_of_time();
   };
   // However short the time, no target passes without a case.
   bool owes_a_case = batch.is_first;
-  for (const Case& tested : cases_of(batch, example_blocks)) {
+  const std::vector<Case> cases = cases_of(batch, example_blocks);
+  for (Number place = batch.cases_done; place < std::ssize(cases); ++place) {
+    if (!is_within_cases(lane, batch.index, place)) return;
     if (!std::exchange(owes_a_case, false) && must_stop()) return;
-    const Examined examined = examiner.examine_generated(tested, target);
-    keep_if_new(*batch.lane, examined);
+    const Examined examined = examiner.examine_generated(cases[place], target);
+    keep_if_new(lane, examined);
     if (options_.sweep && examined.trial) sweep(examiner, *examined.trial, target, must_stop);
+    const std::lock_guard lock(mutex_);
+    lane.position.unfinished[batch.index] = place + 1;
   }
+  const std::lock_guard lock(mutex_);
+  lane.position.unfinished.erase(batch.index);
 }
 
 void Search::work(Runner& runner) {
@@ -110,7 +126,7 @@ void Search::work(Runner& runner) {
     if (calibration.skipped.empty()) run_batch(*batch, examiner, calibration.example_blocks);
 
     const std::lock_guard lock(mutex_);
-    if (!testbed_.stopping()) lane.unfinished.erase(batch->index);
+    lane.running.erase(batch->index);
     lane.skipped = !calibration.skipped.empty();
     lane.seconds += std::chrono::duration<double>(Clock::now() - started).count();
     if (!batch->is_first) lane.seconds -= advance_seconds;
@@ -120,10 +136,7 @@ void Search::work(Runner& runner) {
 SearchPositions Search::positions() {
   const std::lock_guard lock(mutex_);
   SearchPositions positions;
-  for (const Lane& lane : lanes_) {
-    SearchPosition& position = positions[lane.target->name] = lane.position;
-    if (!lane.unfinished.empty()) position.batches = *lane.unfinished.begin();
-  }
+  for (const Lane& lane : lanes_) positions[lane.target->name] = lane.position;
   return positions;
 }
 

@@ -27,7 +27,7 @@ class Search {
 
   // One worker's share.
   void work(Runner& runner);
-  // From here on, a later search runs every batch that this one has not finished.
+  // From here on, a later search runs every case that this one has not finished.
   SearchPositions positions();
 
  private:
@@ -35,7 +35,7 @@ class Search {
     const Target* target;
     Generator generator;
     SearchPosition position;
-    std::set<Number> unfinished;
+    std::set<Number> running;  // batches
     double seconds = 0;
     bool started = false;
     bool skipped = false;
@@ -43,10 +43,13 @@ class Search {
   struct Batch {
     Lane* lane;
     Number index;
+    Number cases_done;           // by an earlier search
     std::optional<Case> parent;  // if its cases are to be variations
     bool is_first;
   };
 
+  [[nodiscard]] bool is_within_cases(const Lane& lane, Number batch, Number place) const;
+  [[nodiscard]] std::optional<Number> next_index(const Lane& lane) const;
   std::optional<Batch> next_batch();
   [[nodiscard]] std::optional<Case> parent_for(const Lane& lane, Number index) const;
   [[nodiscard]] std::vector<Case> cases_of(const Batch& batch, Number example_blocks) const;

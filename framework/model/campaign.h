@@ -16,8 +16,9 @@ struct Shard {
 
 // How far the search of one target has come.
 struct SearchPosition {
-  Number batches = 0;
-  std::map<std::string, Case> kept;  // the first case to reach each mix of states
+  Number batches = 0;                   // begun
+  std::map<Number, Number> unfinished;  // for each such batch, how many of its cases have run
+  std::map<std::string, Case> kept;     // the first case to reach each mix of states
 };
 using SearchPositions = std::map<std::string, SearchPosition>;
 

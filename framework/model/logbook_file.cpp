@@ -77,6 +77,9 @@ Logbook logbook_from(const Json& json, const std::filesystem::path& file,
   for (const auto& [target, stored] : json.at("positions").items()) {
     SearchPosition& position = logbook.positions[target];
     position.batches = stored.at("batches").get<std::uint32_t>();
+    for (const auto& [batch, done] :
+         stored.value("unfinished", std::map<std::uint32_t, std::uint32_t>{}))
+      position.unfinished[batch] = done;
     for (const auto& [mix, text] : stored.at("kept").items())
       position.kept[mix] = parse_case(text, file, target_of).tested;
   }
@@ -96,7 +99,8 @@ std::string format_logbook(const Logbook& logbook, const TargetLookup& target_of
     Json kept = Json::object();
     for (const auto& [mix, tested] : position.kept)
       kept[mix] = format_case({tested}, target_of(tested));
-    json["positions"][target] = {{"batches", position.batches}, {"kept", kept}};
+    Json& stored = json["positions"][target] = {{"batches", position.batches}, {"kept", kept}};
+    if (!position.unfinished.empty()) stored["unfinished"] = position.unfinished;
   }
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }

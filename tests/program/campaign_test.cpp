@@ -49,6 +49,17 @@ TEST_P(StoppedBy, ItResumesWithItsFindingAndFinishesIt) {
 }
 INSTANTIATE_TEST_SUITE_P(Campaign, StoppedBy, testing::Values(SIGKILL, SIGINT));
 
+TEST(Campaign, RunsTheSameCasesInPiecesAsInOneGo) {
+  Program streamcheck;
+  const Words fuzz{"fuzz", "amcheck-heap", "--seed", "4", "--io-method", "sync", "--json"};
+  const json whole = streamcheck.run(fuzz + Words{"--cases", "40", "--out", "whole"}).json();
+  EXPECT_EQ(streamcheck.run(fuzz + Words{"--cases", "3"}).json()["cases"], 3);
+  EXPECT_EQ(streamcheck.run(fuzz + Words{"--cases", "40", "--time", "0.001"}).json()["cases"], 4);
+  const json pieces = streamcheck.run(fuzz + Words{"--cases", "40"}).json();
+  for (const char* key : {"cases", "reached", "states", "events"})
+    EXPECT_EQ(pieces["targets"][0][key], whole["targets"][0][key]) << key;
+}
+
 TEST(Campaign, GoesOnPastCrashes) {
   // On 18.6, since from 19 on timing decides how many cases have I/O in flight at a reset.
   const Ran ran = Program().run({"fuzz", "stream-api", "--pg", "18.6", "--mutant",
