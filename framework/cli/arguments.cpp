@@ -15,10 +15,16 @@ constexpr int max_jobs = 256;
 constexpr Number max_cases = 1'000'000'000;
 constexpr double max_seconds = 366 * 86'400;
 
+// An unset shell variable must not pass on the default server.
+std::string refusal_if_empty(const std::string& install) {
+  return install.empty() ? "it is empty; name an install, or leave the option out" : "";
+}
+
 void add_install(CLI::App& command, Options& options) {
   command
       .add_option("--pg", options.pg,
                   "The install to test: a prefix, a pg_config, or a release such as 18.4")
+      ->check(refusal_if_empty)
       ->type_name("X");
 }
 
@@ -35,6 +41,7 @@ void add_servers(CLI::App& command, Options& options) {
   command
       .add_option("--baseline", options.baseline,
                   "A second install, whose own code is the legacy side")
+      ->check(refusal_if_empty)
       ->type_name("X");
   add_io_method(command, options);
 }

@@ -32,7 +32,7 @@ std::set<fs::path> case_files_at(const fs::path& path) {
   std::set<fs::path> files;
   for (const auto& entry : fs::recursive_directory_iterator(path)) {
     const bool hidden = entry.path().filename().string().starts_with('.');
-    if (entry.path().extension() == ".toml" && !hidden) files.insert(entry.path());
+    if (has_extension(entry.path(), ".toml") && !hidden) files.insert(entry.path());
   }
   if (files.empty()) {
     throw CannotTest(fmt::format("{} holds no case file", path.string()),

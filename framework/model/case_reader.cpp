@@ -187,7 +187,23 @@ Case read_header(const toml::table& root) {
   return tested;
 }
 
+// toml++ recurses once for each part of a dotted key, and sets no limit.
+void refuse_endless_keys(const std::string& text, const std::filesystem::path& file) {
+  constexpr int max_dots = 10'000;
+  int line = 1;
+  int dots = 0;
+  for (const char character : text) {
+    if (character == '\n') ++line;
+    if (character == '\n' || character == ',') dots = 0;
+    if (character != '.' || ++dots <= max_dots) continue;
+    throw CannotTest(
+        fmt::format("{}:{}: a key has more than {} parts", file.string(), line, max_dots),
+        "Check that it is the right file.");
+  }
+}
+
 toml::table parse_toml(const std::string& text, const std::filesystem::path& file) {
+  refuse_endless_keys(text, file);
   try {
     return toml::parse(text, file.string());
   } catch (const toml::parse_error& error) {

@@ -31,8 +31,10 @@ std::string finding_text(const Summary& summary, const Finding& finding) {
 }
 
 std::string replay_command_of(const Summary& summary, const Finding& finding) {
+  const std::string file = finding.file;
   return command_line(std::vector<std::string>{"streamcheck", "replay"} +
-                      summary.install_arguments + std::vector{finding.file.string()});
+                      summary.install_arguments +
+                      std::vector{file.starts_with('-') ? "./" + file : file});
 }
 
 std::string verdict_of(const Summary& summary, const TargetTally& target) {

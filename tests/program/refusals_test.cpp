@@ -7,6 +7,8 @@ TEST(Refuses, AMissingOrOldPostgres) {
   Program streamcheck;
   EXPECT_TRUE(
       refused(streamcheck.run({"run", "--pg", "/no/such/place"}), "there is no PostgreSQL at"));
+  EXPECT_TRUE(refused(streamcheck.run({"run", "--pg", ""}), "--pg: it is empty"));
+  EXPECT_TRUE(refused(streamcheck.run({"run", "--baseline", ""}), "--baseline: it is empty"));
   EXPECT_TRUE(refused(streamcheck.run({"run", "--pg", "16.4"}), "too old"));
   streamcheck.folder.write_script("old/bin/pg_config",
                                   "printf 'PostgreSQL 16.2\\na\\nb\\nc\\nd\\n'");
@@ -49,6 +51,9 @@ TEST(Refuses, AMalformedOrHugeFile) {
   EXPECT_TRUE(refused(streamcheck.run({"replay", "bad.toml"}), "bad.toml:2"));
   streamcheck.folder.write("deep.toml", "format = " + std::string(500'000, '['));
   EXPECT_TRUE(refused(streamcheck.run({"replay", "deep.toml"}), "deep.toml:1"));
+  streamcheck.folder.write("cases/DOTTED.TOML",
+                           fmt::format("[{}]", fmt::join(Words(400'000, "a"), ".")));
+  EXPECT_TRUE(refused(streamcheck.run({"replay", "cases"}), "DOTTED.TOML:1"));
   streamcheck.folder.write("huge.sql", std::string(2'000'000, ' '));
   EXPECT_TRUE(refused(streamcheck.run({"run", "huge.sql"}), "the limit is"));
 }
