@@ -9,6 +9,7 @@ namespace streamcheck {
 
 std::string junit_report(const Summary& summary) {
   std::string cases;
+  int tests = 0;
   int failures = 0;
   int skipped = 0;
   const auto skip = [&](const std::string& reason) {
@@ -17,6 +18,7 @@ std::string junit_report(const Summary& summary) {
   };
   const auto add = [&](const std::string& target, const std::string& name, double seconds,
                        const std::string& content) {
+    ++tests;
     cases += fmt::format(
         "    <testcase classname=\"streamcheck.{}\" name=\"{}\" time=\"{:.3f}\">{}</testcase>\n",
         escaped(target), escaped(name), seconds, content);
@@ -38,9 +40,15 @@ std::string junit_report(const Summary& summary) {
                             escaped(finding_text(summary, finding)))
               : skip("known upstream bug: " + finding.known->cause));
   }
-  const std::string counts = fmt::format(
-      R"(tests="{}" failures="{}" errors="0" skipped="{}" time="{:.3f}")",
-      summary.targets.size() + summary.findings.size(), failures, skipped, summary.seconds);
+  if (const int status = summary.command_status.value_or(0); status != 0) {
+    ++failures;
+    add(summary.targets.at(0).name, "command", 0,
+        fmt::format(R"(<failure type="command" message="the command exited with status {}"/>)",
+                    status));
+  }
+  const std::string counts =
+      fmt::format(R"(tests="{}" failures="{}" errors="0" skipped="{}" time="{:.3f}")", tests,
+                  failures, skipped, summary.seconds);
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite "
       "name=\"streamcheck on PostgreSQL {1}\" {0}>\n{2}  </testsuite>\n</testsuites>\n",

@@ -16,6 +16,14 @@ TEST(Junit, KeepsAnyMessageAsText) {
               HasSubstr("message=\"&#60;a b=&#34;&#38;&#34;&#62;\uFFFD\uFFFD\""));
 }
 
+TEST(Junit, FailsOnAFailedCommand) {
+  Summary summary{.targets = {{.name = "exec", .cases = 3}}, .command_status = 0};
+  EXPECT_THAT(junit_report(summary), HasSubstr(R"(tests="1" failures="0")"));
+  summary.command_status = 3;
+  EXPECT_THAT(junit_report(summary), testing::AllOf(HasSubstr(R"(tests="2" failures="1")"),
+                                                    HasSubstr("exited with status 3")));
+}
+
 TEST(Junit, FailsOnAKnownBugOnlyIfStrict) {
   Summary summary = with_a_finding("m");
   summary.findings[0].known = KnownBug{"cause"};
