@@ -9,6 +9,9 @@ namespace streamcheck::properties {
 namespace {
 
 void judge(const Trial& trial, Verdict& verdict) {
+  const Run& clean = trial.streamified.clean;
+  if (trial.script.may_fail && !trial.tested.sql.empty() && clean.error && !is_void(clean))
+    verdict.excused.insert("the operation fails without a fault, so `expect` is not checked");
   const auto legacy = shortfall_of(trial.script, trial.legacy.clean);
   const auto streamified = shortfall_of(trial.script, trial.streamified.clean);
   if (!streamified && (!legacy || trial.sides.legacy_by == LegacyBy::baseline)) return;

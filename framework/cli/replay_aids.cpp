@@ -45,11 +45,11 @@ std::string stock_script(const SavedCase& saved, const Target& target, const Exa
   Settings start = settings_among(saved.tested, server_settings());
   start["io_method"] = saved.tested.io_method;
   start.insert(pool_settings.begin(), pool_settings.end());
-  Settings session = settings_among(saved.tested, session_settings());
-  session.insert(planner_settings.begin(), planner_settings.end());
-  return psql_script(*examined.trial, target, *failure,
-                     {server.install().version, server.supported(start), server.supported(session),
-                      probe_functions()});
+  const Settings session = settings_among(saved.tested, session_settings());
+  return psql_script(
+      *examined.trial, target, *failure,
+      {server.install().version, server.supported(start), server.supported(planner_settings),
+       server.supported(session), probe_functions()});
 }
 
 void replay_under_debugger(const SavedCase& saved, const Target& target, const Examined& examined,

@@ -60,6 +60,8 @@ Summary closing_summary(Testbed& testbed) {
 }
 
 void note_what_never_happened(Summary& summary, const Targets& targets) {
+  if (summary.cases() + summary.corpus_cases == 0)
+    summary.notes.emplace_back("no case was run, so nothing was checked");
   std::vector<std::string> unfaulted;
   for (const Target* target : targets) {
     const TargetTally& tally = tally_of(summary, target->name);

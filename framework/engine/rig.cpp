@@ -52,7 +52,9 @@ void Rig::provide_fixture(const Script& script) {
   ++fixtures_built_;
   if (sessions().has_second()) require({.sql = "DISCARD ALL", .session = Session::second});
   require({"DISCARD ALL"});
-  require({"DROP SCHEMA IF EXISTS public CASCADE; CREATE SCHEMA public"});
+  require(
+      {"DROP SCHEMA IF EXISTS public CASCADE; CREATE SCHEMA public; "
+       "GRANT USAGE ON SCHEMA public TO PUBLIC"});
   first_transaction_ =
       require({"SELECT pg_snapshot_xmax(pg_current_snapshot()) FROM seed()"}).at(0);
   for (const Statement& statement : script.setup) require(statement);

@@ -97,6 +97,9 @@ uint64 digest(Relation relation, ForkNumber fork, BlockNumber block, Transaction
   UnlockReleaseBuffer(buffer);
 
   Page page = copy.data;
+  // Reading a new page of a map initialises it without dirtying it, so eviction may undo that.
+  if (PageIsNew(page) && (fork == FSM_FORKNUM || fork == VISIBILITYMAP_FORKNUM))
+    PageInit(page, BLCKSZ, 0);
   if (PageIsNew(page)) return 0;
   mask_page_lsn_and_checksum(page);
   if (fork == MAIN_FORKNUM) mask_main_fork(relation, page, block, first);

@@ -36,8 +36,13 @@ Relation open_watched(int index) {
   if (wants_toast) name.remove_suffix(toast_suffix.size());
 
   List* parts = stringToQualifiedNameList(pnstrdup(name.data(), name.size()), nullptr);
-  Relation relation =
-      relation_openrv_extended(makeRangeVarFromNameList(parts), AccessShareLock, true);
+  RangeVar* wanted = makeRangeVarFromNameList(parts);
+  Relation relation = relation_openrv_extended(wanted, AccessShareLock, true);
+  // A set-up may empty the search path, as pg_dump's output does.
+  if (relation == nullptr && wanted->schemaname == nullptr) {
+    wanted->schemaname = pstrdup("public");
+    relation = relation_openrv_extended(wanted, AccessShareLock, true);
+  }
   if (relation == nullptr || !wants_toast) return relation;
 
   const Oid toast = relation->rd_rel->reltoastrelid;

@@ -56,6 +56,13 @@ std::string echo(const std::string& text) {
   return "\\echo " + quoted + "\n";
 }
 
+std::string set_statements(const SettingTexts& settings) {
+  std::string text;
+  for (const auto& [name, value] : settings)
+    text += fmt::format("SET {} = {};\n", name, quote_literal(value));
+  return text;
+}
+
 std::string statement_text(const Statement& statement) {
   if (statement.session == Session::under_test) return statement.sql + ";\n";
   return fmt::format("SELECT dblink_exec('second', {});\n", quote_literal(statement.sql));
@@ -188,11 +195,10 @@ std::string demonstration(const Trial& trial, const Failure& failure) {
 std::string psql_script(const Trial& trial, const Target& target, const Failure& failure,
                         const StockServer& server) {
   require_plain_sql(trial);
-  std::string body =
-      "\n" + first_of(trial.script.setup, trial.script.setup.size()) + "\n" + cache_set_up(trial);
-  for (const auto& [name, value] : server.session_settings)
-    body += fmt::format("SET {} = {};\n", name, quote_literal(value));
-  body += "\n" + demonstration(trial, failure);
+  const std::string body = "\n" + set_statements(server.settings_before_set_up) + "\n" +
+                           first_of(trial.script.setup, trial.script.setup.size()) + "\n" +
+                           cache_set_up(trial) + set_statements(server.settings_before_steps) +
+                           "\n" + demonstration(trial, failure);
   const std::string functions =
       functions_for(body, server.function_definitions + target.definitions);
 

@@ -11,7 +11,8 @@ using SettingTexts = std::map<std::string, std::string>;
 struct StockServer {
   std::string version;
   SettingTexts start_settings;
-  SettingTexts session_settings;
+  SettingTexts settings_before_set_up;  // which the set-up may change
+  SettingTexts settings_before_steps;
   std::string function_definitions;  // all that streamcheck adds to a cluster
 };
 

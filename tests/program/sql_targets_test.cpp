@@ -124,6 +124,31 @@ TEST(SqlTargets, MayChangeTheSearchPathAndTheRole) {
   EXPECT_EQ(ran.status, 0) << ran;
 }
 
+TEST(SqlTargets, HaveTheirFaultsWithAnEmptySearchPath) {
+  const Ran ran =
+      run_sql("t",
+              "GRANT SELECT ON t TO pg_monitor; SET search_path = ''; SET ROLE pg_monitor;\n"
+              "-- streamcheck: operation read-only\nTABLE public.t;",
+              {"--seed", "1", "--cases", "100", "--mutant", "eio-ends-stream", "--fail-fast"});
+  EXPECT_EQ(ran.status, 1) << ran;
+}
+
+TEST(SqlTargets, GetNoFalseFindingFromAMapPageThatWasOnlyRead) {
+  const Ran ran = run_sql("u", R"(-- streamcheck: parameter rows 0..2000
+CREATE TABLE u AS SELECT id, repeat('x', 200) FROM generate_series(1, :rows) id;
+-- streamcheck: operation compare-pages
+INSERT INTO u TABLE u;)",
+                          {"--seed", "2", "--cases", "150", "--jobs", "1"});
+  EXPECT_EQ(ran.status, 0) << ran;
+}
+
+TEST(SqlTargets, SayWhenTheOperationFailsWithoutAFault) {
+  const Ran ran = run_sql(
+      "t", "-- streamcheck: parameter n 0..1\n-- streamcheck: operation\nSELECT id / :n FROM t;",
+      {"--seed", "1", "--cases", "16"});
+  EXPECT_THAT(ran.out, HasSubstr("the operation fails without a fault"));
+}
+
 TEST(SqlTargets, SayWhatAShortRunHasNotTried) {
   const Ran ran = run_sql(
       "t", "-- streamcheck: operation\nTABLE t;\n-- streamcheck: event e\nSELECT;", one_plain_case);
