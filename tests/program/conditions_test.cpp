@@ -82,8 +82,7 @@ TEST(Conditions, RootsUmaskDoesNotHideTheCacheFromTheServer) {
   streamcheck.folder.write_script("bin/micromamba",
                                   "stat -c 'mode %a' \"$(dirname \"$5\")\"; umask; exit 1");
   const std::string code = R"(umask 077; PATH=$PWD/bin:$PATH STREAMCHECK_CACHE=cache exec "$@")";
-  EXPECT_TRUE(refused(streamcheck.run_other(Words{"sh", "-c", code, "sh"} +
-                                            streamcheck.command_line({"setup", "--pg", "18.6"})),
+  EXPECT_TRUE(refused(streamcheck.start_in_shell(code, {"setup", "--pg", "18.6"}).wait(),
                       "mode 755\n0022"));
 }
 
@@ -121,17 +120,13 @@ TEST(Conditions, ACommandThatFillsTheDiskIsNoFinding) {
 
 TEST(Conditions, AResultThatCannotBeWrittenIsNoPass) {
   Program streamcheck;
-  EXPECT_TRUE(refused(streamcheck.run_other(Words{"sh", "-c", "exec \"$@\" >/dev/full", "sh"} +
-                                            streamcheck.command_line({"setup"})),
+  EXPECT_TRUE(refused(streamcheck.start_in_shell("exec \"$@\" >/dev/full", {"setup"}).wait(),
                       "No space left on device"));
 }
 
 TEST(Conditions, ClosedStandardStreamsDoNotMatter) {
   Program streamcheck;
-  EXPECT_THAT(streamcheck
-                  .run_other(Words{"sh", "-c", "exec \"$@\" <&- 2>&-", "sh"} +
-                             streamcheck.command_line({"setup"}))
-                  .out,
+  EXPECT_THAT(streamcheck.start_in_shell("exec \"$@\" <&- 2>&-", {"setup"}).wait().out,
               HasSubstr("is ready"));
 }
 

@@ -95,10 +95,9 @@ TEST(Replay, WaitsBeforeTheFailingStepWithALiveBackend) {
   Program streamcheck;
   mkfifo((streamcheck.folder / "keyboard").c_str(), S_IRWXU);
   std::fstream keyboard(streamcheck.folder / "keyboard", std::ios::in | std::ios::out);
-  Running replay = streamcheck.start_other(
-      Words{"sh", "-c", "exec \"$@\" <keyboard", "sh"} +
-      streamcheck.command_line(
-          {"replay", "--wait", known_bug("rescan-frees-the-strategy"), "--pg", "18.6"}));
+  Running replay = streamcheck.start_in_shell(
+      "exec \"$@\" <keyboard",
+      {"replay", "--wait", known_bug("rescan-frees-the-strategy"), "--pg", "18.6"});
   ASSERT_TRUE(eventually([&] { return replay.err().find("press Enter") != std::string::npos; }))
       << replay.err();
   EXPECT_THAT(replay.err(), HasSubstr("rescan_with_params"));

@@ -103,6 +103,10 @@ Running Program::start(const Words& arguments) const {
   return start_other(command_line(arguments));
 }
 
+Running Program::start_in_shell(const std::string& code, const Words& arguments) const {
+  return start_other(Words{"sh", "-c", code, "sh"} + command_line(arguments));
+}
+
 Running Program::start_other(const Words& command) const {
   Words words{"env", "--default-signal", "--chdir", folder.path(),
               "TMPDIR=" + tmpdir.path().string()};

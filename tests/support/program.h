@@ -69,6 +69,8 @@ class Program {
   [[nodiscard]] Words command_line(Words arguments) const;
   Ran run(const Words& arguments) const { return start(arguments).wait(); }
   [[nodiscard]] Running start(const Words& arguments) const;
+  // Runs the shell code, in which "$@" is the command line.
+  [[nodiscard]] Running start_in_shell(const std::string& code, const Words& arguments) const;
 
   // Any other command, in the same surroundings.
   Ran run_other(const Words& command) const { return start_other(command).wait(); }
