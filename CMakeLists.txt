@@ -4,6 +4,7 @@ project(streamcheck VERSION 0.1.0 LANGUAGES CXX
 
 set(STREAMCHECK_PG "" CACHE STRING "What the tests give to --pg; empty for the default server")
 option(STREAMCHECK_SANITIZE "Build the driver with AddressSanitizer and UBSan" OFF)
+option(CMAKE_UNITY_BUILD "Compile many files as one" ON)
 option(BUILD_TESTING "Build the tests" ON)
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
@@ -25,40 +26,68 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(fiu REQUIRED IMPORTED_TARGET libfiu)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(liburing REQUIRED liburing)
+pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(Threads REQUIRED)
-find_package(tomlplusplus REQUIRED)
 
 # Preloaded into the server, so it is never sanitized and exports only its wrappers.
+# The fortified headers would define pread inline.
 file(GLOB fault_sources CONFIGURE_DEPENDS faults/*.cpp)
 add_library(streamcheck_faults MODULE ${fault_sources})
-target_compile_options(streamcheck_faults PRIVATE -O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics)
+target_compile_options(streamcheck_faults PRIVATE -O2 -U_FORTIFY_SOURCE -fno-exceptions -fno-rtti -fno-threadsafe-statics)
 target_link_libraries(streamcheck_faults PRIVATE PkgConfig::fiu ${CMAKE_DL_LIBS} -Wl,--as-needed)
 set_target_properties(streamcheck_faults PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY lib/streamcheck)
 
-file(GLOB driver_sources CONFIGURE_DEPENDS
-  framework/model/*.cpp framework/server/*.cpp framework/engine/*.cpp framework/fixtures/*.cpp
-  framework/sql/*.cpp framework/report/*.cpp framework/cli/*.cpp properties/*.cpp targets/*.cpp targets/*/*.cpp)
-list(FILTER driver_sources EXCLUDE REGEX "/cli/main.cpp$")
-add_library(streamcheck_driver STATIC ${driver_sources})
-set_source_files_properties(framework/cli/arguments.cpp PROPERTIES
-  COMPILE_DEFINITIONS STREAMCHECK_VERSION="${PROJECT_VERSION}"
-  COMPILE_OPTIONS -O0)
-target_link_libraries(streamcheck_driver PUBLIC
-  CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libpq rapidcheck Threads::Threads
-  tomlplusplus::tomlplusplus)
+add_library(streamcheck_libraries INTERFACE)
+target_link_libraries(streamcheck_libraries INTERFACE
+  fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libpq PkgConfig::tomlplusplus rapidcheck
+  Threads::Threads)
 if(STREAMCHECK_SANITIZE)
-  target_compile_options(streamcheck_driver PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_link_options(streamcheck_driver PUBLIC -fsanitize=address,undefined)
+  target_compile_options(streamcheck_libraries INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(streamcheck_libraries INTERFACE -fsanitize=address,undefined)
 endif()
 
-add_executable(streamcheck framework/cli/main.cpp)
-target_link_libraries(streamcheck PRIVATE streamcheck_driver)
+# A part is compiled as one unit, since its files would spend most of their time on the same
+# headers and templates. -DCMAKE_UNITY_BUILD=OFF shows a missing include.
+function(add_part target name)
+  list(TRANSFORM ARGN APPEND "/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${ARGN})
+  list(FILTER sources EXCLUDE REGEX "^targets/.*/server/")
+  target_sources(${target} PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# All that runs for each case.
+add_library(streamcheck_driver OBJECT)
+set(stages framework/engine)
+add_part(streamcheck_driver cases framework/fixtures targets)
+add_part(streamcheck_driver model framework/model)
+add_part(streamcheck_driver generators ${stages}/generate ${stages}/shrink framework/sql)
+add_part(streamcheck_driver execution ${stages}/execute framework/server framework/system)
+add_part(streamcheck_driver judging ${stages}/judge ${stages}/record ${stages}/search properties)
+target_link_libraries(streamcheck_driver PUBLIC streamcheck_libraries)
+
+# All that runs once for a command, and is not worth optimising. As an archive it is linked after the
+# driver's objects, so the templates that both use are the driver's optimised ones.
+add_library(streamcheck_commands STATIC)
+add_part(streamcheck_commands commands framework/commands framework/report)
+target_compile_options(streamcheck_commands PRIVATE -O0)
+target_link_libraries(streamcheck_commands PUBLIC streamcheck_libraries)
+
+add_library(streamcheck_cli STATIC)
+add_part(streamcheck_cli cli framework/cli)
+target_compile_definitions(streamcheck_cli PRIVATE STREAMCHECK_VERSION="${PROJECT_VERSION}")
+target_compile_options(streamcheck_cli PRIVATE -O0)
+target_link_libraries(streamcheck_cli PRIVATE streamcheck_commands CLI11::CLI11)
+
+add_executable(streamcheck)
+target_link_libraries(streamcheck PRIVATE streamcheck_driver streamcheck_cli)
 set_target_properties(streamcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 
 include(cmake/data.cmake)

@@ -1,20 +1,27 @@
 // Each of these measures its sides in turn in one run, and prints the ratio.
 #pragma once
 
-#include "framework/engine/search.h"
+#include "framework/engine/search/search.h"
+#include "framework/engine/search/sources/generated_cases.h"
 
 namespace streamcheck {
 
 template <typename Work>
 double seconds_of(Work work) {
-  const auto started = std::chrono::steady_clock::now();
+  const Stopwatch stopwatch;
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+  return stopwatch.elapsed().count();
 }
 
-// Runs a search to its end, and leaves its findings in the server's scratch folder.
-Summary run_search(const Server& server, const Target& target, SearchOptions options, int jobs,
-                   const std::function<void(Testbed&)>& adjust = {});
+// With every property. Its findings go into the server's scratch folder.
+struct BenchmarkSearch {
+  BenchmarkSearch(const Server& server, SearchOptions options);
+  Summary run(const Target& target, GenerationOptions generation);
+
+  std::vector<std::string> io_methods;
+  Recorder recorder;
+  Search search;
+};
 
 void cases_against_bare_libpq(const Server& server);
 void monitor_overhead(const Server& server);

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "benchmarks/benchmarks.h"
-#include "framework/engine/bench.h"
+#include "framework/engine/execute/timed_runs.h"
 #include "targets/all.h"
 
 namespace streamcheck {
@@ -9,7 +9,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-struct Hunt {
+struct TimeToFind {
   double find_seconds = 0;  // the whole budget, if it was not found
   double shrink_seconds = 0;
   Number cases = 0;
@@ -17,38 +17,31 @@ struct Hunt {
 
 // Until the first finding that is no known bug. Shrinking that is optional, and other findings are
 // not shrunk at all.
-Hunt hunt(const Server& server, const Target& target, const Mutant& mutant, SearchOptions options,
-          bool shrinks) {
-  options.mutant = mutant.name;
-  options.time = 60s;
-  const auto started = std::chrono::steady_clock::now();
-  const auto elapsed = [&] {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-  };
+TimeToFind time_to_find(const Server& server, const Target& target, const Mutant& mutant,
+                        GenerationOptions generation, bool shrinks) {
+  generation.mutant = mutant.name;
+  generation.time = {60s};
   std::optional<Finding> found;
-  Hunt result{options.time->count()};
+  TimeToFind result{generation.time.length->count()};
   std::mutex mutex;
-  run_search(server, target, options, 2, [&](Testbed& testbed) {
-    testbed.shrink_time = {};
-    testbed.on_finding = [&] {
-      const Summary summary = testbed.ledger().snapshot();
-      const auto fresh = std::ranges::find_if(
-          summary.findings, [&](const Finding& finding) { return summary.fails(finding); });
-      const std::lock_guard lock(mutex);
-      if (found || fresh == summary.findings.end()) return;
-      found = *fresh;
-      result = {elapsed(), 0, summary.cases()};
-      testbed.stop();
-    };
+  BenchmarkSearch finding(server, {.jobs = 2, .fail_fast = true, .shrink_time = {}});
+  finding.recorder.on_finding = [&] {
+    const Summary summary = finding.recorder.snapshot();
+    const auto fresh = std::ranges::find_if(
+        summary.findings, [&](const Finding& each) { return summary.fails(each); });
+    const std::lock_guard lock(mutex);
+    if (found || fresh == summary.findings.end()) return;
+    found = *fresh;
+    result = {generation.time.used.elapsed().count(), 0, summary.cases()};
+  };
+  finding.run(target, generation);
+  if (!found || !shrinks) return result;
+
+  BenchmarkSearch shrinking(server, {});
+  shrinking.recorder.count(*found);
+  result.shrink_seconds = seconds_of([&] {
+    shrinking.search.shrink_all({*found}, [&](const Case&) -> const Target& { return target; });
   });
-  if (found && shrinks) {
-    run_search(server, target, {.cases = 0}, 1, [&](Testbed& testbed) {
-      Runner runner({server});
-      testbed.ledger().count(*found);
-      result.shrink_seconds =
-          seconds_of([&] { Examiner(testbed, runner).shrink_and_confirm(*found, target); });
-    });
-  }
   return result;
 }
 
@@ -67,7 +60,7 @@ void finding_mutants(const Server& server) {
   for_each_mutant([&](const Target& target, const Mutant& mutant) {
     fmt::print("  {:<42}", mutant.name);
     for (Number seed = 1; seed <= 5; ++seed) {
-      const Hunt result = hunt(server, target, mutant, {.seed = seed}, seed == 1);
+      const TimeToFind result = time_to_find(server, target, mutant, {.seed = seed}, seed == 1);
       finds.push_back(result.find_seconds);
       if (seed == 1) shrinks.push_back(result.shrink_seconds);
       fmt::print(" {:5.1f}", result.find_seconds);
@@ -88,7 +81,7 @@ void guided_against_blind(const Server& server) {
     for (Number seed = 1; seed <= 3; ++seed) {
       for (const bool guided : {false, true})
         cases.at(guided) +=
-            hunt(server, target, mutant, {.seed = seed, .guided = guided}, false).cases;
+            time_to_find(server, target, mutant, {.seed = seed, .guided = guided}, false).cases;
     }
     fmt::print("  {:<42} blind {:5}  guided {:5}\n", mutant.name, cases[0], cases[1]);
     std::fflush(stdout);

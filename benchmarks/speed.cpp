@@ -4,22 +4,26 @@
 #include <fmt/core.h>
 
 #include "benchmarks/benchmarks.h"
-#include "framework/cli/catalog.h"
-#include "framework/cli/chosen_servers.h"
-#include "framework/server/interruption.h"
+#include "framework/commands/catalog.h"
+#include "framework/commands/chosen_servers.h"
+#include "framework/system/interruption.h"
 #include "properties/all.h"
 
 namespace streamcheck {
 
-Summary run_search(const Server& server, const Target& target, SearchOptions options, int jobs,
-                   const std::function<void(Testbed&)>& adjust) {
-  if (options.io_methods.empty()) options.io_methods = server.io_methods();
-  Testbed testbed(
-      {server}, {all_properties(), Catalog().load_corpus(), server.site().fresh_path(), jobs}, {});
-  if (adjust) adjust(testbed);
-  Search search(testbed, {&target}, options);
-  testbed.run_workers([&](Runner& runner) { search.work(runner); }, [] {});
-  return testbed.ledger().snapshot();
+BenchmarkSearch::BenchmarkSearch(const Server& server, SearchOptions options)
+    : io_methods(server.io_methods()),
+      recorder({}, server.environment().fresh_path()),
+      search({server},
+             {all_properties(),
+              {Catalog().load_corpus(), {server.install().release, server.has_assertions()}}},
+             recorder, std::move(options)) {}
+
+Summary BenchmarkSearch::run(const Target& target, GenerationOptions generation) {
+  if (generation.io_methods.empty()) generation.io_methods = io_methods;
+  GeneratedCases cases({&target}, generation);
+  search.run(cases);
+  return recorder.snapshot();
 }
 
 }  // namespace streamcheck

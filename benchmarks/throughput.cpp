@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include "benchmarks/benchmarks.h"
-#include "framework/engine/bench.h"
-#include "framework/engine/fixed_settings.h"
-#include "framework/model/files.h"
+#include "framework/engine/execute/timed_runs.h"
+#include "framework/model/cases/fixed_settings.h"
 #include "framework/model/names.h"
 #include "framework/sql/sql_target.h"
+#include "framework/system/files.h"
 #include "properties/all.h"
 #include "targets/all.h"
 #include "tests/support/stock_server.h"
@@ -46,7 +46,7 @@ std::vector<Case> plain_sql_cases(const Target& target) {
 
 class BareLoop {
  public:
-  explicit BareLoop(const Server& server) : cluster_(server.site(), options()) {
+  explicit BareLoop(const Server& server) : cluster_(server.environment(), options()) {
     send("CREATE SCHEMA cache; CREATE EXTENSION pg_buffercache SCHEMA cache");
   }
 
@@ -94,10 +94,11 @@ class BareLoop {
   std::string fixture_;
 };
 
-double seconds_to_judge(Runner& runner, const Target& target, const std::vector<Case>& cases) {
+double seconds_to_judge(Executor& executor, const Target& target, const std::vector<Case>& cases) {
+  const Judge judge{all_properties()};
   return seconds_of([&] {
     for (const Case& tested : cases)
-      judge(runner.run(tested, target, {}).value(), all_properties());
+      std::ignore = judge.of_case(executor.execute(tested, target, {}).value());
   });
 }
 
@@ -111,9 +112,9 @@ Number resident_kb() {
 void cases_against_bare_libpq(const Server& server) {
   const Target& target = target_named("seq-scan");
   const std::vector<Case> cases = plain_sql_cases(target);
-  Runner runner({server});
+  Executor executor({server});
   BareLoop bare(server);
-  const auto ours = [&] { return seconds_to_judge(runner, target, cases); };
+  const auto ours = [&] { return seconds_to_judge(executor, target, cases); };
   const auto theirs = [&](bool by_restart) {
     return seconds_of([&] {
       for (const Case& tested : cases) bare.run(target.script(tested), by_restart);
@@ -138,9 +139,9 @@ void monitor_overhead(const Server& server) {
   tested.cached = {
       {"t", {{"first", Number{0}}, {"count", max_block_number}, {"stride", Number{1}}}}};
   const Script script = target.script(tested);
-  Rig rig(server);
+  ReusedCluster reused(server);
   const auto scan = [&](bool recording) {
-    return time_steps(rig, {tested, target, script}, {Reader::real, recording}).elapsed_ms;
+    return time_steps(reused, {tested, target, script}, {Reader::real, recording}).elapsed_ms;
   };
   scan(false);
   print_ratio(
@@ -150,8 +151,8 @@ void monitor_overhead(const Server& server) {
 
 void two_jobs_against_one(const Server& server) {
   const auto with_jobs = [&](int jobs) {
-    return run_search(server, target_named("prewarm"),
-                      {.seed = 1, .cases = 800, .io_methods = {"sync"}}, jobs)
+    return BenchmarkSearch(server, {jobs})
+        .run(target_named("prewarm"), {.seed = 1, .cases = 800, .io_methods = {"sync"}})
         .seconds;
   };
   print_ratio(
@@ -160,9 +161,9 @@ void two_jobs_against_one(const Server& server) {
 
 void growth_with_size_and_cases(const Server& server) {
   const Target& target = target_named("seq-scan");
-  Runner runner({server});
+  Executor executor({server});
   const auto at_scale = [&](Number scale) {
-    return seconds_to_judge(runner, target, std::vector(20, example_of(target, scale)));
+    return seconds_to_judge(executor, target, std::vector(20, example_of(target, scale)));
   };
   at_scale(1);
   print_ratio(
@@ -170,10 +171,10 @@ void growth_with_size_and_cases(const Server& server) {
       [&] {
         Case small = example_of(target, 1);
         small.fixture["blocks"] = Number{100};
-        return seconds_to_judge(runner, target, std::vector(20, small));
+        return seconds_to_judge(executor, target, std::vector(20, small));
       });
   for (const Number cases : {300, 3000}) {
-    run_search(server, target_named("prewarm"), {.seed = 1, .cases = cases}, 2);
+    BenchmarkSearch(server, {2}).run(target_named("prewarm"), {.seed = 1, .cases = cases});
     fmt::print("driver memory after {} more cases: {} kB\n", cases, resident_kb());
   }
 }

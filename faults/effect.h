@@ -19,7 +19,7 @@ struct Effect {
   std::array<std::size_t, max_faults> flipped_bytes{};  // from the start of the read
 };
 
-// Consults the plan through libfiu's failure points, and logs the read.
+// Applies each fault whose failure point fires, and logs the read.
 Effect decide(Plan& plan, int fd, off_t offset, std::size_t length);
 
 // The plan that this process inherited, or null while there is nothing to do.

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "faults/kinds.h"
 #include "faults/shared_log.h"
 
 namespace streamcheck::faults {
@@ -18,16 +19,9 @@ inline constexpr int max_relations = 16;
 inline constexpr int max_faults = 16;
 inline constexpr std::int8_t no_relation = -1;
 
-enum class Kind : std::uint8_t { short_read, eio, eintr, eof, corrupt, delay };
-inline constexpr std::array kind_names{"short-read", "eio", "eintr", "eof", "corrupt", "delay"};
-
 // In the order of PostgreSQL's fork numbers.
 enum class Fork : std::uint8_t { main, fsm, vm, init };
 inline constexpr std::array fork_names{"main", "fsm", "vm", "init"};
-
-constexpr std::uint8_t bit_of(Kind kind) {
-  return static_cast<std::uint8_t>(1U << static_cast<unsigned>(kind));
-}
 
 struct PlannedFault {
   Kind kind;

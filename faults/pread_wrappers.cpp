@@ -1,8 +1,5 @@
 // Faults for blocking reads, which backends make under every I/O method and I/O workers always.
 
-// The fortified headers define pread inline.
-#undef _FORTIFY_SOURCE  // NOLINT(clang-diagnostic-reserved-macro-identifier)
-
 #include <unistd.h>
 
 #include <cerrno>

@@ -6,8 +6,11 @@
       line(no_early_end) line(clean_reset) line(pin_limit) line(current_strategy)          \
           line(ring_footprint) line(sees_growth) line(read_budget) line(no_crash)
 
-#define DECLARE(name) Property name();
-#define CALL(name) properties::name(),
+#define DECLARE(name)  \
+  namespace name {     \
+  Property property(); \
+  }
+#define CALL(name) properties::name::property(),
 
 namespace streamcheck {
 namespace properties {

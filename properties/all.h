@@ -1,6 +1,6 @@
 #pragma once
 
-#include "framework/model/property.h"
+#include "framework/model/verdicts/property.h"
 
 namespace streamcheck {
 

@@ -3,18 +3,18 @@
 
 #include <fmt/format.h>
 
-#include "framework/model/property.h"
+#include "framework/model/verdicts/property.h"
 
-namespace streamcheck::properties {
+namespace streamcheck::properties::clean_reset {
 namespace {
 
-void judge_stream(const StreamTrace& stream, Verdict& verdict) {
+Verdict judge_stream(const StreamTrace& stream) {
   std::optional<std::set<std::uint32_t>> asked_since_reset;
   for (const TraceRecord& record : stream) {
     if (record.mark == Mark::reset || record.mark == Mark::end) {
       const std::string call = mark_names[static_cast<int>(record.mark)];
       if (record.pins != 0 || record.ios != 0) {
-        return verdict.violations.push_back(violation_at(
+        return violated(violation_at(
             record, (record.pins != 0 ? "pins-after-" : "io-after-") + call,
             fmt::format("after read_stream_{}() the stream still has {} pin(s) and {} I/O(s)", call,
                         record.pins, record.ios)));
@@ -24,28 +24,32 @@ void judge_stream(const StreamTrace& stream, Verdict& verdict) {
       asked_since_reset->insert(record.block);
     } else if (asked_since_reset && record.mark == Mark::hand_over &&
                !asked_since_reset->contains(record.block)) {
-      return verdict.violations.push_back(violation_at(
+      return violated(violation_at(
           record, "stale-block",
           fmt::format("block {} arrived after a reset, and the callback has not named it since",
                       record.block)));
     }
   }
+  return asked_since_reset ? held() : not_applicable("no stream was reset or ended");
 }
 
-void judge(const Trial& trial, Verdict& verdict) {
-  for (const Run* run : runs_of(trial.streamified)) {
+Verdict judge(const Execution& execution) {
+  Verdict verdict = not_applicable("the server crashed or hung before its pins were counted");
+  for (const Run* run : runs_of(execution.streamified)) {
+    if (!run->loss) verdict += held();
     if (run->pins_left == 0) continue;
-    verdict.violations.push_back(
+    verdict += violated(
         {run->error ? "pins-after-error" : "pins-after-commit",
          fmt::format("{} buffer(s) are still pinned after the transaction", run->pins_left)});
   }
+  return verdict;
 }
 
 }  // namespace
 
-Property clean_reset() {
+Property property() {
   return {"clean-reset", "reset, end and errors leave no pin, no I/O and no stale block", judge,
           judge_stream};
 }
 
-}  // namespace streamcheck::properties
+}  // namespace streamcheck::properties::clean_reset

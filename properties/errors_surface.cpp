@@ -7,12 +7,14 @@
 
 #include <fmt/format.h>
 
-#include "properties/comparison.h"
-#include "properties/expectation.h"
-#include "properties/fired_faults.h"
+#include "properties/evidence/comparison.h"
+#include "properties/evidence/expectation.h"
+#include "properties/evidence/fired_faults.h"
 
-namespace streamcheck::properties {
+namespace streamcheck::properties::errors_surface {
 namespace {
+
+constexpr const char* no_failed_read = "no read failed";
 
 bool explains(const FailedRead& failed, const Run& run) {
   const SqlError& error = *run.error;
@@ -25,14 +27,14 @@ bool explains(const FailedRead& failed, const Run& run) {
   return error.sqlstate == sqlstate && names_file;
 }
 
-bool spoils(const Trial& trial, const FailedRead& failed, std::uint32_t block) {
+bool spoils(const Execution& execution, const FailedRead& failed, std::uint32_t block) {
   if (failed.kind == "corrupt")
-    return trial.tested.faults[failed.fault].values.number("block") == block;
+    return execution.tested.faults[failed.fault].values.number("block") == block;
   return block >= failed.read.delivered_end_block;
 }
 
 // Needs no result to go wrong: a buffer that was never filled may still hold the right page.
-std::optional<Violation> used_an_unread_block(const Trial& trial, const Run& run) {
+std::optional<Violation> used_an_unread_block(const Execution& execution, const Run& run) {
   std::map<std::pair<int, std::uint32_t>, std::string> spoiled;
   std::size_t reads_seen = 0;
   for (const TraceRecord& record : run.trace) {
@@ -40,12 +42,13 @@ std::optional<Violation> used_an_unread_block(const Trial& trial, const Run& run
          ++reads_seen) {
       const faults::Read& read = run.reads[reads_seen];
       if (read.fork != faults::Fork::main) continue;
-      const auto failures = read.fired_faults != 0 ? failed_reads(trial.tested, {.reads = {read}})
-                                                   : std::vector<FailedRead>{};
+      const auto failures = read.fired_faults != 0
+                                ? failed_reads(execution.tested, {.reads = {read}})
+                                : std::vector<FailedRead>{};
       for (std::uint32_t block = read.first_block; block < read.end_block; ++block) {
         spoiled.erase({read.relation, block});
         for (const FailedRead& failed : failures) {
-          if (spoils(trial, failed, block)) spoiled[{read.relation, block}] = failed.kind;
+          if (spoils(execution, failed, block)) spoiled[{read.relation, block}] = failed.kind;
         }
       }
     }
@@ -55,28 +58,29 @@ std::optional<Violation> used_an_unread_block(const Trial& trial, const Run& run
     return Violation{
         "unread-block-used",
         fmt::format("block {} of {} reached the consumer, although its last read met {}",
-                    record.block, trial.relations.at(record.relation), found->second),
+                    record.block, execution.relations.at(record.relation), found->second),
         "", record.statement};
   }
   return {};
 }
 
-std::optional<Violation> judge_retry(const Trial& trial, const Outcome& outcome) {
-  if (!outcome.retry || is_void(*outcome.retry) || corrupted_a_map(*outcome.faulted)) return {};
-  auto violation = first_difference(trial.script, {outcome.clean, "the clean run"},
+std::optional<Violation> judge_retry(const Execution& execution, const Outcome& outcome) {
+  if (!outcome.retry || is_inconclusive(*outcome.retry) || corrupted_a_map(*outcome.faulted))
+    return {};
+  auto violation = first_difference(execution.script, {outcome.clean, "the clean run"},
                                     {*outcome.retry, "in the retry"}, false);
   if (!violation && !outcome.clean.error && !outcome.faulted->raced)
-    violation = unmet_expectation(trial.script, *outcome.retry);
+    violation = unmet_expectation(execution.script, *outcome.retry);
   if (violation)
     return Violation{"retry-" + violation->detail, "with the fault lifted, " + violation->message,
                      "", violation->step};
   return {};
 }
 
-std::optional<Violation> judge_error(const Trial& trial, const Outcome& outcome,
+std::optional<Violation> judge_error(const Execution& execution, const Outcome& outcome,
                                      const std::vector<FailedRead>& failures) {
   const Run& run = *outcome.faulted;
-  const bool explained = was_disrupted(trial.tested, run) || outcome.clean.error ||
+  const bool explained = was_disrupted(execution.tested, run) || outcome.clean.error ||
                          std::ranges::any_of(failures, [&](const FailedRead& failed) {
                            return explains(failed, run);
                          });
@@ -87,34 +91,32 @@ std::optional<Violation> judge_error(const Trial& trial, const Outcome& outcome,
                     failures.front().kind, run.error->sqlstate, run.error->message),
         "", run.steps.size() - 1};
   }
-  if (auto violation = wrong_before_error(trial.script, outcome.clean, run)) return violation;
+  if (auto violation = wrong_before_error(execution.script, outcome.clean, run)) return violation;
 
-  const Script aftermath{.observations = trial.script.observations_after_error};
+  const Script aftermath{.observations = execution.script.observations_after_error};
   if (auto violation = unmet_expectation(aftermath, {.observations = run.observations})) {
     return Violation{"after-error-" + violation->detail, "after the error, " + violation->message};
   }
-  return judge_retry(trial, outcome);
+  return judge_retry(execution, outcome);
 }
 
-std::optional<Violation> judge_outcome(const Trial& trial, const Outcome& outcome,
-                                       Verdict& verdict) {
+Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
   const Run& run = *outcome.faulted;
-  const std::vector<FailedRead> failures = failed_reads(trial.tested, run);
-  if (failures.empty() && !was_disrupted(trial.tested, run)) return {};
-  if (auto violation = used_an_unread_block(trial, run)) return violation;
+  const std::vector<FailedRead> failures = failed_reads(execution.tested, run);
+  if (failures.empty() && !was_disrupted(execution.tested, run))
+    return not_applicable(no_failed_read);
+  if (auto violation = used_an_unread_block(execution, run)) return violated(*violation);
   // Then expected-result has a finding, and nothing here is the fault's doing.
-  if (shortfall_of(trial.script, outcome.clean)) return {};
-  if (run.error) return judge_error(trial, outcome, failures);
-  if (has_mark(run, Mark::cut)) return {};
-  if (corrupted_a_map(run)) {
-    verdict.excused.insert("a corrupt map page was zeroed");
-    return {};
-  }
-  auto difference = first_difference(trial.script, {outcome.clean, "the clean run"},
+  if (shortfall_of(execution.script, outcome.clean))
+    return not_applicable("the run without faults already misses the expectation");
+  if (run.error) return held_unless(judge_error(execution, outcome, failures));
+  if (has_mark(run, Mark::cut)) return not_applicable("the consumer accepted an early end");
+  if (corrupted_a_map(run)) return excused("a corrupt map page was zeroed");
+  auto difference = first_difference(execution.script, {outcome.clean, "the clean run"},
                                      {run, "after a failed read that raised no error"},
-                                     physically_comparable(trial.script, outcome.clean, run));
+                                     physically_comparable(execution.script, outcome.clean, run));
   if (difference) difference->detail = "silent-" + difference->detail;
-  return difference;
+  return held_unless(difference);
 }
 
 bool delivered_nothing(const FailedRead& failed) {
@@ -123,46 +125,49 @@ bool delivered_nothing(const FailedRead& failed) {
 
 // Reads are combined differently on the two sides, so only a fault that emptied a read of the
 // baseline too shows that the baseline copes with it.
-void judge_survival(const Trial& trial, Verdict& verdict) {
-  const Run& failed = *trial.streamified.faulted;
-  const Run& survivor = trial.legacy.faulted ? *trial.legacy.faulted : trial.legacy.clean;
-  if (!failed.error || !completed(survivor) || was_disrupted(trial.tested, failed)) return;
+Verdict judge_survival(const Execution& execution) {
+  const Run& failed = *execution.streamified.faulted;
+  const Run& survivor =
+      execution.legacy.faulted ? *execution.legacy.faulted : execution.legacy.clean;
+  if (!failed.error || !completed(survivor) || was_disrupted(execution.tested, failed)) return {};
 
-  const std::vector<FailedRead> survived = failed_reads(trial.tested, survivor);
-  std::vector<FailedRead> causes = failed_reads(trial.tested, failed);
+  const std::vector<FailedRead> survived = failed_reads(execution.tested, survivor);
+  std::vector<FailedRead> causes = failed_reads(execution.tested, failed);
   std::erase_if(causes, [&](const FailedRead& cause) { return !explains(cause, failed); });
   const auto was_survived = [&](const FailedRead& cause) {
     return std::ranges::any_of(survived, [&](const FailedRead& other) {
       return other.fault == cause.fault && delivered_nothing(other);
     });
   };
-  if (trial.sides.legacy_by == LegacyBy::baseline && !causes.empty() &&
+  if (execution.sides.legacy_by == LegacyBy::baseline && !causes.empty() &&
       std::ranges::all_of(causes, was_survived) &&
       (causes.front().kind == "eintr" || causes.front().kind == "mid-block-short-read")) {
-    verdict.violations.push_back(
-        {"only-baseline-survives-" + causes.front().kind,
-         fmt::format("the baseline gets past {}, but this build fails with \"{}\"",
-                     causes.front().kind, failed.error->message),
-         "storage", failed.steps.size() - 1});
-  } else {
-    verdict.excused.insert("an error on a read that legacy does not make");
+    return violated({"only-baseline-survives-" + causes.front().kind,
+                     fmt::format("the baseline gets past {}, but this build fails with \"{}\"",
+                                 causes.front().kind, failed.error->message),
+                     "storage", failed.steps.size() - 1});
   }
+  return excused("an error on a read that legacy does not make");
 }
 
-void judge(const Trial& trial, Verdict& verdict) {
-  for (const Outcome* outcome : own_outcomes(trial)) {
-    if (!outcome->faulted || is_void(*outcome->faulted)) continue;
-    if (auto violation = judge_outcome(trial, *outcome, verdict))
-      verdict.violations.push_back(*violation);
-    if (outcome == &trial.streamified) judge_survival(trial, verdict);
+Verdict judge(const Execution& execution) {
+  Verdict verdict;
+  for (const Outcome* outcome : own_outcomes(execution)) {
+    if (!outcome->faulted || is_inconclusive(*outcome->faulted)) {
+      verdict += not_applicable(outcome->faulted ? inconclusive_run : no_failed_read);
+      continue;
+    }
+    verdict += judge_outcome(execution, *outcome);
+    if (outcome == &execution.streamified) verdict += judge_survival(execution);
   }
+  return verdict;
 }
 
 }  // namespace
 
-Property errors_surface() {
+Property property() {
   return {"errors-surface",
           "a failed read ends in an error that names the file, and a retry then succeeds", judge};
 }
 
-}  // namespace streamcheck::properties
+}  // namespace streamcheck::properties::errors_surface

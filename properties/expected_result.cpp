@@ -3,31 +3,38 @@
 //
 // Excused: a baseline's shortfall, and an error of a user's operation, which same-result compares.
 
-#include "properties/expectation.h"
+#include "properties/evidence/comparison.h"
+#include "properties/evidence/expectation.h"
 
-namespace streamcheck::properties {
+namespace streamcheck::properties::expected_result {
 namespace {
 
-void judge(const Trial& trial, Verdict& verdict) {
-  const Run& clean = trial.streamified.clean;
-  if (trial.script.may_fail && !trial.tested.sql.empty() && clean.error && !is_void(clean))
-    verdict.excused.insert("the operation fails without a fault, so `expect` is not checked");
-  const auto legacy = shortfall_of(trial.script, trial.legacy.clean);
-  const auto streamified = shortfall_of(trial.script, trial.streamified.clean);
-  if (!streamified && (!legacy || trial.sides.legacy_by == LegacyBy::baseline)) return;
+Verdict judge(const Execution& execution) {
+  const Run& clean = execution.streamified.clean;
+  Verdict verdict = held();
+  if (is_inconclusive(clean)) {
+    verdict = not_applicable(inconclusive_run);
+  } else if (execution.script.may_fail && clean.error) {
+    verdict = execution.tested.sql.empty()
+                  ? not_applicable("the steps fail without a fault, as the case allows")
+                  : excused("the operation fails without a fault, so `expect` is not checked");
+  }
+  const auto legacy = shortfall_of(execution.script, execution.legacy.clean);
+  const auto streamified = shortfall_of(execution.script, execution.streamified.clean);
+  if (!streamified && (!legacy || execution.sides.legacy_by == LegacyBy::baseline)) return verdict;
   Violation violation = streamified ? *streamified : *legacy;
   const char* side = !streamified ? "on the legacy side, "
                      : legacy && legacy->message == streamified->message
                          ? "on both sides, "
                          : "on the streamified side, ";
   violation.message = side + violation.message;
-  verdict.violations.push_back(violation);
+  return verdict += violated(violation);
 }
 
 }  // namespace
 
-Property expected_result() {
+Property property() {
   return {"expected-result", "the target's own expectation holds on both sides", judge};
 }
 
-}  // namespace streamcheck::properties
+}  // namespace streamcheck::properties::expected_result

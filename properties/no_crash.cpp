@@ -1,39 +1,45 @@
 // No crash, assertion failure, leak warning or hang, in any run of the build under test.
+//
+// Excused: those of a baseline.
 
-#include "framework/model/property.h"
-#include "properties/fired_faults.h"
+#include "framework/model/verdicts/property.h"
+#include "properties/evidence/fired_faults.h"
 
-namespace streamcheck::properties {
+namespace streamcheck::properties::no_crash {
 namespace {
 
-void judge_health(const Run& run, Verdict& verdict) {
-  if (run.loss)
-    verdict.violations.push_back({run.loss->title, run.loss->detail, "", run.steps.size()});
+Verdict judge_health(const Run& run) {
+  Verdict verdict =
+      run.loss ? violated({run.loss->title, run.loss->detail, "", run.steps.size()}) : held();
   for (const std::string& warning : run.warnings) {
     if (!is_leak_warning(warning)) continue;
-    verdict.violations.push_back(
+    verdict += violated(
         {stable_title(warning.substr(0, warning.find(':'))), "the server warns: " + warning});
   }
+  return verdict;
 }
 
-void judge(const Trial& trial, Verdict& verdict) {
-  for (const Outcome* outcome : own_outcomes(trial)) {
+Verdict judge(const Execution& execution) {
+  Verdict verdict;
+  for (const Outcome* outcome : own_outcomes(execution)) {
     Verdict of_side;
-    for (const Run* run : runs_of(*outcome)) judge_health(*run, of_side);
+    for (const Run* run : runs_of(*outcome)) of_side += judge_health(*run);
     for (Violation& violation : of_side.violations) {
-      if (outcome == &trial.legacy) violation.message = "on the legacy side, " + violation.message;
-      verdict.violations.push_back(std::move(violation));
+      if (outcome == &execution.legacy)
+        violation.message = "on the legacy side, " + violation.message;
     }
+    verdict += of_side;
   }
-  if (trial.sides.legacy_by == LegacyBy::baseline && trial.legacy.clean.loss)
-    verdict.excused.insert("the baseline crashed or hung");
+  if (execution.sides.legacy_by == LegacyBy::baseline && execution.legacy.clean.loss)
+    verdict += excused("the baseline crashed or hung");
+  return verdict;
 }
 
 }  // namespace
 
-Property no_crash() {
+Property property() {
   return {"no-crash", "no crash, assertion failure, leak warning or hang", judge, nullptr,
           judge_health};
 }
 
-}  // namespace streamcheck::properties
+}  // namespace streamcheck::properties::no_crash

@@ -8,9 +8,9 @@
 
 #include <deque>
 
-#include "framework/model/property.h"
+#include "framework/model/verdicts/property.h"
 
-namespace streamcheck::properties {
+namespace streamcheck::properties::no_early_end {
 namespace {
 
 class Queue {
@@ -81,19 +81,26 @@ class Queue {
   bool callback_ended_ = false;
 };
 
-void judge_stream(const StreamTrace& stream, Verdict& verdict) {
-  Queue queue;
-  for (const TraceRecord& record : stream) {
-    if (auto violation = queue.take(record)) return verdict.violations.push_back(*violation);
-  }
+bool is_answer(const TraceRecord& record) {
+  return record.mark == Mark::hand_over || record.mark == Mark::exhausted;
 }
 
-void judge(const Trial& trial, Verdict& verdict) {
-  const auto& run = trial.streamified.faulted;
-  if (!run || !completed(*run)) return;
+Verdict judge_stream(const StreamTrace& stream) {
+  Queue queue;
+  for (const TraceRecord& record : stream) {
+    if (auto violation = queue.take(record)) return violated(*violation);
+  }
+  return std::ranges::any_of(stream, is_answer)
+             ? held()
+             : not_applicable("no stream was asked for a buffer");
+}
+
+Verdict judge(const Execution& execution) {
+  const auto& run = execution.streamified.faulted;
+  if (!run || !completed(*run)) return {};
   const auto cut = std::ranges::find(run->trace, Mark::cut, &TraceRecord::mark);
-  if (cut == run->trace.end()) return;
-  verdict.violations.push_back(
+  if (cut == run->trace.end()) return {};
+  return violated(
       {"early-end-accepted",
        fmt::format("the stream was made to end before block {}, and the consumer raised no error",
                    cut->block),
@@ -102,10 +109,10 @@ void judge(const Trial& trial, Verdict& verdict) {
 
 }  // namespace
 
-Property no_early_end() {
+Property property() {
   return {"no-early-end",
           "the stream hands out exactly the callback's blocks, and InvalidBuffer only after them",
           judge, judge_stream};
 }
 
-}  // namespace streamcheck::properties
+}  // namespace streamcheck::properties::no_early_end

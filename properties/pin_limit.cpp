@@ -7,9 +7,9 @@
 
 #include <fmt/format.h>
 
-#include "framework/model/property.h"
+#include "framework/model/verdicts/property.h"
 
-namespace streamcheck::properties {
+namespace streamcheck::properties::pin_limit {
 namespace {
 
 std::optional<Violation> beyond_allowance(const TraceRecord& read) {
@@ -23,23 +23,25 @@ std::optional<Violation> beyond_allowance(const TraceRecord& read) {
                   read.block, read.pins_taken, read.allowance));
 }
 
-void judge_stream(const StreamTrace& stream, Verdict& verdict) {
-  if (stream.front().simulated) return;
+Verdict judge_stream(const StreamTrace& stream) {
+  if (stream.front().simulated) return not_applicable("a simulated reader holds no pins");
   // Pins taken under an earlier, wider strategy may drain after a change.
   int limit = 1;
+  bool has_read = false;
   for (const TraceRecord& record : stream) {
     if (record.mark == Mark::read) {
+      has_read = true;
       limit = std::max(limit, record.pin_limit);
-      if (auto violation = beyond_allowance(record))
-        return verdict.violations.push_back(*violation);
+      if (auto violation = beyond_allowance(record)) return violated(*violation);
     } else if ((record.mark == Mark::hand_over || record.mark == Mark::exhausted) &&
                record.pins > limit) {
-      return verdict.violations.push_back(violation_at(
+      return violated(violation_at(
           record, "beyond-strategy-limit",
           fmt::format("the stream holds {} pins, and its strategy allows {}", record.pins, limit)));
     }
     if (record.pins == 0) limit = 1;
   }
+  return has_read ? held() : not_applicable("no stream read a block");
 }
 
 int most_streams_open(const Run& run) {
@@ -52,26 +54,25 @@ int most_streams_open(const Run& run) {
   return most;
 }
 
-bool had_company(const Run& run) {
+bool had_other_processes(const Run& run) {
   return std::ranges::any_of(
       run.trace, [](const TraceRecord& record) { return record.by_worker || record.overlapped; });
 }
 
-void judge(const Trial& trial, Verdict& verdict) {
-  const Run& legacy = trial.legacy.clean;
-  const Run& run = trial.streamified.clean;
-  if (!run.error || !is_out_of_buffers(*run.error)) return;
+Verdict judge(const Execution& execution) {
+  const Run& legacy = execution.legacy.clean;
+  const Run& run = execution.streamified.clean;
+  if (!run.error || !is_out_of_buffers(*run.error)) return {};
 
   const bool local = run.error->message.find("local") != std::string::npos;
   const Pool& pool = local ? run.local_pool : run.shared_pool;
   const int legacy_pins = (local ? legacy.local_pool : legacy.shared_pool).peak_pins;
   const int streams = most_streams_open(run);
-  if (!completed(legacy) || had_company(run) || had_company(legacy) ||
+  if (!completed(legacy) || had_other_processes(run) || had_other_processes(legacy) ||
       legacy_pins + streams + pool.allowance > pool.buffers) {
-    verdict.excused.insert("the pool is too small for the case");
-    return;
+    return excused("the pool is too small for the case");
   }
-  verdict.violations.push_back(
+  return violated(
       {local ? "out-of-local-buffers" : "out-of-shared-buffers",
        fmt::format("\"{}\", although legacy's {} pin(s), {} stream(s) and an allowance of {} fit "
                    "in {} buffers",
@@ -81,9 +82,9 @@ void judge(const Trial& trial, Verdict& verdict) {
 
 }  // namespace
 
-Property pin_limit() {
+Property property() {
   return {"pin-limit", "a stream pins no more than its strategy and the backend's allowance permit",
           judge, judge_stream};
 }
 
-}  // namespace streamcheck::properties
+}  // namespace streamcheck::properties::pin_limit

@@ -7,30 +7,30 @@
 
 #include <fmt/format.h>
 
-#include "framework/model/property.h"
-#include "properties/look_ahead.h"
+#include "properties/evidence/comparison.h"
+#include "properties/evidence/look_ahead.h"
 
-namespace streamcheck::properties {
+namespace streamcheck::properties::read_budget {
 namespace {
 
 // Of the first relation's main fork, by block.
-using Tally = std::map<std::uint32_t, int>;
+using BlockCounts = std::map<std::uint32_t, int>;
 
-Tally reads_of(const Run& run) {
-  Tally tally;
+BlockCounts reads_of(const Run& run) {
+  BlockCounts counts;
   for (const faults::Read& read : run.reads) {
     if (read.relation != 0 || read.fork != faults::Fork::main) continue;
-    for (std::uint32_t block = read.first_block; block < read.end_block; ++block) ++tally[block];
+    for (std::uint32_t block = read.first_block; block < read.end_block; ++block) ++counts[block];
   }
-  return tally;
+  return counts;
 }
 
-Tally visits_of(const Run& run) {
-  Tally tally;
+BlockCounts visits_of(const Run& run) {
+  BlockCounts counts;
   for (const TraceRecord& record : run.trace) {
-    if (record.relation == 0 && is_visit(record)) ++tally[record.block];
+    if (record.relation == 0 && is_visit(record)) ++counts[record.block];
   }
-  return tally;
+  return counts;
 }
 
 // How far the callback got ahead of the consumer, summed over the scans of the run.
@@ -51,8 +51,8 @@ int total_look_ahead(const Run& run) {
 }
 
 // Both readers follow one callback, so the step at which they part is the cause of any extra read.
-std::optional<std::size_t> step_of_divergence(const Trial& trial) {
-  if (trial.sides.legacy_by != LegacyBy::reference) return {};
+std::optional<std::size_t> step_of_divergence(const Execution& execution) {
+  if (execution.sides.legacy_by != LegacyBy::reference) return {};
   const auto handed_over = [](const Run& run) {
     std::vector<std::pair<std::size_t, std::uint32_t>> blocks;
     for (const TraceRecord& record : run.trace) {
@@ -61,53 +61,56 @@ std::optional<std::size_t> step_of_divergence(const Trial& trial) {
     }
     return blocks;
   };
-  const auto legacy = handed_over(trial.legacy.clean);
-  const auto streamified = handed_over(trial.streamified.clean);
+  const auto legacy = handed_over(execution.legacy.clean);
+  const auto streamified = handed_over(execution.streamified.clean);
   const auto [one, other] = std::ranges::mismatch(legacy, streamified);
   if (other == streamified.end()) return {};
   return one == legacy.end() ? other->first : std::min(one->first, other->first);
 }
 
-void judge(const Trial& trial, Verdict& verdict) {
-  const Run& legacy = trial.legacy.clean;
-  const Run& run = trial.streamified.clean;
-  if (!completed(legacy) || !completed(run) || trial.sides.majors_differ ||
-      has_mark(legacy, Mark::event) || has_mark(run, Mark::event)) {
-    return;
-  }
-  Tally legacy_reads = reads_of(legacy);
-  Tally legacy_visits = visits_of(legacy);
-  Tally unused = unused_look_ahead(run.trace, 0);
-  int overshoot_left = trial.script.may_overshoot ? total_look_ahead(run) : 0;
+Verdict judge(const Execution& execution) {
+  const Run& legacy = execution.legacy.clean;
+  const Run& run = execution.streamified.clean;
+  if (!completed(legacy) || !completed(run)) return not_applicable(unfinished_run);
+  if (execution.sides.majors_differ) return not_applicable(different_majors);
+  if (has_mark(legacy, Mark::event) || has_mark(run, Mark::event))
+    return not_applicable(disturbed_by_an_event);
+
+  Verdict verdict = held();
+  BlockCounts legacy_reads = reads_of(legacy);
+  BlockCounts legacy_visits = visits_of(legacy);
+  BlockCounts unused = unused_look_ahead(run.trace, 0);
+  int overshoot_left = execution.script.may_overshoot ? total_look_ahead(run) : 0;
   for (const auto& [block, reads] : reads_of(run)) {
     // The pool may evict on one side what stays on the other, so each visit may cost a read.
     const int wanted = std::max(legacy_reads[block], legacy_visits[block]);
     if (reads <= wanted + unused[block]) continue;
     overshoot_left -= reads - wanted - unused[block];
     if (overshoot_left >= 0) {
-      verdict.excused.insert("overshoot by a callback that reads the consumer's progress");
+      verdict += excused("overshoot by a callback that reads the consumer's progress");
       continue;
     }
-    const std::string name = fmt::format("block {} of {}", block, trial.relations.front());
-    verdict.violations.push_back(
+    const std::string name = fmt::format("block {} of {}", block, execution.relations.front());
+    Violation violation =
         wanted == 0
             ? Violation{"skipped-block-read",
                         name + " was read, which legacy skips and look-ahead does not explain"}
             : Violation{"block-read-again",
                         fmt::format("{} was read {} times, and legacy needs it {} time(s)", name,
-                                    reads, wanted)});
-    if (const auto step = step_of_divergence(trial))
-      verdict.violations.back().detail = trial.script.steps.at(*step).label;
-    return;
+                                    reads, wanted)};
+    if (const auto step = step_of_divergence(execution))
+      violation.detail = execution.script.steps.at(*step).label;
+    return verdict += violated(violation);
   }
+  return verdict;
 }
 
 }  // namespace
 
-Property read_budget() {
+Property property() {
   return {"read-budget",
           "no more reads than legacy beyond the look-ahead, and none of a block that legacy skips",
           judge};
 }
 
-}  // namespace streamcheck::properties
+}  // namespace streamcheck::properties::read_budget

@@ -6,10 +6,10 @@
 
 #include <fmt/format.h>
 
-#include "framework/model/property.h"
-#include "properties/look_ahead.h"
+#include "properties/evidence/comparison.h"
+#include "properties/evidence/look_ahead.h"
 
-namespace streamcheck::properties {
+namespace streamcheck::properties::ring_footprint {
 namespace {
 
 struct RingUse {
@@ -17,15 +17,16 @@ struct RingUse {
   Number rings = 0;
   Number reads_without_ring = 0;
   bool pins_filled_ring = false;
-  bool unjudgeable = false;
+  bool temporary = false;
+  bool wrong_strategy = false;
 };
 
 RingUse ring_use(const Run& run, int relation) {
   RingUse use;
   for (const TraceRecord& record : run.trace) {
-    use.unjudgeable |= record.mark == Mark::event;
     if (record.relation != relation) continue;
-    use.unjudgeable |= record.temporary || record.strategy_use != StrategyUse::current;
+    use.temporary |= record.temporary;
+    use.wrong_strategy |= record.strategy_use != StrategyUse::current;
     use.ring_blocks = std::max<Number>(use.ring_blocks, record.ring_blocks);
     // A rescan may bring a new strategy.
     if (record.mark == Mark::begin || record.mark == Mark::reset) ++use.rings;
@@ -49,42 +50,55 @@ Number unused_look_ahead_without_ring(const Run& run, int relation) {
   return unused;
 }
 
-void judge(const Trial& trial, Verdict& verdict) {
-  const Run& legacy = trial.legacy.clean;
-  const Run& streamified = trial.streamified.clean;
-  if (!completed(legacy) || !completed(streamified) || trial.script.consumer_holds_pins) return;
-  for (std::size_t index = 0; index < trial.relations.size(); ++index) {
-    const RingUse before = ring_use(legacy, static_cast<int>(index));
-    const RingUse now = ring_use(streamified, static_cast<int>(index));
-    if (before.unjudgeable || now.unjudgeable || before.ring_blocks == 0 || now.rings == 0)
-      continue;
+Verdict judge_relation(const Execution& execution, int index) {
+  const Run& legacy = execution.legacy.clean;
+  const Run& streamified = execution.streamified.clean;
+  const RingUse before = ring_use(legacy, index);
+  const RingUse now = ring_use(streamified, index);
+  if (before.temporary || now.temporary || before.ring_blocks == 0)
+    return not_applicable("legacy reads without a ring");
+  if (now.rings == 0) return not_applicable("no stream read the relation");
+  if (before.wrong_strategy || now.wrong_strategy)
+    return not_applicable("a read had the wrong strategy, which current-strategy reports");
 
-    const Number ring = std::max(before.ring_blocks, now.ring_blocks);
-    const Number cached_by_legacy = legacy.relations[index].newly_cached;
-    const Number cached = streamified.relations[index].newly_cached;
-    const RelationState& relation = streamified.relations[index];
-    const Number written =
-        std::max<Number>(0, Number{relation.blocks_after} - relation.blocks_before);
-    const Number without_ring =
-        before.reads_without_ring == 0
-            ? 0
-            : before.reads_without_ring +
-                  unused_look_ahead_without_ring(streamified, static_cast<int>(index));
-    if (cached <= cached_by_legacy + without_ring + written + ring * now.rings) continue;
-    verdict.violations.push_back(
-        {now.pins_filled_ring ? "pins-fill-the-ring" : "ring-bypassed",
-         fmt::format("{} blocks of {} stay cached, against {} under legacy, with a ring of {}{}",
-                     cached, trial.relations[index], cached_by_legacy, ring,
-                     now.pins_filled_ring ? " that the stream's pins fill" : ""),
-         now.pins_filled_ring ? "stream" : ""});
-  }
+  const Number ring = std::max(before.ring_blocks, now.ring_blocks);
+  const Number cached_by_legacy = legacy.relations[index].newly_cached;
+  const RelationState& relation = streamified.relations[index];
+  const Number cached = relation.newly_cached;
+  const Number written =
+      std::max<Number>(0, Number{relation.blocks_after} - relation.blocks_before);
+  const Number without_ring =
+      before.reads_without_ring == 0
+          ? 0
+          : before.reads_without_ring + unused_look_ahead_without_ring(streamified, index);
+  if (cached <= cached_by_legacy + without_ring + written + ring * now.rings) return held();
+  return violated(
+      {now.pins_filled_ring ? "pins-fill-the-ring" : "ring-bypassed",
+       fmt::format("{} blocks of {} stay cached, against {} under legacy, with a ring of {}{}",
+                   cached, execution.relations[index], cached_by_legacy, ring,
+                   now.pins_filled_ring ? " that the stream's pins fill" : ""),
+       now.pins_filled_ring ? "stream" : ""});
+}
+
+Verdict judge(const Execution& execution) {
+  const Run& legacy = execution.legacy.clean;
+  const Run& streamified = execution.streamified.clean;
+  if (!completed(legacy) || !completed(streamified)) return not_applicable(unfinished_run);
+  if (execution.script.consumer_holds_pins)
+    return not_applicable("the consumer's pins take buffers out of the ring");
+  if (has_mark(legacy, Mark::event) || has_mark(streamified, Mark::event))
+    return not_applicable(disturbed_by_an_event);
+  Verdict verdict;
+  for (int index = 0; index < std::ssize(execution.relations); ++index)
+    verdict += judge_relation(execution, index);
+  return verdict;
 }
 
 }  // namespace
 
-Property ring_footprint() {
+Property property() {
   return {"ring-footprint",
           "a scan with a strategy leaves at most one ring more cached than legacy", judge};
 }
 
-}  // namespace streamcheck::properties
+}  // namespace streamcheck::properties::ring_footprint

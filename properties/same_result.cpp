@@ -5,40 +5,40 @@
 // the path changes pages without dirtying them; and a baseline that misses the expectation which
 // the build under test meets.
 
-#include "properties/comparison.h"
-#include "properties/expectation.h"
+#include "properties/evidence/comparison.h"
+#include "properties/evidence/expectation.h"
 
-namespace streamcheck::properties {
+namespace streamcheck::properties::same_result {
 namespace {
 
-void judge(const Trial& trial, Verdict& verdict) {
-  const Run& legacy = trial.legacy.clean;
-  const Run& streamified = trial.streamified.clean;
-  if (is_void(legacy) || is_void(streamified)) return;
-  if (trial.sides.legacy_by == LegacyBy::baseline && !trial.script.may_fail &&
-      unmet_expectation(trial.script, legacy)) {
-    verdict.excused.insert("the baseline misses the expectation");
-    return;
+Verdict judge(const Execution& execution) {
+  const Run& legacy = execution.legacy.clean;
+  const Run& streamified = execution.streamified.clean;
+  if (is_inconclusive(legacy) || is_inconclusive(streamified))
+    return not_applicable(inconclusive_run);
+  if (execution.sides.legacy_by == LegacyBy::baseline && !execution.script.may_fail &&
+      unmet_expectation(execution.script, legacy)) {
+    return excused("the baseline misses the expectation");
   }
-  const bool physical =
-      !trial.sides.majors_differ && physically_comparable(trial.script, legacy, streamified);
+  const bool physical = !execution.sides.majors_differ &&
+                        physically_comparable(execution.script, legacy, streamified);
+  Verdict verdict =
+      held_unless(first_difference(execution.script, {legacy, "the legacy side"},
+                                   {streamified, "on the streamified side"}, physical));
   if (!physical) {
-    verdict.excused.insert(trial.sides.majors_differ ? "pages and statistics across major versions"
-                           : trial.script.pages_depend_on_eviction
-                               ? "pages that the path changes without dirtying them"
-                               : "pages and statistics where an event raced");
+    verdict += excused(execution.sides.majors_differ ? "pages and statistics across major versions"
+                       : execution.script.pages_depend_on_eviction
+                           ? "pages that the path changes without dirtying them"
+                           : "pages and statistics where an event raced");
   }
-  if (auto difference = first_difference(trial.script, {legacy, "the legacy side"},
-                                         {streamified, "on the streamified side"}, physical)) {
-    verdict.violations.push_back(*difference);
-  }
+  return verdict;
 }
 
 }  // namespace
 
-Property same_result() {
+Property property() {
   return {"same-result",
           "both sides give the same rows, statistics, errors, pages and blocks in WAL", judge};
 }
 
-}  // namespace streamcheck::properties
+}  // namespace streamcheck::properties::same_result

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "properties/comparison.h"
+#include "properties/evidence/comparison.h"
 
-namespace streamcheck::properties {
+namespace streamcheck::properties::sees_growth {
 namespace {
 
 // A block that is read without the stream may be read after the scan, as a metapage is.
@@ -23,37 +23,39 @@ bool grew_while_on_the_path(const Run& run) {
   return true;
 }
 
-void judge(const Trial& trial, Verdict& verdict) {
-  const Run& legacy = trial.legacy.clean;
-  const Run& run = trial.streamified.clean;
-  if (!completed(run) || run.relations.front().blocks_after <= run.relations.front().blocks_before)
-    return;
+Verdict judge(const Execution& execution) {
+  const Run& legacy = execution.legacy.clean;
+  const Run& run = execution.streamified.clean;
+  if (!completed(run)) return not_applicable(unfinished_run);
+  const Number size_before = run.relations.front().blocks_before;
+  if (run.relations.front().blocks_after <= size_before)
+    return not_applicable("the relation did not grow");
 
   std::set<Number> due;
-  if (grew_while_on_the_path(run)) {
+  const bool by_own_list = !run.must_visit.empty() && grew_while_on_the_path(run);
+  const bool by_legacy = completed(legacy) && !execution.sides.majors_differ &&
+                         physically_comparable(execution.script, legacy, run);
+  if (!by_own_list && !by_legacy) return not_applicable("the two sides may have grown differently");
+  if (by_own_list) {
     for (const std::string& block : run.must_visit) due.insert(std::stoll(block));
   }
-  if (completed(legacy) && !trial.sides.majors_differ &&
-      physically_comparable(trial.script, legacy, run))
-    due.merge(visited_blocks(legacy));
+  if (by_legacy) due.merge(visited_blocks(legacy));
 
   const std::set<Number> seen = visited_blocks(run);
-  const Number size_before = run.relations.front().blocks_before;
   const auto missed = std::find_if(due.lower_bound(size_before), due.end(),
                                    [&](Number block) { return !seen.contains(block); });
-  if (missed == due.end()) return;
-  verdict.violations.push_back(
-      {"new-block-missed",
-       fmt::format("{} grew from {} to {} blocks, and block {} was never visited",
-                   trial.relations.front(), size_before, run.relations.front().blocks_after,
-                   *missed)});
+  if (missed == due.end()) return held();
+  return violated({"new-block-missed",
+                   fmt::format("{} grew from {} to {} blocks, and block {} was never visited",
+                               execution.relations.front(), size_before,
+                               run.relations.front().blocks_after, *missed)});
 }
 
 }  // namespace
 
-Property sees_growth() {
+Property property() {
   return {"sees-growth",
           "blocks added during the operation are visited where legacy must visit them", judge};
 }
 
-}  // namespace streamcheck::properties
+}  // namespace streamcheck::properties::sees_growth

@@ -2,35 +2,38 @@
 //
 // A run in which any other fault fired is left to errors-surface.
 
-#include "properties/comparison.h"
-#include "properties/fired_faults.h"
+#include "properties/evidence/comparison.h"
+#include "properties/evidence/fired_faults.h"
 
-namespace streamcheck::properties {
+namespace streamcheck::properties::short_reads_invisible {
 namespace {
 
-void judge(const Trial& trial, Verdict& verdict) {
-  for (const Outcome* outcome : own_outcomes(trial)) {
-    if (!outcome->faulted) continue;
-    const Run& clean = outcome->clean;
-    const Run& faulted = *outcome->faulted;
-    if (is_void(faulted) || fired_kinds(faulted) == 0 || was_disrupted(trial.tested, faulted) ||
-        !failed_reads(trial.tested, faulted).empty()) {
-      continue;
-    }
-    if (auto difference = first_difference(trial.script, {clean, "the clean run"},
-                                           {faulted, "under short or late reads"},
-                                           physically_comparable(trial.script, clean, faulted))) {
-      if (faulted.error) difference->detail = "error";
-      verdict.violations.push_back(*difference);
-    }
-  }
+Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
+  if (!outcome.faulted || fired_kinds(*outcome.faulted) == 0)
+    return not_applicable("no read was cut short or delayed");
+  const Run& faulted = *outcome.faulted;
+  if (is_inconclusive(faulted)) return not_applicable(inconclusive_run);
+  if (was_disrupted(execution.tested, faulted) || !failed_reads(execution.tested, faulted).empty())
+    return not_applicable("a read or the statement was made to fail, which errors-surface judges");
+  auto difference = first_difference(
+      execution.script, {outcome.clean, "the clean run"}, {faulted, "under short or late reads"},
+      physically_comparable(execution.script, outcome.clean, faulted));
+  if (difference && faulted.error) difference->detail = "error";
+  return held_unless(difference);
+}
+
+Verdict judge(const Execution& execution) {
+  Verdict verdict;
+  for (const Outcome* outcome : own_outcomes(execution))
+    verdict += judge_outcome(execution, *outcome);
+  return verdict;
 }
 
 }  // namespace
 
-Property short_reads_invisible() {
+Property property() {
   return {"short-reads-invisible",
           "reads cut short at a block boundary, or delayed, change nothing", judge};
 }
 
-}  // namespace streamcheck::properties
+}  // namespace streamcheck::properties::short_reads_invisible

@@ -29,8 +29,11 @@
   line(sample_scan)
 // clang-format on
 
-#define DECLARE(name) Target name();
-#define CALL(name) targets::name(),
+#define DECLARE(name) \
+  namespace name {    \
+  Target target();    \
+  }
+#define CALL(name) targets::name::target(),
 
 namespace streamcheck {
 namespace targets {

@@ -1,5 +1,5 @@
-# Every *_test.cpp below this folder is a GoogleTest program, named after its path:
-# framework/model/release_test.cpp builds as framework_model_release_test.
+# This folder mirrors the source tree. A *_server_test.cpp needs PostgreSQL, and any other *_test.cpp
+# does not.
 
 find_package(GTest REQUIRED)
 include(GoogleTest)
@@ -9,9 +9,9 @@ set(STREAMCHECK_TEST_CASES 16 CACHE STRING "Generated cases in the test of each 
 # Tests spend their time in the server and the driver, so optimising them only slows the build.
 add_compile_options(-O0)
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
-add_library(test_support STATIC ${support_sources})
-target_link_libraries(test_support PUBLIC streamcheck_driver GTest::gmock_main)
+add_library(test_support STATIC)
+add_part(test_support support support)
+target_link_libraries(test_support PUBLIC streamcheck_commands GTest::gmock_main)
 target_include_directories(test_support PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 configure_file(support/build_paths.h.in build_paths.h @ONLY)
 
@@ -22,28 +22,26 @@ endif()
 add_test(NAME setup COMMAND streamcheck setup ${pg_arguments})
 set_tests_properties(setup PROPERTIES FIXTURES_SETUP server)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cpp)
-foreach(source IN LISTS test_sources)
-  string(REGEX REPLACE "\\.cpp$" "" name "${source}")
-  string(MAKE_C_IDENTIFIER "${name}" name)
-  add_executable(${name} "${source}")
-  target_link_libraries(${name} PRIVATE test_support)
+function(add_test_program name sources)
+  add_executable(${name} ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(${name} PRIVATE streamcheck_driver test_support)
   add_dependencies(${name} streamcheck)
-
-  file(STRINGS "${source}" runs_the_program REGEX "#include \"tests/support/program.h\"")
-  if(runs_the_program)
-    set(properties LABELS program FIXTURES_REQUIRED server)
-  else()
-    set(properties LABELS unit)
-  endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES TIMEOUT 600 ${properties})
-endforeach()
+                       PROPERTIES TIMEOUT 600 ${ARGN})
+endfunction()
 
-foreach(script IN ITEMS report_in_chromium spread)
-  add_test(NAME ${script}
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS *_server_test.cpp)
+list(REMOVE_ITEM unit_sources ${server_sources})
+add_test_program(unit_tests "${unit_sources}" LABELS unit)
+add_test_program(server_tests "${server_sources}" LABELS program FIXTURES_REQUIRED server)
+
+foreach(script IN ITEMS framework/report/report_in_chromium scripts/spread)
+  cmake_path(GET script FILENAME name)
+  add_test(NAME ${name}
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh" $<TARGET_FILE:streamcheck> ${pg_arguments})
-  set_tests_properties(${script} PROPERTIES LABELS program FIXTURES_REQUIRED server TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES LABELS program FIXTURES_REQUIRED server TIMEOUT 600)
 endforeach()
 
 configure_file(generated_tests.cmake.in generated_tests.cmake @ONLY)

@@ -4,9 +4,9 @@
 #include <regex>
 #include <thread>
 
-#include "framework/cli/commands.h"
+#include "framework/cli/outputs.h"
+#include "framework/model/cases/schema.h"
 #include "framework/model/errors.h"
-#include "framework/model/schema.h"
 
 namespace streamcheck {
 namespace {
@@ -166,14 +166,14 @@ class Program {
   }
 
   void add_run() {
-    CLI::App& command = add_command("run", "The corpus, then generated cases", run_command);
+    CLI::App& command = add_command("run", "The corpus, then generated cases", show_run);
     add_servers(command, options_);
     add_search(command, options_);
     add_judging(command, options_);
   }
 
   void add_replay() {
-    CLI::App& command = add_command("replay", "Saved cases, or folders of them", replay_command);
+    CLI::App& command = add_command("replay", "Saved cases, or folders of them", show_replay);
     command.add_option("FILE", options_.operands, "Case files, or folders of them")->required();
     add_servers(command, options_);
     add_judging(command, options_);
@@ -188,7 +188,7 @@ class Program {
   }
 
   void add_fuzz() {
-    CLI::App& command = add_command("fuzz", "A long, resumable campaign", fuzz_command);
+    CLI::App& command = add_command("fuzz", "A long, resumable campaign", show_fuzz);
     add_servers(command, options_);
     add_search(command, options_);
     add_judging(command, options_);
@@ -202,14 +202,14 @@ class Program {
   }
 
   void add_merge() {
-    CLI::App& command = add_command("merge", "Several campaigns into --out", merge_command);
+    CLI::App& command = add_command("merge", "Several campaigns into --out", show_merge);
     command.add_option("DIR", options_.operands, "The --out folders of `fuzz`")->required();
     add_verdict(command, options_);
   }
 
   void add_exec() {
     CLI::App& command =
-        add_command("exec", "A command of yours against a monitored server", exec_command);
+        add_command("exec", "A command of yours against a monitored server", show_exec);
     command.add_option("CMD", options_.operands, "The command and its arguments, after --");
     add_install(command, options_);
     add_io_method(command, options_);
@@ -220,7 +220,7 @@ class Program {
 
   void add_bench() {
     CLI::App& command =
-        add_command("bench", "Reads and time, legacy against streamified", bench_command);
+        add_command("bench", "Reads and time, legacy against streamified", show_bench);
     add_targets(command, options_);
     add_servers(command, options_);
     command.add_option("--size", options_.size, "Scales the fixture, from 0.01 to 50; default: 1")
@@ -230,14 +230,13 @@ class Program {
   }
 
   void add_list() {
-    add_json(add_command("list", "Targets, properties, faults and mutants", list_command),
-             options_);
+    add_json(add_command("list", "Targets, properties, faults and mutants", show_list), options_);
   }
 
   void add_setup() {
     add_install(
         add_command("setup", "Provision an install and compile the probe for it, ahead of a run",
-                    setup_command),
+                    show_setup),
         options_);
   }
 

@@ -1,14 +1,12 @@
-#include <fmt/core.h>
-
+#include <cstdio>
 #include <system_error>
 
 #include "framework/cli/arguments.h"
-#include "framework/cli/commands.h"
 #include "framework/cli/outputs.h"
 #include "framework/model/errors.h"
 #include "framework/server/connection.h"
-#include "framework/server/interruption.h"
-#include "framework/server/process.h"
+#include "framework/system/interruption.h"
+#include "framework/system/process.h"
 
 int main(int argc, char** argv) {
   using namespace streamcheck;

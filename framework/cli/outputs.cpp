@@ -1,64 +1,81 @@
 #include "framework/cli/outputs.h"
 
-#include <fmt/format.h>
-#include <unistd.h>
+#include <fmt/core.h>
 
 #include <cstring>
 
-#include "framework/cli/commands.h"
+#include "framework/commands/commands.h"
 #include "framework/model/errors.h"
-#include "framework/model/files.h"
+#include "framework/report/bench_report.h"
+#include "framework/report/exec_report.h"
 #include "framework/report/json.h"
 #include "framework/report/junit.h"
+#include "framework/report/listing.h"
 #include "framework/report/terminal.h"
-#include "framework/server/interruption.h"
+#include "framework/system/files.h"
+#include "framework/system/interruption.h"
+#include "properties/all.h"
+#include "targets/all.h"
 
 namespace streamcheck {
 namespace {
 
-namespace fs = std::filesystem;
+int exit_status_of(const Summary& summary) {
+  if (summary.failed() || summary.command_status.value_or(0) != 0) return status_finding;
+  return summary.interrupted ? interrupted_status() : status_held;
+}
 
-void require_writable_folder(const fs::path& folder, const std::string& remedy) {
-  std::error_code error;
-  fs::path nearest = fs::absolute(folder, error);
-  while (!error && !fs::exists(fs::symlink_status(nearest, error)) && nearest.has_relative_path()) {
-    error.clear();
-    nearest = nearest.parent_path();
+int show_summary(const Summary& summary, const Options& options,
+                 std::string (*text_report)(const Summary&) = terminal_report) {
+  if (!options.junit.empty()) {
+    std::filesystem::create_directories(std::filesystem::absolute(options.junit).parent_path());
+    write_file_atomically(options.junit, junit_report(summary));
   }
-  // Only an attempt tells: root passes every permission check, also where nothing can be made.
-  std::string trial = nearest / ".streamcheck-XXXXXX";
-  if (!folder.empty() && mkdtemp(trial.data()) != nullptr && rmdir(trial.c_str()) == 0) return;
-  throw CannotTest(fmt::format("cannot write to {}: {}", folder.string(), std::strerror(errno)),
-                   remedy);
+  fmt::print("{}", options.json ? json_report(summary) : text_report(summary));
+  return exit_status_of(summary);
+}
+
+int show_text(const std::string& text) {
+  fmt::print("{}", text);
+  return status_held;
 }
 
 }  // namespace
 
-void require_writable_report(const fs::path& file) {
-  if (file.empty()) return;
-  const std::string remedy = "Give --junit a file in a folder that you can write to.";
-  std::error_code absent;
-  if (fs::exists(file, absent) && !fs::is_regular_file(file))
-    throw CannotTest(file.string() + " is not a regular file", remedy);
-  require_writable_folder(fs::absolute(file).parent_path(), remedy);
+int show_run(const Options& options) {
+  return show_summary(run_command(options), options);
 }
 
-void require_writable_outputs(const Options& options) {
-  require_writable_folder(options.out, "Give --out a folder that you can write to.");
-  require_writable_report(options.junit);
+int show_replay(const Options& options) {
+  const Replayed replayed = replay_command(options);
+  return replayed.psql_script.empty() ? show_summary(replayed.summary, options)
+                                      : show_text(replayed.psql_script);
 }
 
-void write_junit(const Summary& summary, const Options& options) {
-  if (options.junit.empty()) return;
-  fs::create_directories(fs::absolute(options.junit).parent_path());
-  write_file_atomically(options.junit, junit_report(summary));
+int show_fuzz(const Options& options) {
+  return show_summary(fuzz_command(options), options);
 }
 
-int conclude(const Summary& summary, const Options& options) {
-  write_junit(summary, options);
-  fmt::print("{}", options.json ? json_report(summary) : terminal_report(summary));
-  if (summary.failed()) return status_finding;
-  return summary.interrupted ? interrupted_status() : status_held;
+int show_merge(const Options& options) {
+  return show_summary(merge_command(options), options);
+}
+
+int show_exec(const Options& options) {
+  return show_summary(exec_command(options), options, exec_report);
+}
+
+int show_bench(const Options& options) {
+  return show_text(
+      (options.json ? json_bench_report : terminal_bench_report)(bench_command(options)));
+}
+
+int show_list(const Options& options) {
+  return show_text(
+      (options.json ? json_listing : terminal_listing)(all_targets(), all_properties()));
+}
+
+int show_setup(const Options& options) {
+  return show_text(setup_command(options));
 }
 
 void flush_standard_output() {

@@ -1,19 +1,22 @@
-// Where a command's result goes.
+// Calls a command, prints its result as the options ask, and gives the exit status.
 #pragma once
 
-#include "framework/cli/options.h"
-#include "framework/model/summary.h"
+#include "framework/commands/options.h"
 
 namespace streamcheck {
 
-// Refuse early what would otherwise fail only at the first finding, or at the end.
-void require_writable_outputs(const Options& options);
-void require_writable_report(const std::filesystem::path& file);
+inline constexpr int status_held = 0;
+inline constexpr int status_finding = 1;
+inline constexpr int status_cannot_test = 2;
 
-void write_junit(const Summary& summary, const Options& options);
-
-// Prints the summary as the options ask, and gives the exit status.
-int conclude(const Summary& summary, const Options& options);
+int show_run(const Options& options);
+int show_replay(const Options& options);
+int show_fuzz(const Options& options);
+int show_merge(const Options& options);
+int show_exec(const Options& options);
+int show_bench(const Options& options);
+int show_list(const Options& options);
+int show_setup(const Options& options);
 
 // A result that a full disk has swallowed is no pass.
 void flush_standard_output();

@@ -1,5 +1,5 @@
 #include "framework/probe/driver_link.h"
-#include "framework/probe/hook.h"
+#include "framework/probe/hooks/hook.h"
 
 extern "C" {
 PG_MODULE_MAGIC;

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "framework/model/control.h"
+#include "framework/model/shared_with_probe/control.h"
 
 #pragma GCC visibility push(default)
 extern "C" {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "framework/model/measurement.h"
+#include "framework/model/summaries/measurement.h"
 
 namespace streamcheck {
 

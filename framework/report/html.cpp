@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "framework/report/markup.h"
-#include "framework/report/verdicts.h"
+#include "framework/report/wording.h"
 
 namespace streamcheck {
 namespace {
@@ -26,18 +26,18 @@ article.known { border-left-color: #868e96 } article p { margin: .3rem 0; overfl
 svg { max-width: 46rem } svg text { font-size: 12px; fill: #495057 } summary { cursor: pointer }
 )css";
 
-std::string timeline_table(const std::string& side, const std::vector<Moment>& moments) {
+std::string timeline_table(const std::string& side, const std::vector<TimelineEntry>& entries) {
   std::string rows;
-  for (const Moment& moment : moments) {
-    const std::string pins = moment.pins < 0 ? ""
-                             : moment.limit < 0
-                                 ? std::to_string(moment.pins)
+  for (const TimelineEntry& entry : entries) {
+    const std::string pins = entry.pins < 0 ? ""
+                             : entry.limit < 0
+                                 ? std::to_string(entry.pins)
                                  : fmt::format(R"({0}/{1} <meter value="{0}" max="{1}"></meter>)",
-                                               moment.pins, moment.limit);
+                                               entry.pins, entry.limit);
     rows += fmt::format("<tr class=\"{}\"><td>{}<td>{}<td>{}<td>{}<td>{}\n",
-                        moment.diverges ? "diverges" : escaped(moment.kind),
-                        moment.diverges ? "&#9654;" : "", moment.step + 1, escaped(moment.kind),
-                        escaped(moment.detail), pins);
+                        entry.diverges ? "diverges" : escaped(entry.kind),
+                        entry.diverges ? "&#9654;" : "", entry.step + 1, escaped(entry.kind),
+                        escaped(entry.detail), pins);
   }
   return fmt::format(
       "<table "
@@ -65,8 +65,8 @@ std::string finding_article(const Summary& summary, Finding finding) {
       escaped(finding.failure.signature), finding.count, finding.replays_failed, finding.replays,
       escaped(replay_command_of(summary, finding)));
   const Timeline& timeline = finding.timeline;
-  const bool marked =
-      std::ranges::count(timeline.legacy + timeline.streamified, true, &Moment::diverges) > 0;
+  const bool marked = std::ranges::count(timeline.legacy + timeline.streamified, true,
+                                         &TimelineEntry::diverges) > 0;
   return text + fmt::format(
                     "<details{}><summary>Timelines: {}</summary><div "
                     "class=\"sides\">{}{}</div></details></article>\n",

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "framework/model/summary.h"
+#include "framework/model/summaries/summary.h"
 
 namespace streamcheck {
 

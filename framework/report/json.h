@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "framework/model/summary.h"
+#include "framework/model/summaries/summary.h"
 
 namespace streamcheck {
 

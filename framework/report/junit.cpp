@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "framework/report/markup.h"
-#include "framework/report/verdicts.h"
+#include "framework/report/wording.h"
 
 namespace streamcheck {
 

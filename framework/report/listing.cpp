@@ -10,15 +10,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// In the order of faults::kind_names.
-constexpr std::array fault_summaries{"the read ends after the block, or inside it",
-                                     "the read fails with EIO",
-                                     "the read fails with EINTR",
-                                     "the file seems to end before the block",
-                                     "one bit of the block is flipped, and its checksum fails",
-                                     "the read is late, so that completions arrive out of order"};
-static_assert(fault_summaries.size() == faults::kind_names.size());
-
 Json listing(const std::vector<Target>& targets, const std::vector<Property>& properties) {
   Json lists{{"targets", Json::array()},
              {"properties", Json::array()},
@@ -33,14 +24,14 @@ Json listing(const std::vector<Target>& targets, const std::vector<Property>& pr
                                   {"summary", mutant.summary},
                                   {"target", target.name},
                                   {"property", mutant.property},
-                                  {"bundled", mutant.home == MutantHome::bundled}});
+                                  {"bundled", mutant.place == MutantPlace::bundled}});
     }
   }
   for (const Property& property : properties)
     lists["properties"].push_back({{"name", property.name}, {"summary", property.promise}});
-  for (std::size_t kind = 0; kind < fault_summaries.size(); ++kind) {
+  for (std::size_t kind = 0; kind < faults::kind_summaries.size(); ++kind) {
     lists["faults"].push_back(
-        {{"name", faults::kind_names.at(kind)}, {"summary", fault_summaries.at(kind)}});
+        {{"name", faults::kind_names.at(kind)}, {"summary", faults::kind_summaries.at(kind)}});
   }
   return lists;
 }

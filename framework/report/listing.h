@@ -1,7 +1,7 @@
 #pragma once
 
-#include "framework/model/property.h"
-#include "framework/model/target.h"
+#include "framework/model/cases/target.h"
+#include "framework/model/verdicts/property.h"
 
 namespace streamcheck {
 

@@ -16,12 +16,12 @@ Progress::~Progress() {
 
 void Progress::show(const Summary& summary) {
   if (isatty(STDERR_FILENO) == 0) return;
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started_;
   const auto known = std::ranges::count_if(
       summary.findings, [](const Finding& finding) { return finding.known.has_value(); });
   fmt::print(stderr, "{}{:.0f}{} s   cases: {}   new findings: {}   known bugs: {}", clear_line,
-             elapsed.count(), budget_ ? fmt::format(" of {:.0f}", budget_->count()) : "",
-             summary.cases(), std::ssize(summary.findings) - known, known);
+             time_.used.elapsed().count(),
+             time_.length ? fmt::format(" of {:.0f}", time_.length->count()) : "", summary.cases(),
+             std::ssize(summary.findings) - known, known);
   shown_ = true;
 }
 

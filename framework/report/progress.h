@@ -1,16 +1,14 @@
 #pragma once
 
-#include <chrono>
-#include <optional>
-
-#include "framework/model/summary.h"
+#include "framework/model/summaries/summary.h"
+#include "framework/system/stopwatch.h"
 
 namespace streamcheck {
 
 // One line on standard error that rewrites itself, if that is a terminal. Gone on destruction.
 class Progress {
  public:
-  explicit Progress(std::optional<std::chrono::duration<double>> budget) : budget_(budget) {}
+  explicit Progress(const TimeBudget& time) : time_(time) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -18,8 +16,7 @@ class Progress {
   void show(const Summary& summary);
 
  private:
-  std::optional<std::chrono::duration<double>> budget_;
-  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  TimeBudget time_;
   bool shown_ = false;
 };
 

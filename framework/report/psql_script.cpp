@@ -34,14 +34,15 @@ constexpr const char* ring_accesses =
                    "Send the case file, or the output of `replay --trace`.");
 }
 
-void require_plain_sql(const Trial& trial) {
-  const Case& tested = trial.tested;
+void require_plain_sql(const Execution& execution) {
+  const Case& tested = execution.tested;
   if (!tested.mutant.empty()) refuse("a mutant");
   if (!tested.faults.empty()) refuse("an injected fault");
   if (!tested.events.empty()) refuse("an event at a given block");
   if (tested.eager) refuse("the eager reader");
-  if (trial.sides.streamified_by == StreamifiedBy::bundled) refuse("the bundled implementation");
-  if (trial.script.crashes_before_observing && !trial.streamified.clean.error)
+  if (execution.sides.streamified_by == StreamifiedBy::bundled)
+    refuse("the bundled implementation");
+  if (execution.script.crashes_before_observing && !execution.streamified.clean.error)
     refuse("a crash at a given moment");
 }
 
@@ -56,7 +57,7 @@ std::string echo(const std::string& text) {
   return "\\echo " + quoted + "\n";
 }
 
-std::string set_statements(const SettingTexts& settings) {
+std::string set_statements(const Settings& settings) {
   std::string text;
   for (const auto& [name, value] : settings)
     text += fmt::format("SET {} = {};\n", name, quote_literal(value));
@@ -90,7 +91,7 @@ std::string functions_for(const std::string& body, const std::string& definition
   return needed;
 }
 
-std::string cache_set_up(const Trial& trial) {
+std::string cache_set_up(const Execution& execution) {
   std::string text;
   const auto relation = [](const std::string& name) {
     const std::string table =
@@ -100,11 +101,11 @@ std::string cache_set_up(const Trial& trial) {
                              table)
                : table;
   };
-  for (std::size_t index = 0; index < trial.relations.size(); ++index) {
-    if (trial.streamified.clean.relations.at(index).blocks_before > 0)
-      text += fmt::format("SELECT evict({});\n", relation(trial.relations[index]));
+  for (std::size_t index = 0; index < execution.relations.size(); ++index) {
+    if (execution.streamified.clean.relations.at(index).blocks_before > 0)
+      text += fmt::format("SELECT evict({});\n", relation(execution.relations[index]));
   }
-  for (const Entry& range : trial.tested.cached) {
+  for (const Entry& range : execution.tested.cached) {
     const Number first = range.values.number("first");
     const Number stride = range.values.number("stride");
     text += fmt::format(
@@ -127,10 +128,10 @@ struct Wrong {
   std::string due;
 };
 
-std::optional<Wrong> first_wrong_result(const Trial& trial, const Statements& statements) {
-  const Run& run = trial.streamified.clean;
+std::optional<Wrong> first_wrong_result(const Execution& execution, const Statements& statements) {
+  const Run& run = execution.streamified.clean;
   const std::vector<Result> actual = results_of(run);
-  const std::vector<Result> legacy = results_of(trial.legacy.clean);
+  const std::vector<Result> legacy = results_of(execution.legacy.clean);
   for (std::size_t index = 0; index < actual.size(); ++index) {
     const Statement& statement = statements[index];
     if (actual[index].error) return Wrong{index, "no error"};
@@ -156,14 +157,14 @@ std::string first_of(const Statements& statements, std::size_t count) {
 }
 
 // Quiet up to the point, where it says what is due and shows what the server gives.
-std::string demonstration(const Trial& trial, const Failure& failure) {
-  const Statements& steps = trial.script.steps;
+std::string demonstration(const Execution& execution, const Failure& failure) {
+  const Statements& steps = execution.script.steps;
   const std::string all_steps =
       first_of(steps, steps.size()) + (steps.front().sql.starts_with("BEGIN") ? "COMMIT;\n" : "");
   const auto point = [](const std::string& due) {
     return "\\o\n" + echo("expected: " + due) + echo("this server gives:");
   };
-  const Run& legacy = trial.legacy.clean;
+  const Run& legacy = execution.legacy.clean;
 
   if (failure.property == "current-strategy") {
     const auto ringed = std::ranges::count_if(legacy.trace, [](const TraceRecord& record) {
@@ -177,14 +178,14 @@ std::string demonstration(const Trial& trial, const Failure& failure) {
   if (failure.property == "ring-footprint") {
     return all_steps +
            point(fmt::format("about {} block(s) of {} left in shared buffers",
-                             legacy.relations.front().newly_cached, trial.relations.front())) +
+                             legacy.relations.front().newly_cached, execution.relations.front())) +
            fmt::format(
                "SELECT count(*) FROM pg_buffercache WHERE relfilenode = pg_relation_filenode({}) "
                "AND relforknumber = 0;\n",
-               quote_literal(trial.relations.front()));
+               quote_literal(execution.relations.front()));
   }
-  const Statements statements = steps + trial.script.observations;
-  const std::optional<Wrong> wrong = first_wrong_result(trial, statements);
+  const Statements statements = steps + execution.script.observations;
+  const std::optional<Wrong> wrong = first_wrong_result(execution, statements);
   if (!wrong) refuse("the stream monitor");
   return first_of(statements, wrong->index) + point(wrong->due) +
          statement_text(statements[wrong->index]);
@@ -192,13 +193,13 @@ std::string demonstration(const Trial& trial, const Failure& failure) {
 
 }  // namespace
 
-std::string psql_script(const Trial& trial, const Target& target, const Failure& failure,
+std::string psql_script(const Execution& execution, const Target& target, const Failure& failure,
                         const StockServer& server) {
-  require_plain_sql(trial);
+  require_plain_sql(execution);
   const std::string body = "\n" + set_statements(server.settings_before_set_up) + "\n" +
-                           first_of(trial.script.setup, trial.script.setup.size()) + "\n" +
-                           cache_set_up(trial) + set_statements(server.settings_before_steps) +
-                           "\n" + demonstration(trial, failure);
+                           first_of(execution.script.setup, execution.script.setup.size()) + "\n" +
+                           cache_set_up(execution) + set_statements(server.settings_before_steps) +
+                           "\n" + demonstration(execution, failure);
   const std::string functions =
       functions_for(body, server.function_definitions + target.definitions);
 

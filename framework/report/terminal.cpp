@@ -1,7 +1,7 @@
 #include "framework/report/terminal.h"
 
 #include "framework/report/text.h"
-#include "framework/report/verdicts.h"
+#include "framework/report/wording.h"
 
 namespace streamcheck {
 namespace {
@@ -19,7 +19,7 @@ TextRow row_of(const Summary& summary, const TargetTally& target) {
               std::to_string(target.cases), std::to_string(target.reached)};
   for (const std::string& method : summary.io_methods)
     row.push_back(std::to_string(faults_fired(target, method)));
-  if (!target.calibrated || !target.skipped.empty()) std::fill(row.begin() + 1, row.end(), "-");
+  if (!target.sides_chosen || !target.skipped.empty()) std::fill(row.begin() + 1, row.end(), "-");
   row.push_back(verdict_of(summary, target));
   return row;
 }

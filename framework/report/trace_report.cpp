@@ -5,19 +5,18 @@
 namespace streamcheck {
 namespace {
 
-std::string side_text(const std::string& side, const std::vector<Moment>& moments,
+std::string side_text(const std::string& side, const std::vector<TimelineEntry>& entries,
                       const Statements& steps) {
   std::string text = side + "\n";
   std::size_t steps_shown = 0;
-  for (const Moment& moment : moments) {
-    for (; steps_shown <= moment.step && steps_shown < steps.size(); ++steps_shown) {
+  for (const TimelineEntry& entry : entries) {
+    for (; steps_shown <= entry.step && steps_shown < steps.size(); ++steps_shown) {
       text += fmt::format("  step {}: {}\n", steps_shown + 1,
                           steps[steps_shown].sql.substr(0, steps[steps_shown].sql.find('\n')));
     }
-    text += fmt::format("  {} {:<10}", moment.diverges ? ">>>" : "   ", moment.kind);
-    text +=
-        moment.pins < 0 ? moment.detail : fmt::format("{:<30} pins {}", moment.detail, moment.pins);
-    text += moment.limit < 0 ? "\n" : fmt::format(" of {}\n", moment.limit);
+    text += fmt::format("  {} {:<10}", entry.diverges ? ">>>" : "   ", entry.kind);
+    text += entry.pins < 0 ? entry.detail : fmt::format("{:<30} pins {}", entry.detail, entry.pins);
+    text += entry.limit < 0 ? "\n" : fmt::format(" of {}\n", entry.limit);
   }
   return text + "\n";
 }

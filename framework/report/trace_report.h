@@ -1,11 +1,11 @@
 #pragma once
 
-#include "framework/model/script.h"
-#include "framework/model/timeline.h"
+#include "framework/model/cases/script.h"
+#include "framework/model/outcomes/timeline.h"
 
 namespace streamcheck {
 
-// Each side's moments in turn, under the steps that they belong to.
+// Each side's entries in turn, under the steps that they belong to.
 std::string trace_report(const Timeline& timeline, const Statements& steps);
 
 }  // namespace streamcheck

@@ -1,15 +1,16 @@
 #include "framework/server/cluster.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/eventfd.h>
 #include <sys/shm.h>
 
 #include <fstream>
 
-#include "framework/model/files.h"
-#include "framework/server/interruption.h"
-#include "framework/server/locations.h"
 #include "framework/server/server_log.h"
+#include "framework/system/files.h"
+#include "framework/system/interruption.h"
+#include "framework/system/locations.h"
 
 namespace streamcheck {
 namespace {
@@ -29,8 +30,9 @@ void remove_interlock_segment(const std::filesystem::path& data_folder) {
 
 }  // namespace
 
-Cluster::Cluster(const Site& site, std::filesystem::path data_folder, Settings settings)
-    : site_(site),
+Cluster::Cluster(const ServerEnvironment& environment, std::filesystem::path data_folder,
+                 Settings settings)
+    : environment_(environment),
       data_folder_(std::move(data_folder)),
       settings_(std::move(settings)),
       wake_(or_throw(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "make an eventfd")),
@@ -41,13 +43,14 @@ Cluster::Cluster(const Site& site, std::filesystem::path data_folder, Settings s
   settings_["listen_addresses"] = "";
   settings_["port"] = "5432";
   settings_["unix_socket_directories"] = fmt::format("\"{}\"", data_folder_.string());
-  settings_["dynamic_library_path"] = "$libdir:" + site.folder().string();
+  settings_["dynamic_library_path"] = "$libdir:" + environment.folder().string();
   settings_["shared_preload_libraries"] = "streamcheck_probe";
   start();
 }
 
 void Cluster::start() {
-  Command command = site_.command({site_.install().bin_folder / "postgres", "-D", data_folder_});
+  Command command =
+      environment_.command({environment_.install().bin_folder / "postgres", "-D", data_folder_});
   for (const auto& [name, value] : settings_)
     command.arguments.push_back(fmt::format("--{}={}", name, value));
 
@@ -55,7 +58,7 @@ void Cluster::start() {
   const char* library_path = std::getenv("LD_LIBRARY_PATH");
   command.environment +=
       {"LD_PRELOAD=" + fault_library().filename().string(),
-       fmt::format("LD_LIBRARY_PATH={}{}{}", site_.folder().string(),
+       fmt::format("LD_LIBRARY_PATH={}{}{}", environment_.folder().string(),
                    library_path != nullptr ? ":" : "", library_path != nullptr ? library_path : ""),
        fmt::format("{}={}", faults::plan_fd_variable, plan_.fd()),
        fmt::format("{}={}", control_fd_variable, control_.fd())};

@@ -3,15 +3,13 @@
 #include <map>
 #include <memory>
 
-#include "framework/model/control.h"
-#include "framework/model/outcome.h"
+#include "framework/model/outcomes/outcome.h"
+#include "framework/model/shared_with_probe/control.h"
 #include "framework/server/connection.h"
-#include "framework/server/shared_memory.h"
-#include "framework/server/site.h"
+#include "framework/server/server_environment.h"
+#include "framework/system/shared_memory.h"
 
 namespace streamcheck {
-
-using Settings = std::map<std::string, std::string>;
 
 // The cluster is unusable afterwards. In a case this is part of the outcome; elsewhere it ends the
 // run.
@@ -28,7 +26,8 @@ struct ServerLost : CannotTest {
 // the thread that made it.
 class Cluster {
  public:
-  Cluster(const Site& site, std::filesystem::path data_folder, Settings settings);
+  Cluster(const ServerEnvironment& environment, std::filesystem::path data_folder,
+          Settings settings);
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
   ~Cluster() { stop(); }
@@ -58,7 +57,7 @@ class Cluster {
   void start();
   void stop();
 
-  const Site& site_;
+  const ServerEnvironment& environment_;
   std::filesystem::path data_folder_;
   Settings settings_;
   SharedMemory<Control> control_;

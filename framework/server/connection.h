@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "framework/model/outcome.h"
+#include "framework/model/outcomes/outcome.h"
 
 struct pg_conn;
 

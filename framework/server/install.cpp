@@ -1,8 +1,10 @@
 #include "framework/server/install.h"
 
+#include <fmt/core.h>
+
 #include <sstream>
 
-#include "framework/server/process.h"
+#include "framework/system/process.h"
 
 namespace streamcheck {
 namespace {
@@ -83,7 +85,9 @@ Install provision(const std::string& release, const Announce& announce) {
           "Check the network and that conda-forge has this release, or give --pg a prefix.");
     }
   });
-  return describe_install(prefix / "bin/pg_config");
+  Install install = describe_install(prefix / "bin/pg_config");
+  install.is_provisioned = true;
+  return install;
 }
 
 Install default_install(const Announce& announce) {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "framework/model/release.h"
-#include "framework/server/cache.h"
+#include "framework/system/cache.h"
 
 namespace streamcheck {
 
@@ -15,6 +15,7 @@ struct Install {
   std::filesystem::path include_folder;
   std::filesystem::path server_include_folder;
   std::filesystem::path share_folder;
+  bool is_provisioned = false;  // by us, so it never changes
 };
 
 // `choice` is an install prefix, a pg_config, a release number to provision, or empty for the

@@ -1,17 +1,17 @@
 #include "framework/server/probe_build.h"
 
-#include <atomic>
+#include <fmt/core.h>
+
 #include <future>
 #include <iterator>
 #include <set>
 #include <sstream>
-#include <thread>
 
-#include "framework/model/files.h"
-#include "framework/model/script.h"
+#include "framework/model/concatenation.h"
 #include "framework/model/stable_hash.h"
-#include "framework/server/locations.h"
-#include "framework/server/process.h"
+#include "framework/system/files.h"
+#include "framework/system/locations.h"
+#include "framework/system/process.h"
 
 namespace streamcheck {
 namespace {
@@ -55,6 +55,19 @@ void compile(const Arguments& arguments, const fs::path& folder) {
       "it uses, adapt framework/probe/versions.h.");
 }
 
+// Most of a file's time goes into the server's headers, so many files are compiled as one.
+fs::path write_unit(const std::string& part, const fs::path& folder) {
+  std::string includes;
+  for (const fs::path& file : files_under(source_folder() / part)) {
+    if (file.extension() == ".cpp")
+      includes +=
+          fmt::format("#include \"{}\"\n", file.lexically_relative(source_folder()).string());
+  }
+  fs::path unit = folder / (part + ".cpp");
+  write_file_atomically(unit, includes);
+  return unit;
+}
+
 void compile_and_link(const Install& install, const fs::path& folder) {
   const fs::path probe = source_folder() / "framework/probe";
   const Arguments flags{"@" + (probe / "compile_flags.txt").string(),
@@ -66,23 +79,15 @@ void compile_and_link(const Install& install, const fs::path& folder) {
                         probe / "missing_headers",
                         "-idirafter",
                         install.include_folder};
-  Arguments sources;
-  Arguments objects;
-  for (const fs::path& file : files_under(source_folder())) {
-    if (file.extension() != ".cpp") continue;
-    objects.push_back(folder / fmt::format("{}.o", sources.size()));
-    sources.push_back(file);
-  }
-
   fs::create_directories(folder);
-  std::atomic<std::size_t> next{0};
+  Arguments objects;
   std::vector<std::future<void>> compilers;
-  for (unsigned core = 0; core < std::max(1U, std::thread::hardware_concurrency()); ++core) {
-    compilers.push_back(std::async(std::launch::async, [&] {
-      for (std::size_t index = next++; index < sources.size(); index = next++) {
-        compile(flags + Arguments{"-pipe", "-c", sources[index], "-o", objects[index]}, folder);
-      }
-    }));
+  for (const char* part : {"framework", "targets"}) {
+    const fs::path unit = write_unit(part, folder);
+    objects.push_back(unit.string() + ".o");
+    compilers.push_back(std::async(std::launch::async, compile,
+                                   flags + Arguments{"-pipe", "-c", unit, "-o", objects.back()},
+                                   folder));
   }
   for (auto& running : compilers) running.get();
   compile(objects + Arguments{"-shared", "-o", folder / library_name, "-Wl,--as-needed", "-lfiu",

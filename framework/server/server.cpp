@@ -1,14 +1,17 @@
 #include "framework/server/server.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 
+#include <cstring>
 #include <sstream>
 
-#include "framework/model/files.h"
-#include "framework/server/locations.h"
+#include "framework/server/initdb.h"
 #include "framework/server/server_log.h"
 #include "framework/server/sessions.h"
 #include "framework/server/throwaway_cluster.h"
+#include "framework/system/files.h"
+#include "framework/system/locations.h"
 
 namespace streamcheck {
 namespace {
@@ -44,16 +47,14 @@ std::string probe_functions() {
   return read_file(data_folder() / "probe-sources/framework/probe/functions.sql");
 }
 
-Server::Server(Install install, const std::vector<const Target*>& targets, const Announce& announce)
-    : site_(std::move(install), announce) {
-  site_.run({site_.install().bin_folder / "initdb", "--pgdata", site_.template_folder(),
-             "--no-sync", "--data-checksums", "--auth=trust", "--username", superuser_name,
-             "--no-locale", "--encoding=UTF8", "--wal-segsize=1",
-             "--set=dynamic_shared_memory_type=mmap"});
-  has_direct_io_ = can_use_direct_io(site_.template_folder() / "PG_VERSION");
+Server::Server(Install install, const Targets& targets, const Announce& announce)
+    : environment_(std::move(install), announce) {
+  initialise_template(environment_);
+  has_direct_io_ = can_use_direct_io(environment_.template_folder() / "PG_VERSION");
   if (!has_direct_io_) notes_.emplace_back("direct I/O is left out: TMPDIR's file system lacks it");
 
-  Cluster cluster(site_, site_.template_folder(), {{"fsync", "off"}, {"autovacuum", "off"}});
+  Cluster cluster(environment_, environment_.template_folder(),
+                  {{"fsync", "off"}, {"autovacuum", "off"}});
   Sessions sessions(cluster);
   if (sessions.require("SHOW block_size") != Rows{std::to_string(faults::block_bytes)}) {
     throw CannotTest("this server's blocks are not 8 kB", "Build it with the default block size.");
@@ -84,7 +85,7 @@ void Server::learn_settings(const Rows& rows) {
   }
 }
 
-void Server::define_functions(Sessions& sessions, const std::vector<const Target*>& targets) {
+void Server::define_functions(Sessions& sessions, const Targets& targets) {
   sessions.require(probe_functions());
   for (const std::string& name : sessions.require("SELECT name FROM pg_available_extensions")) {
     extensions_.insert(name);

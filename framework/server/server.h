@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "framework/model/target.h"
+#include "framework/model/cases/target.h"
 #include "framework/server/cluster.h"
 
 namespace streamcheck {
@@ -13,10 +13,10 @@ std::string probe_functions();
 // An install with an initialised template, from which any number of clusters start.
 class Server {
  public:
-  Server(Install install, const std::vector<const Target*>& targets, const Announce& announce);
+  Server(Install install, const Targets& targets, const Announce& announce);
 
-  [[nodiscard]] const Site& site() const { return site_; }
-  [[nodiscard]] const Install& install() const { return site_.install(); }
+  [[nodiscard]] const ServerEnvironment& environment() const { return environment_; }
+  [[nodiscard]] const Install& install() const { return environment_.install(); }
   [[nodiscard]] const std::vector<std::string>& io_methods() const { return io_methods_; }
 
   // What this install or machine lacks, for the report.
@@ -35,10 +35,10 @@ class Server {
   };
 
   void learn_settings(const Rows& rows);
-  void define_functions(class Sessions& sessions, const std::vector<const Target*>& targets);
+  void define_functions(class Sessions& sessions, const Targets& targets);
   void find_io_methods(const Rows& offered);
 
-  Site site_;
+  ServerEnvironment environment_;
   std::map<std::string, std::optional<Range>> settings_;
   std::set<std::string> extensions_;
   std::vector<std::string> io_methods_;

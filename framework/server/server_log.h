@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "framework/model/outcome.h"
+#include "framework/model/outcomes/outcome.h"
 
 namespace streamcheck {
 

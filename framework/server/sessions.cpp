@@ -1,10 +1,11 @@
 #include "framework/server/sessions.h"
 
+#include <fmt/core.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 
-#include "framework/server/interruption.h"
 #include "framework/server/server_log.h"
+#include "framework/system/interruption.h"
 
 namespace streamcheck {
 

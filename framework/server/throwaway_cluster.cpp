@@ -17,14 +17,14 @@ const Settings throwaway_settings{{"dynamic_shared_memory_type", "mmap"},
 }  // namespace
 
 ThrowawayCluster::ThrowawayCluster(const Server& server, const Settings& settings)
-    : server_(server), folder_(server.site().fresh_path()) {
-  server.site().run({"cp", "-a", server.site().template_folder(), folder_});
+    : server_(server), folder_(server.environment().fresh_path()) {
+  server.environment().run({"cp", "-a", server.environment().template_folder(), folder_});
   start(settings);
 }
 
 void ThrowawayCluster::start(Settings settings) {
   settings.insert(throwaway_settings.begin(), throwaway_settings.end());
-  cluster_.emplace(server_.site(), folder_, server_.supported(settings));
+  cluster_.emplace(server_.environment(), folder_, server_.supported(settings));
 }
 
 bool ThrowawayCluster::restart(const Settings& settings) {

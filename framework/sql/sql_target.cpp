@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <regex>
 
+#include "framework/model/cases/schema.h"
 #include "framework/model/names.h"
-#include "framework/model/schema.h"
 #include "framework/model/unicode.h"
 #include "framework/sql/lexer.h"
 #include "framework/sql/quoting.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "framework/model/target.h"
+#include "framework/model/cases/target.h"
 
 namespace streamcheck::sql {
 

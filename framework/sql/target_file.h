@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "framework/model/parameter.h"
+#include "framework/model/cases/parameter.h"
 
 namespace streamcheck::sql {
 

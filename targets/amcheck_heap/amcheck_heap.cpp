@@ -3,15 +3,15 @@
 #include <fmt/core.h>
 
 #include "framework/fixtures/example.h"
+#include "framework/fixtures/modified_table.h"
 #include "framework/fixtures/read_only_steps.h"
-#include "framework/fixtures/worn_table.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::amcheck_heap {
 namespace {
 
 using namespace fixtures;
 
-Statement verify(const WornTable& table, const Values& values) {
+Statement verify(const ModifiedTable& table, const Values& values) {
   const Number first = std::min(values.number("first_block"), table.blocks() - 1);
   const Number last = std::max(first, table.blocks() - 1 - values.number("blocks_left_out"));
   const std::string& skip = values.word("skip");
@@ -31,7 +31,7 @@ Statement verify(const WornTable& table, const Values& values) {
 }
 
 Script script(const Case& tested) {
-  const WornTable table(tested.fixture);
+  const ModifiedTable table(tested.fixture);
   Script script = table.script();
   script.setup.push_back(
       {"UPDATE pg_class SET relfrozenxid = pg_current_xact_id()::xid WHERE oid = 't'::regclass"});
@@ -42,23 +42,23 @@ Script script(const Case& tested) {
 
 }  // namespace
 
-Target amcheck_heap() {
+Target target() {
   return {.name = "amcheck-heap",
           .summary = "verify_heapam(), with and without skipping",
-          .extensions = WornTable::extensions() + std::vector<std::string>{"amcheck"},
+          .extensions = ModifiedTable::extensions() + std::vector<std::string>{"amcheck"},
           .relations = {"t", "t:toast"},
-          .fixture = WornTable::parameters(1, 600),
+          .fixture = ModifiedTable::parameters(1, 600),
           .steps = read_only_actions(
               {{"verify",
                 {choice("skip", {"none", "all-visible", "all-frozen"}).always(),
                  skewed("first_block", 0, 600), skewed("blocks_left_out", 0, 600)}}}),
           .typical_steps = 2,
-          .events = {WornTable::growth()},
-          .extent = WornTable::extent,
+          .events = {ModifiedTable::growth()},
+          .extent = ModifiedTable::extent,
           .script = script,
           .example = example_with({{"verify"}}),
           .callbacks = {"heapcheck_read_stream_next_unskippable"},
-          .states = WornTable::states()};
+          .states = ModifiedTable::states()};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::amcheck_heap

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "framework/fixtures/example.h"
-#include "framework/fixtures/worn_table.h"
-#include "framework/model/outcome.h"
+#include "framework/fixtures/modified_table.h"
+#include "framework/model/outcomes/outcome.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::analyze {
 namespace {
 
 using namespace fixtures;
@@ -15,7 +15,7 @@ using namespace fixtures;
 constexpr Number sampled_blocks_per_unit = 300;
 
 // Whichever blocks are sampled, their number is fixed and their rows scale to the estimate.
-std::optional<Shortfall> wrong_sample(const WornTable& table, Number statistics_target,
+std::optional<Shortfall> wrong_sample(const ModifiedTable& table, Number statistics_target,
                                       const Run& run) {
   if (has_mark(run, Mark::event) || table.blocks() == 0) return {};
   const std::set<Number> sample = visited_blocks(run);
@@ -34,7 +34,7 @@ std::optional<Shortfall> wrong_sample(const WornTable& table, Number statistics_
 }
 
 Script script(const Case& tested) {
-  const WornTable table(tested.fixture);
+  const ModifiedTable table(tested.fixture);
   const Number statistics_target = tested.fixture.number("statistics_target");
   Script script = table.script();
   // Each run overwrites what the one before has stored.
@@ -51,19 +51,19 @@ Script script(const Case& tested) {
 
 }  // namespace
 
-Target analyze() {
+Target target() {
   return {.name = "analyze",
           .summary = "ANALYZE, sampling every block or some",
-          .extensions = WornTable::extensions(),
+          .extensions = ModifiedTable::extensions(),
           .relations = {"t"},
-          .fixture = WornTable::parameters(0, 1100) +
+          .fixture = ModifiedTable::parameters(0, 1100) +
                      Parameters{among("statistics_target", {1, 2, 100}).always()},
-          .events = {WornTable::growth()},
-          .extent = WornTable::extent,
+          .events = {ModifiedTable::growth()},
+          .extent = ModifiedTable::extent,
           .script = script,
           .example = example_with({}, {{"statistics_target", Number{100}}}),
           .callbacks = {"block_sampling_read_stream_next"},
-          .states = WornTable::states()};
+          .states = ModifiedTable::states()};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::analyze

@@ -5,7 +5,7 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/scan_program.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::bitmap_heap_scan {
 namespace {
 
 using namespace fixtures;
@@ -48,7 +48,7 @@ EventKind concurrent_vacuum() {
 
 }  // namespace
 
-Target bitmap_heap_scan() {
+Target target() {
   return {
       .name = "bitmap-heap-scan",
       .summary = "bitmap heap scans: exact and lossy pages, rescans, a concurrent VACUUM",
@@ -65,4 +65,4 @@ Target bitmap_heap_scan() {
       .callbacks = {"bitmapheap_stream_read_next"}};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::bitmap_heap_scan

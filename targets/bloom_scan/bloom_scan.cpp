@@ -6,7 +6,7 @@
 #include "framework/fixtures/range_loop_mutants.h"
 #include "framework/fixtures/read_only_steps.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::bloom_scan {
 namespace {
 
 using namespace fixtures;
@@ -46,7 +46,7 @@ Script script(const Case& tested) {
 
 }  // namespace
 
-Target bloom_scan() {
+Target target() {
   return {.name = "bloom-scan",
           .summary = "bitmap scans of a bloom index (blgetbitmap)",
           .extensions = {"bloom", "pageinspect"},
@@ -64,4 +64,4 @@ Target bloom_scan() {
           .mutants = range_and_strategy_mutants("bloom-scan")};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::bloom_scan

@@ -5,7 +5,7 @@
 #include "framework/fixtures/index_vacuum.h"
 #include "framework/fixtures/range_loop_mutants.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::bloom_vacuum {
 namespace {
 
 using namespace fixtures;
@@ -22,7 +22,7 @@ Statement lists_pages_with_room() {
 
 }  // namespace
 
-Target bloom_vacuum() {
+Target target() {
   return index_vacuum_target(
       {.name = "bloom-vacuum",
        .summary = "VACUUM of a bloom index (blbulkdelete, blvacuumcleanup)",
@@ -35,4 +35,4 @@ Target bloom_vacuum() {
            lists_pages_with_room()}});
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::bloom_vacuum

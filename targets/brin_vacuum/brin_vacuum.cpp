@@ -5,7 +5,7 @@
 #include "framework/fixtures/index_vacuum.h"
 #include "framework/fixtures/range_loop_mutants.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::brin_vacuum {
 namespace {
 
 using namespace fixtures;
@@ -23,7 +23,7 @@ constexpr const char* unsummarised_blocks = R"sql(
 
 }  // namespace
 
-Target brin_vacuum() {
+Target target() {
   return index_vacuum_target(
       {.name = "brin-vacuum",
        .summary = "VACUUM of a BRIN index (brin_vacuum_scan)",
@@ -38,4 +38,4 @@ Target brin_vacuum() {
            check("unsummarised", unsummarised_blocks)}});
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::brin_vacuum

@@ -2,9 +2,9 @@
 // the index again and go on until it has stopped growing.
 #include "framework/fixtures/index_vacuum.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::btree_vacuum {
 
-Target btree_vacuum() {
+Target target() {
   using namespace fixtures;
   return index_vacuum_target(
       {.name = "btree-vacuum",
@@ -12,10 +12,10 @@ Target btree_vacuum() {
        .extensions = {"amcheck"},
        .mutants = {{"size-measured-once", "sees-growth",
                     "the stream never names a block beyond the size at its start",
-                    MutantHome::probe}}},
+                    MutantPlace::probe}}},
       {.kind = btree_index(),
        .must_visit_query = every_index_block,
        .checks = {expect("amcheck", "SELECT bt_index_parent_check('i')", {""})}});
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::btree_vacuum

@@ -3,7 +3,7 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::create_database {
 namespace {
 
 using namespace fixtures;
@@ -29,7 +29,7 @@ Script script(const Case& tested) {
 
 }  // namespace
 
-Target create_database() {
+Target target() {
   return {.name = "create-database",
           .summary = "CREATE DATABASE with STRATEGY WAL_LOG",
           .definitions = definitions,
@@ -42,4 +42,4 @@ Target create_database() {
           .callbacks = {"copy_storage_using_buffer_read_stream_next_block"}};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::create_database

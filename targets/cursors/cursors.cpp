@@ -2,7 +2,7 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/scan_program.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::cursors {
 namespace {
 
 using namespace fixtures;
@@ -66,7 +66,7 @@ std::vector<Action> actions() {
 
 }  // namespace
 
-Target cursors() {
+Target target() {
   return {.name = "cursors",
           .summary = "many open cursors on sequential, TID range and bitmap scans",
           .relations = {"t", "t:toast"},
@@ -80,4 +80,4 @@ Target cursors() {
           .example = example_with({{"fetch", {{"all", true}}}})};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::cursors

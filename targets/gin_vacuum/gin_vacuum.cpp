@@ -4,7 +4,7 @@
 #include "framework/fixtures/index_vacuum.h"
 #include "framework/fixtures/range_loop_mutants.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::gin_vacuum {
 namespace {
 
 using namespace fixtures;
@@ -22,7 +22,7 @@ Statement metapage_counts_pages() {
 
 }  // namespace
 
-Target gin_vacuum() {
+Target target() {
   return index_vacuum_target(
       {.name = "gin-vacuum",
        .summary = "VACUUM of a GIN index (ginvacuumcleanup)",
@@ -33,4 +33,4 @@ Target gin_vacuum() {
                               recorded_as_free(fmt::format("is_new(page) OR {} = 4", gin_flags))}});
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::gin_vacuum

@@ -1,9 +1,9 @@
 // VACUUM of a GiST index, which must go on until the index has stopped growing.
 #include "framework/fixtures/index_vacuum.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::gist_vacuum {
 
-Target gist_vacuum() {
+Target target() {
   using namespace fixtures;
   return index_vacuum_target(
       {.name = "gist-vacuum", .summary = "VACUUM of a GiST index, with pages split meanwhile"},
@@ -12,4 +12,4 @@ Target gist_vacuum() {
        .undisturbed_checks = {recorded_as_free("is_new(page)")}});
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::gist_vacuum

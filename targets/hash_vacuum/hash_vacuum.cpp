@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "framework/fixtures/index_vacuum.h"
-#include "framework/model/outcome.h"
+#include "framework/model/outcomes/outcome.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::hash_vacuum {
 namespace {
 
 using namespace fixtures;
@@ -31,7 +31,7 @@ Rows resets_of(const Run& run) {
 
 }  // namespace
 
-Target hash_vacuum() {
+Target target() {
   Target target = index_vacuum_target(
       {.name = "hash-vacuum",
        .summary = "VACUUM of a hash index (hashbulkdelete), with buckets split meanwhile",
@@ -54,4 +54,4 @@ Target hash_vacuum() {
   return target;
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::hash_vacuum

@@ -6,10 +6,10 @@
 
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/indexed_table.h"
-#include "framework/fixtures/worn_table.h"
-#include "framework/model/outcome.h"
+#include "framework/fixtures/modified_table.h"
+#include "framework/model/outcomes/outcome.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::heap_vacuum {
 namespace {
 
 using namespace fixtures;
@@ -32,7 +32,7 @@ Statements indexes(Number count) {
   return statements;
 }
 
-Statements is_sound(const WornTable& table, const Values& fixture) {
+Statements is_sound(const ModifiedTable& table, const Values& fixture) {
   const Numbers ids = table.live_ids();
   Statements checks{
       check("visibility-map", "SELECT pg_check_visible('t') UNION ALL SELECT pg_check_frozen('t')"),
@@ -71,7 +71,7 @@ Rows passes_of(const Run& run) {
 
 Script script(const Case& tested) {
   const Values& fixture = tested.fixture;
-  const WornTable table(sized(fixture));
+  const ModifiedTable table(sized(fixture));
   Script script = table.script(indexes(fixture.number("indexes")));
   if (fixture.flag("small_memory")) script.setup.push_back({"SET maintenance_work_mem = '64kB'"});
   const bool parallel = fixture.flag("parallel") && !table.heap().temporary();
@@ -105,31 +105,32 @@ Parameters parameters() {
   // A table large enough for eager freezing costs as much as fifty others.
   std::vector<std::string> sizes(60, "plain");
   sizes.emplace_back("eager");
-  return WornTable::parameters(0, 600) + Parameters{among("indexes", {0, 1, 1, 2}).always(),
-                                                    flag("small_memory").always(),
-                                                    flag("freeze"),
-                                                    flag("every_page"),
-                                                    flag("skips_indexes"),
-                                                    flag("truncate"),
-                                                    flag("parallel"),
-                                                    choice("size", sizes)};
+  return ModifiedTable::parameters(0, 600) + Parameters{among("indexes", {0, 1, 1, 2}).always(),
+                                                        flag("small_memory").always(),
+                                                        flag("freeze"),
+                                                        flag("every_page"),
+                                                        flag("skips_indexes"),
+                                                        flag("truncate"),
+                                                        flag("parallel"),
+                                                        choice("size", sizes)};
 }
 
 }  // namespace
 
-Target heap_vacuum() {
-  return {.name = "heap-vacuum",
-          .summary = "VACUUM of a table: page skipping, several index passes, the failsafe",
-          .extensions = WornTable::extensions() + std::vector<std::string>{"amcheck"},
-          .relations = {"t"},
-          .fixture = parameters(),
-          .share_of_time = 3,
-          .events = {WornTable::growth(), {.name = "failsafe", .action = EventAction::failsafe}},
-          .extent = [](const Values& fixture) { return WornTable::extent(sized(fixture)); },
-          .script = script,
-          .example = example_with({}, {{"indexes", Number{1}}, {"dead_percent", Number{100}}}),
-          .callbacks = {"heap_vac_scan_next_block", "vacuum_reap_lp_read_stream_next"},
-          .states = WornTable::states() + Rows{"several-index-passes", "failsafe"}};
+Target target() {
+  return {
+      .name = "heap-vacuum",
+      .summary = "VACUUM of a table: page skipping, several index passes, the failsafe",
+      .extensions = ModifiedTable::extensions() + std::vector<std::string>{"amcheck"},
+      .relations = {"t"},
+      .fixture = parameters(),
+      .share_of_time = 3,
+      .events = {ModifiedTable::growth(), {.name = "failsafe", .action = EventAction::failsafe}},
+      .extent = [](const Values& fixture) { return ModifiedTable::extent(sized(fixture)); },
+      .script = script,
+      .example = example_with({}, {{"indexes", Number{1}}, {"dead_percent", Number{100}}}),
+      .callbacks = {"heap_vac_scan_next_block", "vacuum_reap_lp_read_stream_next"},
+      .states = ModifiedTable::states() + Rows{"several-index-passes", "failsafe"}};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::heap_vacuum

@@ -5,9 +5,9 @@
 
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/indexed_table.h"
-#include "framework/model/outcome.h"
+#include "framework/model/outcomes/outcome.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::log_newpage_range {
 namespace {
 
 using namespace fixtures;
@@ -100,7 +100,7 @@ Parameters parameters() {
 
 }  // namespace
 
-Target log_newpage_range() {
+Target target() {
   return {.name = "log-newpage-range",
           .summary = "WAL-logging a new GIN, GiST or SP-GiST index, and recovering it",
           .extensions = {"pageinspect"},
@@ -121,4 +121,4 @@ Target log_newpage_range() {
                        "the last batch is logged only if it is full"}}};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::log_newpage_range

@@ -3,9 +3,9 @@
 
 #include "framework/fixtures/index_report.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::pgstathashindex {
 
-Target pgstathashindex() {
+Target target() {
   using namespace fixtures;
   // Types: 0 unused, 1 overflow, 2 bucket, 4 bitmap.
   const std::string prediction = fmt::format(R"sql(
@@ -21,4 +21,4 @@ Target pgstathashindex() {
        prediction});
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::pgstathashindex

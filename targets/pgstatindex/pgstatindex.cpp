@@ -3,9 +3,9 @@
 
 #include "framework/fixtures/index_report.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::pgstatindex {
 
-Target pgstatindex() {
+Target target() {
   using namespace fixtures;
   // Flags: 1 leaf, 4 deleted, 16 half dead.
   const std::string prediction = fmt::format(R"sql(
@@ -23,4 +23,4 @@ Target pgstatindex() {
                               prediction});
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::pgstatindex

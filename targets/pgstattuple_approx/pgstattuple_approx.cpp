@@ -1,10 +1,10 @@
 // pgstattuple_approx(), which skips all-visible blocks and takes their figures from the free space
 // map.
 #include "framework/fixtures/example.h"
+#include "framework/fixtures/modified_table.h"
 #include "framework/fixtures/read_only_steps.h"
-#include "framework/fixtures/worn_table.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::pgstattuple_approx {
 namespace {
 
 using namespace fixtures;
@@ -33,7 +33,7 @@ constexpr const char* prediction = R"sql(
   SELECT bytes, scanned, skipped + live_bytes, dead, dead_bytes FROM map, items)sql";
 
 Script script(const Case& tested) {
-  Script script = WornTable(tested.fixture).script();
+  Script script = ModifiedTable(tested.fixture).script();
   add_read_only_steps(script, tested.steps, "t", [](const Entry& step) {
     return step.values.flag("all_columns") ? observe("report", all_columns)
                                            : predict("report", predicted_columns, prediction);
@@ -43,23 +43,23 @@ Script script(const Case& tested) {
 
 }  // namespace
 
-Target pgstattuple_approx() {
+Target target() {
   return {
       .name = "pgstattuple-approx",
       .summary = "pgstattuple_approx(), which skips all-visible blocks",
       .extensions =
-          WornTable::extensions() + std::vector<std::string>{"pgstattuple", "pg_freespacemap"},
+          ModifiedTable::extensions() + std::vector<std::string>{"pgstattuple", "pg_freespacemap"},
       .has_bundled_implementation = true,
       .relations = {"t"},
-      .fixture = WornTable::parameters(0, 1100),
+      .fixture = ModifiedTable::parameters(0, 1100),
       .steps = read_only_actions({{"call", {flag("all_columns")}}}),
       .typical_steps = 2,
-      .events = {WornTable::growth()},
-      .extent = WornTable::extent,
+      .events = {ModifiedTable::growth()},
+      .extent = ModifiedTable::extent,
       .script = script,
       .example = example_with({{"call"}}),
       .callbacks = {"statapprox_heap_read_stream_next"},
-      .states = WornTable::states(),
+      .states = ModifiedTable::states(),
       .mutants = {{"pgstattuple-approx-accepts-early-end", "no-early-end",
                    "the loop ends at the first InvalidBuffer, without checking that all was read"},
                   {"pgstattuple-approx-counts-skipped-blocks", "same-result",
@@ -68,4 +68,4 @@ Target pgstattuple_approx() {
                    "the callback's pin on the visibility map is never released"}}};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::pgstattuple_approx

@@ -4,9 +4,9 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
 #include "framework/fixtures/read_only_steps.h"
-#include "framework/model/outcome.h"
+#include "framework/model/outcomes/outcome.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::prewarm {
 namespace {
 
 using namespace fixtures;
@@ -52,7 +52,7 @@ Script script(const Case& tested) {
 
 }  // namespace
 
-Target prewarm() {
+Target target() {
   return {.name = "prewarm",
           .summary = "pg_prewarm() in buffer mode",
           .extensions = {"pg_prewarm"},
@@ -74,4 +74,4 @@ Target prewarm() {
           .callbacks = {"block_range_read_stream_cb", "block_range_read_stream_next"}};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::prewarm

@@ -5,11 +5,11 @@
 #include <set>
 
 #include "framework/fixtures/example.h"
+#include "framework/fixtures/modified_table.h"
 #include "framework/fixtures/read_only_steps.h"
-#include "framework/fixtures/worn_table.h"
-#include "framework/model/outcome.h"
+#include "framework/model/outcomes/outcome.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::sample_scan {
 namespace {
 
 using namespace fixtures;
@@ -79,7 +79,7 @@ std::optional<Shortfall> wrong_row_count(const Case& tested, Number live_rows, c
 }
 
 Script script(const Case& tested) {
-  const WornTable table(tested.fixture);
+  const ModifiedTable table(tested.fixture);
   Script script = table.script();
   // The scan prunes now what the first run would otherwise prune.
   script.setup += {{"SET enable_memoize = off"}, {"SELECT count(*) FROM t"}};
@@ -107,25 +107,25 @@ std::vector<Action> actions() {
 
 }  // namespace
 
-Target sample_scan() {
+Target target() {
   return {.name = "sample-scan",
           .summary = "TABLESAMPLE SYSTEM, BERNOULLI and SYSTEM_ROWS, with LIMIT and rescans",
-          .extensions = WornTable::extensions() + std::vector<std::string>{"tsm_system_rows"},
+          .extensions = ModifiedTable::extensions() + std::vector<std::string>{"tsm_system_rows"},
           .definitions = definitions,
           .has_bundled_implementation = true,
           .relations = {"t"},
-          .fixture = WornTable::parameters(0, 1100),
+          .fixture = ModifiedTable::parameters(0, 1100),
           .steps = actions(),
           .typical_steps = 3,
-          .events = {WornTable::growth()},
-          .extent = WornTable::extent,
+          .events = {ModifiedTable::growth()},
+          .extent = ModifiedTable::extent,
           .script = script,
           .example = example_with({{"system"}}),
-          .states = WornTable::states(),
+          .states = ModifiedTable::states(),
           .mutants = {{"sample-scan-stale-strategy", "current-strategy",
                        "a rescan reuses the stream, with the strategy of the first scan"},
                       {"sample-scan-follows-the-consumer", "expected-result",
                        "the callback counts on from the block that the scan is at"}}};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::sample_scan

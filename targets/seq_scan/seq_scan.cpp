@@ -5,7 +5,7 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/scan_program.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::seq_scan {
 namespace {
 
 using namespace fixtures;
@@ -80,7 +80,7 @@ std::vector<Action> own_actions() {
 
 }  // namespace
 
-Target seq_scan() {
+Target target() {
   return {.name = "seq-scan",
           .summary = "sequential scans: cursors, rescans, growth, synchronized and parallel",
           .definitions = definitions,
@@ -95,15 +95,15 @@ Target seq_scan() {
           .callbacks = {"heap_scan_stream_read_next_serial", "heap_scan_stream_read_next_parallel"},
           .mutants = {{"pin-limit-falls-to-zero", "no-early-end",
                        "after a change of strategy the pin limit may be 0, and the stream ends",
-                       MutantHome::probe},
+                       MutantPlace::probe},
                       {"short-read-counted-whole", "short-reads-invisible",
-                       "the buffer manager takes a short read for a whole one", MutantHome::probe},
+                       "the buffer manager takes a short read for a whole one", MutantPlace::probe},
                       {"eio-ends-stream", "errors-surface",
-                       "a failed read ends the stream without an error", MutantHome::probe},
+                       "a failed read ends the stream without an error", MutantPlace::probe},
                       {"strategy-dropped", "current-strategy",
-                       "the stream forgets the strategy that it is given", MutantHome::probe},
+                       "the stream forgets the strategy that it is given", MutantPlace::probe},
                       {"buffers-bypass-ring", "ring-footprint",
-                       "reads take their buffers from outside the ring", MutantHome::probe}}};
+                       "reads take their buffers from outside the ring", MutantPlace::probe}}};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::seq_scan

@@ -2,9 +2,9 @@
 // growing.
 #include "framework/fixtures/index_vacuum.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::spgist_vacuum {
 
-Target spgist_vacuum() {
+Target target() {
   using namespace fixtures;
   return index_vacuum_target(
       {.name = "spgist-vacuum",
@@ -14,4 +14,4 @@ Target spgist_vacuum() {
        .undisturbed_checks = {recorded_as_free("is_new(page)")}});
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::spgist_vacuum

@@ -10,7 +10,7 @@
 #include "framework/fixtures/heap_table.h"
 #include "framework/fixtures/setting_change.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::stream_api {
 namespace {
 
 using namespace fixtures;
@@ -151,7 +151,7 @@ std::vector<Action> actions() {
 
 }  // namespace
 
-Target stream_api() {
+Target target() {
   return {
       .name = "stream-api",
       .summary = "generated calls straight on the read stream API",
@@ -169,16 +169,16 @@ Target stream_api() {
       .script = script,
       .example = example_with({{"drain"}}),
       .mutants = {{"reset-skipped-during-io", "clean-reset",
-                   "reset does nothing while a read is in flight", MutantHome::probe},
+                   "reset does nothing while a read is in flight", MutantPlace::probe},
                   {"reset-crashes-during-io", "no-crash", "reset crashes while a read is in flight",
-                   MutantHome::probe},
+                   MutantPlace::probe},
                   {"strategy-pin-limit-ignored", "pin-limit",
-                   "look-ahead ignores the strategy's pin limit", MutantHome::probe},
+                   "look-ahead ignores the strategy's pin limit", MutantPlace::probe},
                   {"per-buffer-data-clobbered", "expected-result",
                    "look-ahead overwrites the per-buffer data that was just handed over",
-                   MutantHome::probe},
+                   MutantPlace::probe},
                   {"reads-past-the-callback", "read-budget",
-                   "the stream reads a block that nobody named", MutantHome::probe}}};
+                   "the stream reads a block that nobody named", MutantPlace::probe}}};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::stream_api

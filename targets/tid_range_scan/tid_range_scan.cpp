@@ -5,7 +5,7 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/scan_program.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::tid_range_scan {
 namespace {
 
 using namespace fixtures;
@@ -66,7 +66,7 @@ std::vector<Action> own_actions() {
 
 }  // namespace
 
-Target tid_range_scan() {
+Target target() {
   return {.name = "tid-range-scan",
           .summary = "TID range scans: limits, direction changes, segment boundaries",
           .relations = {"t", "t:toast"},
@@ -82,4 +82,4 @@ Target tid_range_scan() {
           }};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::tid_range_scan

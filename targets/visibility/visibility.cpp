@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "framework/fixtures/example.h"
+#include "framework/fixtures/modified_table.h"
 #include "framework/fixtures/read_only_steps.h"
-#include "framework/fixtures/worn_table.h"
 
-namespace streamcheck::targets {
+namespace streamcheck::targets::visibility {
 namespace {
 
 using namespace fixtures;
@@ -32,7 +32,7 @@ Statement query(const Entry& step) {
 }
 
 Script script(const Case& tested) {
-  Script script = WornTable(tested.fixture).script();
+  Script script = ModifiedTable(tested.fixture).script();
   if (const Number stride = tested.fixture.number("wrong_bits_one_in"); stride > 0) {
     script.setup.push_back(
         {fmt::format("SELECT count(mark_all_frozen('t', block)) FROM generate_series(0, "
@@ -45,7 +45,7 @@ Script script(const Case& tested) {
 
 // Rows that land on a wrongly marked page would be found or not by the age of their transaction.
 EventKind growth() {
-  EventKind event = WornTable::growth();
+  EventKind event = ModifiedTable::growth();
   event.sql = [insert = event.sql](const Case& tested, const Values& values) {
     return tested.fixture.number("wrong_bits_one_in") > 0 ? "" : insert(tested, values);
   };
@@ -54,22 +54,22 @@ EventKind growth() {
 
 }  // namespace
 
-Target visibility() {
+Target target() {
   return {.name = "visibility",
           .summary = "pg_visibility(), pg_check_visible() and pg_check_frozen()",
-          .extensions = WornTable::extensions(),
+          .extensions = ModifiedTable::extensions(),
           .definitions = definitions,
           .relations = {"t"},
-          .fixture = WornTable::parameters(0, 600) +
+          .fixture = ModifiedTable::parameters(0, 600) +
                      Parameters{among("wrong_bits_one_in", {0, 1, 2, 7}).always()},
           .steps = read_only_actions({{"page-flags"}, {"check-visible"}, {"check-frozen"}}),
           .typical_steps = 3,
           .events = {growth()},
-          .extent = WornTable::extent,
+          .extent = ModifiedTable::extent,
           .script = script,
           .example = example_with({{"page-flags"}}),
           .callbacks = {"collect_corrupt_items_read_stream_next_block"},
-          .states = WornTable::states()};
+          .states = ModifiedTable::states()};
 }
 
-}  // namespace streamcheck::targets
+}  // namespace streamcheck::targets::visibility

@@ -6,7 +6,7 @@
 
 #include <future>
 
-#include "framework/server/descriptor.h"
+#include "framework/system/descriptor.h"
 
 namespace streamcheck {
 

@@ -1,5 +1,6 @@
 #include "tests/support/program.h"
 
+#include <fmt/core.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 #include <sstream>
 #include <thread>
 
-#include "framework/model/files.h"
+#include "framework/system/files.h"
 
 namespace streamcheck {
 namespace {
@@ -38,6 +39,13 @@ bool lacks_pg(const Words& arguments) {
 
 nlohmann::json Ran::json() const {
   return nlohmann::json::parse(out);
+}
+
+nlohmann::json Ran::finding_with(const std::string& signature) const {
+  for (const nlohmann::json summary = json(); const nlohmann::json& finding : summary["findings"]) {
+    if (finding["signature"] == signature) return finding;
+  }
+  return {};
 }
 
 std::ostream& operator<<(std::ostream& stream, const Ran& ran) {
@@ -86,7 +94,7 @@ Program::Program() {
 }
 
 Program::~Program() {
-  // After a kill, the servers and the janitor take a moment to notice.
+  // After a kill, the servers and the folder's remover take a moment to notice.
   EXPECT_TRUE(eventually([&] { return server_processes().empty() && fs::is_empty(tmpdir.path()); }))
       << "a process or a file is left in " << tmpdir.path();
 }

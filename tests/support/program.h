@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "framework/model/concatenation.h"
-#include "framework/server/process.h"
+#include "framework/system/process.h"
 #include "tests/support/locations.h"
 #include "tests/support/temporary_folder.h"
 
@@ -28,6 +28,8 @@ struct Ran {
   std::string err;
 
   [[nodiscard]] nlohmann::json json() const;
+  // Null if the JSON summary has none with this signature.
+  [[nodiscard]] nlohmann::json finding_with(const std::string& signature) const;
 };
 
 std::ostream& operator<<(std::ostream& stream, const Ran& ran);

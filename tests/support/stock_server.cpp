@@ -8,13 +8,15 @@ namespace streamcheck {
 
 using namespace std::chrono_literals;
 
-StockCluster::StockCluster(const Site& site, std::vector<std::string> options)
-    : site_(site), folder_(site.fresh_path()), log_(open("/dev/null", O_WRONLY | O_CLOEXEC)) {
-  const std::filesystem::path& bin = site.install().bin_folder;
-  site.run({bin / "initdb", "--pgdata", folder_, "--no-sync", "--data-checksums", "--auth=trust",
-            "--no-locale", "--username", superuser_name});
+StockCluster::StockCluster(const ServerEnvironment& environment, std::vector<std::string> options)
+    : environment_(environment),
+      folder_(environment.fresh_path()),
+      log_(open("/dev/null", O_WRONLY | O_CLOEXEC)) {
+  const std::filesystem::path& bin = environment.install().bin_folder;
+  environment.run({bin / "initdb", "--pgdata", folder_, "--no-sync", "--data-checksums",
+                   "--auth=trust", "--no-locale", "--username", superuser_name});
   options.insert(options.begin(), {bin / "postgres", "-D", folder_, "-k", folder_, "-h", "", "-F"});
-  command_ = site.command(options);
+  command_ = environment.command(options);
   command_.output_fd = command_.error_fd = log_.get();
   command_.death_signal = SIGINT;
   restart();
@@ -32,8 +34,8 @@ std::unique_ptr<Connection> StockCluster::connect() const {
 }
 
 Finished StockCluster::psql(const std::filesystem::path& script) const {
-  return run_to_end({{site_.install().bin_folder / "psql", "-X", "-h", folder_, "-p", "5432", "-U",
-                      superuser_name, "-f", script}});
+  return run_to_end({{environment_.install().bin_folder / "psql", "-X", "-h", folder_, "-p", "5432",
+                      "-U", superuser_name, "-f", script}});
 }
 
 }  // namespace streamcheck

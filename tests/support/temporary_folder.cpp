@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "framework/model/files.h"
-#include "framework/server/descriptor.h"
+#include "framework/system/descriptor.h"
+#include "framework/system/files.h"
 
 namespace streamcheck {
 

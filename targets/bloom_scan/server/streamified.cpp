@@ -1,7 +1,7 @@
-#include "framework/probe/index_routines.h"
-#include "framework/probe/streamed_loop.h"
+#include "framework/probe/bundled/streamed_loop.h"
+#include "framework/probe/hooks/index_routines.h"
 
-namespace streamcheck::probe {
+namespace streamcheck::probe::bloom_scan {
 namespace {
 
 constexpr RangeLoop loop{"bloom-scan", READ_STREAM_FULL | READ_STREAM_USE_BATCHING, 1};
@@ -13,4 +13,4 @@ const Installer installer([] {
 });
 
 }  // namespace
-}  // namespace streamcheck::probe
+}  // namespace streamcheck::probe::bloom_scan

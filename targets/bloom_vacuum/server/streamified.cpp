@@ -1,7 +1,7 @@
-#include "framework/probe/index_routines.h"
-#include "framework/probe/streamed_loop.h"
+#include "framework/probe/bundled/streamed_loop.h"
+#include "framework/probe/hooks/index_routines.h"
 
-namespace streamcheck::probe {
+namespace streamcheck::probe::bloom_vacuum {
 namespace {
 
 constexpr RangeLoop loop{"bloom-vacuum", whole_vacuum_flags, 1};
@@ -14,4 +14,4 @@ const Installer installer([] {
 });
 
 }  // namespace
-}  // namespace streamcheck::probe
+}  // namespace streamcheck::probe::bloom_vacuum

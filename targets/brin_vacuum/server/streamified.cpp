@@ -1,10 +1,10 @@
-#include "framework/probe/streamed_loop.h"
+#include "framework/probe/bundled/streamed_loop.h"
 
 extern "C" {
 #include "access/brin_internal.h"
 }
 
-namespace streamcheck::probe {
+namespace streamcheck::probe::brin_vacuum {
 namespace {
 
 constexpr RangeLoop loop{"brin-vacuum", whole_vacuum_flags, 0};
@@ -13,4 +13,4 @@ constexpr RangeLoop loop{"brin-vacuum", whole_vacuum_flags, 0};
 const Installer installer([] { stream_loop_of<loop>(brinvacuumcleanup); });
 
 }  // namespace
-}  // namespace streamcheck::probe
+}  // namespace streamcheck::probe::brin_vacuum

@@ -1,4 +1,4 @@
-#include "framework/probe/streamed_loop.h"
+#include "framework/probe/bundled/streamed_loop.h"
 
 extern "C" {
 #include "access/ginblock.h"
@@ -7,7 +7,7 @@ extern "C" {
 IndexBulkDeleteResult* ginvacuumcleanup(IndexVacuumInfo*, IndexBulkDeleteResult*);
 }
 
-namespace streamcheck::probe {
+namespace streamcheck::probe::gin_vacuum {
 namespace {
 
 constexpr RangeLoop loop{"gin-vacuum", whole_vacuum_flags, GIN_ROOT_BLKNO};
@@ -15,4 +15,4 @@ constexpr RangeLoop loop{"gin-vacuum", whole_vacuum_flags, GIN_ROOT_BLKNO};
 const Installer installer([] { stream_loop_of<loop>(ginvacuumcleanup); });
 
 }  // namespace
-}  // namespace streamcheck::probe
+}  // namespace streamcheck::probe::gin_vacuum

@@ -1,8 +1,8 @@
 // hashbulkdelete() on a stream of primary bucket pages. hashbucketcleanup() still follows each
 // overflow chain itself, as the next link is only known once a page has been read.
-#include "framework/probe/block_range.h"
+#include "framework/probe/bundled/block_range.h"
 #include "framework/probe/driver_link.h"
-#include "framework/probe/hook.h"
+#include "framework/probe/hooks/hook.h"
 #include "framework/probe/versions.h"
 
 extern "C" {
@@ -11,7 +11,7 @@ extern "C" {
 #include "access/xloginsert.h"
 }
 
-namespace streamcheck::probe {
+namespace streamcheck::probe::hash_vacuum {
 namespace {
 
 struct BucketScan {
@@ -133,4 +133,4 @@ IndexBulkDeleteResult* bulk_delete(IndexVacuumInfo* vacuum, IndexBulkDeleteResul
 const Installer installer([] { real_bulk_delete = HOOK(hashbulkdelete, bulk_delete); });
 
 }  // namespace
-}  // namespace streamcheck::probe
+}  // namespace streamcheck::probe::hash_vacuum

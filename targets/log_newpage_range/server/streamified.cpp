@@ -1,8 +1,8 @@
 // log_newpage_range() on a stream. The batch for one WAL record holds pins of its own, on top of
 // those that the stream holds.
-#include "framework/probe/block_range.h"
+#include "framework/probe/bundled/block_range.h"
 #include "framework/probe/driver_link.h"
-#include "framework/probe/hook.h"
+#include "framework/probe/hooks/hook.h"
 #include "framework/probe/versions.h"
 
 extern "C" {
@@ -10,7 +10,7 @@ extern "C" {
 #include "catalog/pg_control.h"
 }
 
-namespace streamcheck::probe {
+namespace streamcheck::probe::log_newpage_range_streamified {
 namespace {
 
 // Pinned and locked.
@@ -82,4 +82,4 @@ void log_range(Relation relation, ForkNumber fork, BlockNumber first, BlockNumbe
 const Installer installer([] { real_log_range = HOOK(log_newpage_range, log_range); });
 
 }  // namespace
-}  // namespace streamcheck::probe
+}  // namespace streamcheck::probe::log_newpage_range_streamified

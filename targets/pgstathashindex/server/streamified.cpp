@@ -1,6 +1,6 @@
-#include "framework/probe/streamed_loop.h"
+#include "framework/probe/bundled/streamed_loop.h"
 
-namespace streamcheck::probe {
+namespace streamcheck::probe::pgstathashindex {
 namespace {
 
 constexpr RangeLoop loop{"pgstathashindex", READ_STREAM_FULL | READ_STREAM_USE_BATCHING, 1};
@@ -10,4 +10,4 @@ const Installer installer([] {
 });
 
 }  // namespace
-}  // namespace streamcheck::probe
+}  // namespace streamcheck::probe::pgstathashindex

@@ -1,8 +1,8 @@
 // pgstattuple_approx() on a stream. The callback skips all-visible blocks and accounts for them,
 // and the loop measures the rest.
-#include "framework/probe/block_range.h"
+#include "framework/probe/bundled/block_range.h"
 #include "framework/probe/driver_link.h"
-#include "framework/probe/hook.h"
+#include "framework/probe/hooks/hook.h"
 #include "framework/probe/rows.h"
 #include "framework/probe/versions.h"
 
@@ -13,7 +13,7 @@ extern "C" {
 #include "storage/procarray.h"
 }
 
-namespace streamcheck::probe {
+namespace streamcheck::probe::pgstattuple_approx {
 namespace {
 
 struct Survey {
@@ -127,4 +127,4 @@ const Installer installer([] {
 });
 
 }  // namespace
-}  // namespace streamcheck::probe
+}  // namespace streamcheck::probe::pgstattuple_approx

@@ -1,8 +1,8 @@
 // A sample scan on a stream. The stream is kept in the scan, whose rescan resets it and whose end
 // ends it.
 #include "framework/probe/driver_link.h"
-#include "framework/probe/hook.h"
-#include "framework/probe/strategies.h"
+#include "framework/probe/hooks/hook.h"
+#include "framework/probe/watch/strategies.h"
 
 extern "C" {
 #include "access/syncscan.h"
@@ -10,7 +10,7 @@ extern "C" {
 #include "nodes/execnodes.h"
 }
 
-namespace streamcheck::probe {
+namespace streamcheck::probe::sample_scan {
 namespace {
 
 // A patch would keep this in the scan.
@@ -101,4 +101,4 @@ const Installer installer([] {
 });
 
 }  // namespace
-}  // namespace streamcheck::probe
+}  // namespace streamcheck::probe::sample_scan

@@ -10,7 +10,7 @@ extern "C" {
 #include "utils/array.h"
 }
 
-namespace streamcheck::probe {
+namespace streamcheck::probe::stream_api {
 namespace {
 
 struct Consumed {
@@ -115,9 +115,9 @@ Consumed& stream_of(FunctionCallInfo fcinfo) {
 }
 
 }  // namespace
-}  // namespace streamcheck::probe
+}  // namespace streamcheck::probe::stream_api
 
-using namespace streamcheck::probe;
+using namespace streamcheck::probe::stream_api;
 
 SQL_FUNCTION(streamcheck_stream_begin) {
   return in_transaction_scope([&] {

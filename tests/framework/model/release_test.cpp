@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "framework/model/finding.h"
+#include "framework/model/verdicts/finding.h"
 
 namespace streamcheck {
 namespace {

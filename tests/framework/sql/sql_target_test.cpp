@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "framework/model/files.h"
-#include "framework/model/schema.h"
+#include "framework/model/cases/schema.h"
 #include "framework/sql/target_file.h"
+#include "framework/system/files.h"
 #include "tests/support/locations.h"
 #include "tests/support/mangle.h"
 #include "tests/support/refusal.h"

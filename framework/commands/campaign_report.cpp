@@ -1,0 +1,30 @@
+#include "framework/commands/campaign_report.h"
+
+#include <fmt/core.h>
+
+#include "framework/model/errors.h"
+#include "framework/report/html.h"
+#include "framework/system/files.h"
+
+namespace streamcheck {
+
+void require_same_servers(const Summary& one, const Summary& other,
+                          const std::filesystem::path& folder) {
+  if (one.server == other.server && one.baseline == other.baseline) return;
+  const auto servers = [](const Summary& summary) {
+    return summary.server + (summary.baseline.empty() ? "" : " against " + summary.baseline);
+  };
+  throw CannotTest(fmt::format("{} holds a campaign on PostgreSQL {}, not {}", folder.string(),
+                               servers(one), servers(other)),
+                   "Keep each in a folder of its own.");
+}
+
+Summary write_report(const CampaignFolder& folder, const Options& options, bool interrupted) {
+  Summary whole = combined(folder.logbooks());
+  whole.strict = options.strict;
+  whole.interrupted = interrupted;
+  write_file_atomically(options.out / "report.html", html_report(whole));
+  return whole;
+}
+
+}  // namespace streamcheck

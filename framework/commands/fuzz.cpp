@@ -1,0 +1,113 @@
+#include <fmt/format.h>
+
+#include "framework/commands/campaign_report.h"
+#include "framework/commands/chosen_mutant.h"
+#include "framework/commands/commands.h"
+#include "framework/commands/output_checks.h"
+#include "framework/commands/resumption.h"
+#include "framework/commands/search_setup.h"
+#include "framework/commands/summaries.h"
+#include "framework/engine/record/logbook_writer.h"
+#include "framework/engine/search/sources/generated_cases.h"
+#include "framework/engine/search/sources/saved_cases.h"
+#include "framework/engine/search/sources/swept_cases.h"
+#include "framework/report/progress.h"
+
+namespace streamcheck {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int confirming_replays = 10;
+constexpr auto checkpoint_interval = 3s;
+constexpr auto report_interval = 60s;
+
+GenerationOptions generation_for(const Options& options, const std::string& mutant,
+                                 const Logbook& logbook) {
+  const Seconds spent(logbook.summary.seconds - logbook.finished_seconds);
+  return {.seed = logbook.summary.seed,
+          .cases = options.cases,
+          .time = {options.time ? std::optional(*options.time - spent) : std::nullopt},
+          .io_methods = logbook.summary.io_methods,
+          .mutant = mutant,
+          .shard = options.shard,
+          // What guidance keeps depends on timing, and --cases promises the same cases.
+          .guided = !options.blind && !options.cases};
+}
+
+std::vector<Finding> left_unshrunk(std::vector<Finding> findings) {
+  std::erase_if(findings, [](const Finding& finding) { return finding.replays > 0; });
+  return findings;
+}
+
+void note_findings_of_earlier_texts(Summary& whole, const Targets& targets) {
+  for (const Finding& finding : whole.findings) {
+    const auto target = std::ranges::find(targets, finding.target, &Target::name);
+    if (target == targets.end() || (*target)->sql == finding.smallest.sql) continue;
+    whole.notes.push_back(
+        fmt::format("{} is from an earlier text of {}; give another --out to leave it out",
+                    finding.file.filename().string(), finding.target));
+  }
+}
+
+bool is_due(Stopwatch& since_last, Seconds interval) {
+  if (since_last.elapsed() < interval) return false;
+  since_last = {};
+  return true;
+}
+
+}  // namespace
+
+Summary fuzz_command(const Options& options) {
+  Catalog catalog;
+  const Targets targets = catalog.chosen_targets(options);
+  const std::string mutant = checked_mutant(options.mutant.value_or(""));
+  require_target_of_mutant(mutant, targets);
+  const std::vector<SavedCase> corpus = catalog.load_corpus();
+  const Properties properties = chosen_properties(options);
+  require_writable_outputs(options);
+  const ChosenServers chosen(options, targets);
+
+  const CampaignFolder folder(options.out, catalog.lookup());
+  Logbook logbook = logbook_for(options, chosen, targets, folder);
+  logbook.summary.io_methods = chosen.io_methods();
+  const Descriptor claim = folder.claim(logbook);
+  folder.restore_cases(logbook);
+
+  const GenerationOptions generation = generation_for(options, mutant, logbook);
+  GeneratedCases generated(targets, generation, logbook.positions);
+  SweptCases swept(generated, generation.time);
+  Recorder recorder(logbook.summary, options.out);
+  LogbookWriter writer(folder, logbook, recorder, [&] { return generated.positions(); });
+  recorder.on_finding = [&] { writer.save(); };
+  writer.save();
+
+  SearchOptions search_options = options_for_generated_cases(options, mutant);
+  search_options.confirming_replays = confirming_replays;
+  Search search(chosen.servers(), {properties, {corpus, chosen.builds()}}, recorder,
+                search_options);
+  search.shrink_all(left_unshrunk(logbook.summary.findings), catalog.lookup());
+  if (!options.no_corpus && logbook.summary.cases() == 0) {
+    // The folder must stand alone, so it gets its own copy of each finding's case.
+    SavedCases saved(corpus_cases_of(targets, corpus, chosen, false), catalog.lookup());
+    search.run(saved);
+  }
+  {
+    Progress progress(generation.time);
+    Stopwatch since_checkpoint;
+    Stopwatch since_report;
+    search.run(options.sweep ? static_cast<CaseSource&>(swept) : generated, [&] {
+      progress.show(recorder.snapshot());
+      if (is_due(since_checkpoint, checkpoint_interval)) writer.save();
+      if (is_due(since_report, report_interval)) write_report(folder, options, true);
+    });
+  }
+  const Summary own = closing_summary(recorder, search);
+  writer.close(own);
+  Summary whole = write_report(folder, options, own.interrupted);
+  note_findings_of_earlier_texts(whole, targets);
+  announce("the report is " + (options.out / "report.html").string());
+  return whole;
+}
+
+}  // namespace streamcheck

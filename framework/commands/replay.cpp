@@ -1,0 +1,86 @@
+#include <fmt/core.h>
+
+#include "framework/commands/chosen_mutant.h"
+#include "framework/commands/commands.h"
+#include "framework/commands/output_checks.h"
+#include "framework/commands/replay_debugging.h"
+#include "framework/commands/search_setup.h"
+#include "framework/commands/summaries.h"
+#include "framework/engine/record/timeline.h"
+#include "framework/engine/search/sources/saved_cases.h"
+#include "framework/report/trace_report.h"
+
+namespace streamcheck {
+namespace {
+
+Targets targets_of(const std::vector<SavedCase>& cases, Catalog& catalog) {
+  Targets targets;
+  for (const SavedCase& saved : cases) {
+    const Target* target = &catalog.target_of(saved.tested);
+    if (std::ranges::count(targets, target) == 0) targets.push_back(target);
+  }
+  return targets;
+}
+
+void adapt_io_method(SavedCase& saved, const ChosenServers& chosen, Summary& summary) {
+  const std::string recorded = saved.tested.io_method;
+  saved.tested = chosen.adapted(saved.tested);
+  if (saved.tested.io_method == recorded) return;
+  summary.notes.push_back(fmt::format("{} was saved under {} and is run under {}",
+                                      saved.file.string(), recorded, saved.tested.io_method));
+}
+
+void print_trace(const SavedCase& saved, const JudgedCase& judged, const Options& options) {
+  if (!judged.execution) return;
+  const Timeline timeline =
+      timeline_of(*judged.execution, failure_of_interest(saved, judged.judgement));
+  fmt::print(options.json ? stderr : stdout, "{}\n\n{}", saved.file.string(),
+             trace_report(timeline, judged.execution->script.steps));
+}
+
+}  // namespace
+
+Replayed replay_command(const Options& options) {
+  Catalog catalog;
+  std::vector<SavedCase> cases = catalog.load_cases(options.operands);
+  require_writable_report(options.junit);
+  if (options.sql && cases.size() > 1)
+    throw CannotTest("--sql prints the script of one case", "Give one file.");
+  const Targets targets = targets_of(cases, catalog);
+  for (SavedCase& saved : cases) {
+    saved.tested.mutant = checked_mutant(options.mutant.value_or(saved.tested.mutant));
+    require_target_of_mutant(saved.tested.mutant, targets);
+  }
+  const std::vector<SavedCase> known = catalog.load_corpus() + cases;
+  const Properties properties = chosen_properties(options);
+
+  const ChosenServers chosen(options, targets);
+  Summary start = opening_summary(options, chosen, targets);
+  start.seed = cases.front().tested.seed;
+  std::vector<SourcedCase> sourced_cases;
+  for (SavedCase& saved : cases) {
+    adapt_io_method(saved, chosen, start);
+    sourced_cases.push_back({.tested = saved.tested, .saved = &saved, .keeps_its_file = true});
+  }
+
+  std::string script;
+  SearchOptions search_options{.fail_fast = options.fail_fast};
+  search_options.on_sides_chosen = [&](const Target& target, const SideChoice& choice, Executor&) {
+    for (const SavedCase& saved : cases) require_mutant_in_use(saved.tested.mutant, target, choice);
+  };
+  search_options.on_case_recorded = [&](const SourcedCase& sourced, const JudgedCase& judged,
+                                        Executor& executor) {
+    const SavedCase& saved = *sourced.saved;
+    const Target& target = catalog.target_of(saved.tested);
+    if (options.sql) script = stock_script(saved, target, judged, chosen.servers().tested);
+    if (options.trace) print_trace(saved, judged, options);
+    if (options.wait) replay_under_debugger(saved, target, judged, executor);
+  };
+  Recorder recorder(start, options.out);
+  Search search(chosen.servers(), {properties, {known, chosen.builds()}}, recorder, search_options);
+  SavedCases source(sourced_cases, catalog.lookup());
+  search.run(source);
+  return {closing_summary(recorder, search), script};
+}
+
+}  // namespace streamcheck

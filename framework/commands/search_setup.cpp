@@ -1,0 +1,37 @@
+#include "framework/commands/search_setup.h"
+
+#include <random>
+
+#include "framework/commands/chosen_mutant.h"
+#include "framework/engine/execute/example_runs.h"
+
+namespace streamcheck {
+
+Number seed_of(const Options& options) {
+  constexpr Number short_enough_to_type = 1'000'000'000;
+  return options.seed ? *options.seed : std::random_device()() % short_enough_to_type;
+}
+
+SearchOptions options_for_generated_cases(const Options& options, const std::string& mutant) {
+  return {.jobs = options.jobs,
+          .fail_fast = options.fail_fast,
+          .on_sides_chosen = [mutant](const Target& target, const SideChoice& choice,
+                                      Executor& executor) {
+            require_mutant_in_use(mutant, target, choice);
+            try_events(executor.tested_cluster(), target);
+          }};
+}
+
+std::vector<SourcedCase> corpus_cases_of(const Targets& targets,
+                                         const std::vector<SavedCase>& corpus,
+                                         const ChosenServers& chosen, bool keep_their_files) {
+  std::vector<SourcedCase> cases;
+  for (const SavedCase& saved : corpus) {
+    const auto target = std::ranges::find(targets, saved.tested.target, &Target::name);
+    if (target == targets.end() || (*target)->sql != saved.tested.sql) continue;
+    cases.push_back({chosen.adapted(saved.tested), &saved, true, keep_their_files});
+  }
+  return cases;
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,81 @@
+#include "framework/engine/execute/probe_input.h"
+
+#include "framework/model/cases/address.h"
+#include "framework/model/cases/schema.h"
+
+namespace streamcheck {
+namespace {
+
+std::uint32_t count_in(const Entry& entry, const std::string& name) {
+  return static_cast<std::uint32_t>(entry.values.number(name));
+}
+
+}  // namespace
+
+Name to_name(const std::string& text) {
+  Name name{};
+  text.copy(name.data(), name.size() - 1);
+  return name;
+}
+
+Control::Mode mode_of(const Side& side, const Target& target) {
+  return {side.reader, true, to_name(side.bundled ? target.name : ""), to_name(side.mutant)};
+}
+
+void watch_relations(Control& control, const Case& tested, const Target& target) {
+  control.relation_count = 0;
+  for (const std::string& name : target.relations) {
+    control.relations.at(control.relation_count++) = {to_name(name)};
+  }
+  control.cached_count = 0;
+  for (const Entry& range : tested.cached) {
+    control.cached.at(control.cached_count++) = {relation_index(target, range.kind),
+                                                 count_in(range, "first"), count_in(range, "count"),
+                                                 count_in(range, "stride")};
+  }
+}
+
+void arm_faults(faults::Plan& plan, const Entries& faults, const Target& target) {
+  plan.fault_count = 0;
+  for (const Entry& fault : faults) {
+    const Values& values = fault.values;
+    plan.attempts_seen.at(plan.fault_count) = 0;
+    plan.faults.at(plan.fault_count++) = {
+        .kind = static_cast<faults::Kind>(position_of(faults::kind_names, fault.kind)),
+        .relation = relation_index(target, values.word("relation")),
+        .fork = fork_of(fault),
+        .persistent = values.flag("persistent"),
+        .mid_block = values.contains("mid_block") && values.flag("mid_block"),
+        .block = count_in(fault, "block"),
+        .attempt = count_in(fault, "attempt")};
+  }
+}
+
+bool is_disruptive(const EventKind& kind) {
+  return kind.action == EventAction::cancel || kind.action == EventAction::end_stream;
+}
+
+std::vector<PendingEvent> arm_events(Control& control, const Case& tested, const Target& target,
+                                     bool with_disruptive) {
+  const std::vector<EventKind> kinds = events_of(target);
+  std::vector<PendingEvent> pending;
+  control.event_count = 0;
+  for (const Entry& event : tested.events) {
+    const EventKind& kind = *find_named(kinds, event.kind);
+    pending.push_back({kind.sql ? kind.sql(tested, event.values) : "", kind.races, kind.origin});
+    const bool left_out =
+        (kind.sql && pending.back().sql.empty()) || (is_disruptive(kind) && !with_disruptive);
+    control.events.at(control.event_count++) = {
+        kind.action, relation_index(target, event.values.word("relation")),
+        count_in(event, "block"), left_out ? 0 : count_in(event, "attempt")};
+  }
+  return pending;
+}
+
+void disarm(Cluster& cluster) {
+  cluster.control().mode = {};
+  cluster.control().event_count = 0;
+  cluster.plan().armed = false;
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,37 @@
+// Turns a case into what the probe and the fault library read from shared memory.
+#pragma once
+
+#include "framework/model/cases/target.h"
+#include "framework/server/cluster.h"
+
+namespace streamcheck {
+
+// Which implementation runs.
+struct Side {
+  Reader reader = Reader::real;
+  bool bundled = false;
+  std::string mutant;
+};
+
+Name to_name(const std::string& text);
+Control::Mode mode_of(const Side& side, const Target& target);
+
+void watch_relations(Control& control, const Case& tested, const Target& target);
+void arm_faults(faults::Plan& plan, const Entries& faults, const Target& target);
+
+// Such an event ends the steps with an error, so only the faulted run has it.
+bool is_disruptive(const EventKind& kind);
+
+struct PendingEvent {
+  std::string sql;
+  bool races = false;
+  std::string origin;
+};
+
+// Gives one for each of the case's events, in order.
+std::vector<PendingEvent> arm_events(Control& control, const Case& tested, const Target& target,
+                                     bool with_disruptive);
+
+void disarm(Cluster& cluster);
+
+}  // namespace streamcheck

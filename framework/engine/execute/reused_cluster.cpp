@@ -1,0 +1,109 @@
+#include "framework/engine/execute/reused_cluster.h"
+
+#include <fmt/core.h>
+
+#include <bitset>
+
+#include "framework/model/cases/fixed_settings.h"
+#include "framework/model/cases/schema.h"
+
+namespace streamcheck {
+namespace {
+
+// Nothing vacuums the catalogs, and every fixture leaves dead rows in them.
+constexpr int fixtures_per_cluster = 300;
+
+constexpr const char* limit_exceeded = "54000";
+
+}  // namespace
+
+Settings settings_among(const Case& tested, const Parameters& parameters) {
+  Settings settings;
+  for (const Parameter& parameter : parameters) {
+    const auto found = tested.settings.find(parameter.name);
+    if (found != tested.settings.end()) settings[parameter.name] = setting_text(found->second);
+  }
+  return settings;
+}
+
+void ReusedCluster::start_for(const Case& tested, std::chrono::milliseconds hang_timeout) {
+  Settings wanted = settings_among(tested, server_settings());
+  wanted["io_method"] = tested.io_method;
+  for (const Settings& more : {extra_settings, pool_settings, planner_settings, quiet_settings})
+    wanted.insert(more.begin(), more.end());
+  wanted = server_.supported(wanted);
+
+  if (fixtures_built_ >= fixtures_per_cluster) discard();
+  if (cluster_ && wanted != settings_) {
+    sessions_.reset();
+    fixture_.reset();
+    if (!cluster_->restart(wanted)) discard();
+  }
+  if (!cluster_) cluster_.emplace(server_, wanted);
+  if (!sessions_) sessions_.emplace(cluster());
+  sessions_->hang_timeout = hang_timeout;
+  settings_ = std::move(wanted);
+}
+
+void ReusedCluster::provide_fixture(const Script& script) {
+  std::string wanted;
+  for (const Statement& statement : script.setup) wanted += statement.sql + '\n';
+  if (fixture_ == wanted) return;
+
+  fixture_.reset();
+  ++fixtures_built_;
+  if (sessions().has_second()) require({.sql = "DISCARD ALL", .session = Session::second});
+  require({"DISCARD ALL"});
+  require(
+      {"DROP SCHEMA IF EXISTS public CASCADE; CREATE SCHEMA public; "
+       "GRANT USAGE ON SCHEMA public TO PUBLIC"});
+  first_transaction_ =
+      require({"SELECT pg_snapshot_xmax(pg_current_snapshot()) FROM seed()"}).at(0);
+  for (const Statement& statement : script.setup) require(statement);
+  fixture_ = std::move(wanted);
+}
+
+void ReusedCluster::crash_and_recover() {
+  cluster().crash_and_restart();
+  sessions().close_all();
+  for (CallbackOrigin& origin : cluster().control().callbacks) origin.address = 0;
+  fixture_.reset();
+}
+
+void ReusedCluster::discard() {
+  sessions_.reset();
+  cluster_.reset();
+  fixture_.reset();
+  fixtures_built_ = 0;
+}
+
+Rows ReusedCluster::require(const Statement& statement) {
+  Result result = sessions().execute(statement.session, statement.sql);
+  if (!result.error) return std::move(result.rows);
+  if (is_out_of_buffers(*result.error) || result.error->sqlstate == limit_exceeded) {
+    sessions().execute(statement.session, "ROLLBACK");
+    throw UnfitCase();
+  }
+  if (!statement.origin.empty()) {
+    throw CannotTest(
+        fmt::format("{}: {}", statement.origin, result.error->message),
+        result.error->message.ends_with("already exists")
+            ? "Only the schema public is dropped between cases, so drop anything else first."
+            : "Correct the statement. It must work for every value of the parameters.");
+  }
+  refuse_server(statement.sql, *result.error);
+}
+
+void ReusedCluster::note_callbacks(const std::vector<TraceRecord>& trace) {
+  std::bitset<max_callbacks> under_test;
+  for (const TraceRecord& record : trace) {
+    if (record.mark == Mark::begin && record.relation != faults::no_relation)
+      under_test.set(record.callback);
+  }
+  const auto& origins = cluster().control().callbacks;
+  for (std::size_t index = 0; index < origins.size() && origins[index].address != 0; ++index) {
+    callbacks_[{origins[index].module.data(), origins[index].offset}] |= under_test[index];
+  }
+}
+
+}  // namespace streamcheck

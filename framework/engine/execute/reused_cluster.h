@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "framework/server/sessions.h"
+#include "framework/server/throwaway_cluster.h"
+
+namespace streamcheck {
+
+// The case cannot even be set up with its settings, so it says nothing.
+class UnfitCase : public std::exception {};
+
+// Where a stream's callback is: the same in every server process, unlike its address.
+struct CodeLocation {
+  std::string module;
+  std::uint64_t offset = 0;
+
+  auto operator<=>(const CodeLocation&) const =
+      default;  // NOLINT(modernize-use-nullptr): false alarm
+};
+
+// One worker's cluster of one install. Restarts and fixtures are what cost, so it keeps both for
+// as long as the cases allow.
+class ReusedCluster {
+ public:
+  explicit ReusedCluster(const Server& server) : server_(server) {}
+
+  [[nodiscard]] const Server& server() const { return server_; }
+  Cluster& cluster() { return **cluster_; }
+  Sessions& sessions() { return *sessions_; }
+
+  void start_for(const Case& tested, std::chrono::milliseconds hang_timeout);
+  void provide_fixture(const Script& script);
+  void invalidate_fixture() { fixture_.reset(); }
+  void crash_and_recover();
+
+  // After a crash, or anything else that the next case must not inherit.
+  void discard();
+
+  // For our own statements. Throws UnfitCase if the pool is too small even for them.
+  Rows require(const Statement& statement);
+
+  [[nodiscard]] const std::string& first_transaction() const { return first_transaction_; }
+
+  // Every callback that has been given to a stream, and whether ever in a case's steps.
+  void note_callbacks(const std::vector<TraceRecord>& trace);
+  [[nodiscard]] const std::map<CodeLocation, bool>& callbacks() const { return callbacks_; }
+
+  Settings extra_settings;
+
+ private:
+  const Server& server_;
+  Settings settings_;
+  std::optional<ThrowawayCluster> cluster_;
+  std::optional<Sessions> sessions_;
+  std::optional<std::string> fixture_;
+  std::string first_transaction_;
+  int fixtures_built_ = 0;
+  std::map<CodeLocation, bool> callbacks_;
+};
+
+// The case's values for these settings.
+Settings settings_among(const Case& tested, const Parameters& parameters);
+
+}  // namespace streamcheck

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "framework/engine/judge/known_bugs.h"
+#include "framework/model/verdicts/property.h"
+
+namespace streamcheck {
+
+// Pure: the same outcomes always get the same judgement.
+struct Judge {
+  Properties properties;
+  KnownBugs known_bugs;
+
+  [[nodiscard]] Judgement of_case(const Execution& execution) const;
+
+  // The contract that needs no second side. `subject` stands in where the consumer is unknown.
+  [[nodiscard]] Judgement of_stream(const StreamTrace& stream, const std::string& subject) const;
+
+  // For a run that has only a loss or warnings.
+  [[nodiscard]] Judgement of_health(const Run& run, const std::string& subject) const;
+};
+
+}  // namespace streamcheck

@@ -1,0 +1,56 @@
+#include "framework/engine/judge/known_bugs.h"
+
+#include <utility>
+
+#include "framework/model/verdicts/circumstance.h"
+
+namespace streamcheck {
+
+KnownBugs::KnownBugs(const std::vector<SavedCase>& corpus, const Builds& builds)
+    : baseline_(builds.baseline) {
+  for (const SavedCase& saved : corpus) {
+    const auto& bug = saved.known;
+    if (!bug || !bug->affects(builds.tested)) continue;
+    if (bug->needs_assertions && !builds.has_assertions) continue;
+    if (bug->needs_baseline && (!baseline_ || bug->affects(*baseline_))) continue;
+    expected_.push_back(*bug);
+  }
+}
+
+const KnownBug* KnownBugs::with_signature(const std::string& signature) const {
+  for (const KnownBug& bug : expected_) {
+    if (std::ranges::count(bug.signatures, signature) > 0) return &bug;
+  }
+  return nullptr;
+}
+
+void KnownBugs::claim_failures(const Execution& execution, Judgement& judgement) const {
+  const auto bug = std::ranges::find_if(expected_, [&](const KnownBug& known) {
+    return !known.when.empty() && is_under(execution, known.when);
+  });
+  if (bug == expected_.end()) return;
+  judgement.may_have_corrupted_backend = true;
+  for (Failure failure : std::exchange(judgement.failures, {})) {
+    if (with_signature(failure.signature) == nullptr) failure.signature = bug->signatures.front();
+    if (judgement.with_signature(failure.signature) == nullptr)
+      judgement.failures.push_back(failure);
+  }
+}
+
+void KnownBugs::recognise(Judgement& judgement) const {
+  for (const Failure& failure : judgement.failures) {
+    if (const KnownBug* bug = with_signature(failure.signature))
+      judgement.known_bugs[failure.signature] = *bug;
+  }
+}
+
+bool KnownBugs::no_longer_reproduces(const SavedCase& saved, const Judgement& judgement) const {
+  if (!saved.known || std::ranges::count(expected_, *saved.known) == 0) return false;
+  // A baseline that has the bug too may hide it, as some show only in a comparison.
+  if (baseline_ && saved.known->affects(*baseline_)) return false;
+  return std::ranges::none_of(saved.known->signatures, [&](const std::string& signature) {
+    return judgement.with_signature(signature) != nullptr;
+  });
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "framework/model/verdicts/judgement.h"
+
+namespace streamcheck {
+
+// As much of the installs as decides which upstream bugs they have.
+struct Builds {
+  Release tested;
+  bool has_assertions = false;
+  std::optional<Release> baseline;
+};
+
+// The corpus's upstream bugs that these builds should have.
+class KnownBugs {
+ public:
+  KnownBugs() = default;
+  KnownBugs(const std::vector<SavedCase>& corpus, const Builds& builds);
+
+  // If the case is under a known bug's circumstance, gives its unexplained failures that bug's
+  // signature.
+  void claim_failures(const Execution& execution, Judgement& judgement) const;
+  // Notes which of the failures are known.
+  void recognise(Judgement& judgement) const;
+
+  // Should this saved case have shown its known bug, and did not?
+  [[nodiscard]] bool no_longer_reproduces(const SavedCase& saved, const Judgement& judgement) const;
+
+ private:
+  [[nodiscard]] const KnownBug* with_signature(const std::string& signature) const;
+
+  std::vector<KnownBug> expected_;
+  std::optional<Release> baseline_;
+};
+
+}  // namespace streamcheck

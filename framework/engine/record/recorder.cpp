@@ -1,0 +1,94 @@
+#include "framework/engine/record/recorder.h"
+
+#include <fmt/core.h>
+
+#include "framework/engine/record/tally.h"
+#include "framework/model/cases/case_file.h"
+#include "framework/model/stable_hash.h"
+#include "framework/system/files.h"
+
+namespace streamcheck {
+namespace {
+
+// Named after the case as it was found, so that no other run's case is overwritten.
+std::filesystem::path file_name_of(const Finding& finding, const Target& target) {
+  const std::uint64_t hash = stable_hash(format_case({finding.smallest, finding.failure}, target));
+  return fmt::format("{}-{}-{:06x}.toml", target.name, finding.failure.property, hash >> 40U);
+}
+
+}  // namespace
+
+void Recorder::record_sides(const Target& target, const SideChoice& choice) {
+  update([&](Summary& summary) {
+    TargetTally& tally = tally_of(summary, target.name);
+    tally.sides_chosen = true;
+    tally.sides = choice.sides;
+    tally.skipped = choice.skipped;
+    for (const std::string& state : target.states) tally.states.emplace(state, 0);
+  });
+}
+
+std::vector<Finding> Recorder::record_case(const SourcedCase& sourced, const JudgedCase& judged,
+                                           const Target& target) {
+  if (sourced.from_corpus) {
+    update([](Summary& summary) { ++summary.corpus_cases; });
+  } else {
+    const TargetTally tally = tally_case(judged);
+    update([&](Summary& summary) { tally_of(summary, target.name) += tally; });
+  }
+
+  std::vector<Finding> fresh;
+  for (const Failure& failure : judged.judgement.failures) {
+    Finding finding{.target = target.name,
+                    .failure = failure,
+                    .smallest = sourced.tested,
+                    .description = describe_case(sourced.tested, target),
+                    .known = judged.judgement.known_bug_of(failure)};
+    finding.file =
+        sourced.keeps_its_file ? sourced.saved->file : out_ / file_name_of(finding, target);
+    if (!count(finding)) continue;
+    if (!sourced.keeps_its_file) store(finding, target);
+    fresh.push_back(std::move(finding));
+  }
+  return fresh;
+}
+
+bool Recorder::count(const Finding& finding) {
+  return update([&](Summary& summary) {
+    tally_of(summary, finding.target).signatures.insert(finding.failure.signature);
+    if (Finding* same = with_same_signature(summary.findings, finding)) {
+      ++same->count;
+      return false;
+    }
+    summary.findings.push_back(finding);
+    return true;
+  });
+}
+
+void Recorder::amend(const Finding& finding, const Target& target) {
+  update([&](Summary& summary) {
+    Finding& kept = *with_same_signature(summary.findings, finding);
+    const Number count = kept.count;
+    kept = finding;
+    kept.count = count;
+  });
+  store(finding, target);
+}
+
+void Recorder::store(const Finding& finding, const Target& target) const {
+  // A campaign's logbook comes first, since a missing case file is written again from it.
+  if (on_finding) on_finding();
+  std::error_code reported_by_the_write;
+  std::filesystem::create_directories(finding.file.parent_path(), reported_by_the_write);
+  write_file_atomically(finding.file, format_case({finding.smallest, finding.failure}, target));
+}
+
+bool Recorder::fails_the_run(const Finding& finding) {
+  return update([&](const Summary& summary) { return summary.fails(finding); });
+}
+
+Summary Recorder::snapshot() {
+  return update([](const Summary& summary) { return summary; });
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "framework/model/cases/target.h"
+#include "framework/model/summaries/summary.h"
+#include "framework/model/verdicts/judgement.h"
+#include "framework/model/verdicts/sourced_case.h"
+
+namespace streamcheck {
+
+// Keeps the summary while several workers add to it, and each finding's case on disk.
+class Recorder {
+ public:
+  Recorder(Summary start, std::filesystem::path out)
+      : summary_(std::move(start)), out_(std::move(out)) {}
+
+  void record_sides(const Target& target, const SideChoice& choice);
+
+  // Gives the findings that are the first of their signature.
+  std::vector<Finding> record_case(const SourcedCase& sourced, const JudgedCase& judged,
+                                   const Target& target);
+
+  // Gives true for the first of its signature.
+  bool count(const Finding& finding);
+  // Replaces the finding of that signature, and its file, and keeps its count.
+  void amend(const Finding& finding, const Target& target);
+
+  [[nodiscard]] bool fails_the_run(const Finding& finding);
+
+  template <typename Change>
+  auto update(Change change) {
+    const std::lock_guard lock(mutex_);
+    return change(summary_);
+  }
+
+  Summary snapshot();
+
+  // Called in a worker's thread when a finding with a file of its own is added or amended.
+  std::function<void()> on_finding;
+
+ private:
+  void store(const Finding& finding, const Target& target) const;
+
+  std::mutex mutex_;
+  Summary summary_;
+  std::filesystem::path out_;
+};
+
+}  // namespace streamcheck

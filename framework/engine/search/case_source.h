@@ -1,0 +1,44 @@
+// What the search asks of a source of cases. Those that exist are in sources/.
+#pragma once
+
+#include <memory>
+
+#include "framework/model/cases/target.h"
+#include "framework/model/verdicts/judgement.h"
+#include "framework/model/verdicts/sourced_case.h"
+
+namespace streamcheck {
+
+// Cases of one target, which one worker takes in turn.
+class Batch {
+ public:
+  explicit Batch(const Target& target) : target_(target) {}
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+  virtual ~Batch() = default;
+
+  [[nodiscard]] const Target& target() const { return target_; }
+
+  virtual std::optional<SourcedCase> next_case(const SideChoice& choice) = 0;
+  // Of the case that it gave last, once that is recorded.
+  virtual void take_result(const JudgedCase& /*judged*/) {}
+
+ private:
+  const Target& target_;
+};
+
+// All workers call it at once.
+class CaseSource {
+ public:
+  CaseSource() = default;
+  CaseSource(const CaseSource&) = delete;
+  CaseSource& operator=(const CaseSource&) = delete;
+  virtual ~CaseSource() = default;
+
+  // Gives null when there is nothing left for this worker.
+  virtual std::unique_ptr<Batch> next_batch() = 0;
+  // The target cannot run here.
+  virtual void drop(const Target& /*target*/) {}
+};
+
+}  // namespace streamcheck

@@ -1,0 +1,66 @@
+#include "framework/engine/search/search.h"
+
+#include <future>
+
+#include "framework/engine/search/worker.h"
+#include "framework/system/stopwatch.h"
+
+namespace streamcheck {
+
+void Search::run(CaseSource& source, const std::function<void()>& tick) {
+  on_all_workers([&](Worker& worker) { worker.run(source); }, tick);
+}
+
+void Search::shrink_all(const std::vector<Finding>& findings, const TargetLookup& target_of) {
+  std::atomic<std::size_t> next{0};
+  const auto work = [&](Worker& worker) {
+    for (std::size_t index = next++; index < findings.size(); index = next++)
+      worker.shrink_and_confirm(findings[index], target_of(findings[index].smallest));
+  };
+  on_all_workers(work, {});
+}
+
+void Search::in_worker_thread(const std::function<void(Worker&)>& work) {
+  Worker worker(*this);
+  try {
+    work(worker);
+  } catch (const Interrupted&) {
+    recorder_.update([](Summary& summary) { summary.interrupted = true; });
+  } catch (...) {
+    stop();
+    throw;
+  }
+  const std::lock_guard lock(mutex_);
+  for (const auto& [location, under_test] : worker.executor().tested_cluster().callbacks())
+    callbacks_[location] |= under_test;
+}
+
+void Search::on_all_workers(const std::function<void(Worker&)>& work,
+                            const std::function<void()>& tick) {
+  constexpr std::chrono::milliseconds tick_interval{250};
+  const Stopwatch stopwatch;
+  const double earlier_seconds = recorder_.snapshot().seconds;
+  const auto note_time = [&] {
+    recorder_.update(
+        [&](Summary& summary) { summary.seconds = earlier_seconds + stopwatch.elapsed().count(); });
+  };
+
+  std::vector<std::future<void>> threads(options_.jobs);
+  for (auto& thread : threads)
+    thread = std::async(std::launch::async, [&] { in_worker_thread(work); });
+  try {
+    for (auto& thread : threads) {
+      while (thread.wait_for(tick_interval) != std::future_status::ready) {
+        note_time();
+        if (tick) tick();
+      }
+    }
+  } catch (...) {
+    stop();
+    throw;
+  }
+  note_time();
+  for (auto& thread : threads) thread.get();
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,67 @@
+// The one loop: each case of a source is executed, judged and recorded, and each new finding
+// shrunk.
+#pragma once
+
+#include <atomic>
+
+#include "framework/engine/execute/executor.h"
+#include "framework/engine/judge/judge.h"
+#include "framework/engine/record/recorder.h"
+#include "framework/engine/search/case_source.h"
+#include "framework/model/cases/case_file.h"
+
+namespace streamcheck {
+
+struct SearchOptions {
+  int jobs = 1;
+  bool fail_fast = false;
+  int confirming_replays = 0;  // of each new finding's smallest case
+  std::chrono::seconds shrink_time{9};
+  std::chrono::milliseconds hang_timeout = default_hang_timeout;
+
+  // Each may throw CannotTest. The first is called once for each target, before its first case.
+  std::function<void(const Target&, const SideChoice&, Executor&)> on_sides_chosen;
+  std::function<void(const SourcedCase&, const JudgedCase&, Executor&)> on_case_recorded;
+};
+
+class Search {
+ public:
+  Search(Servers servers, Judge judge, Recorder& recorder, SearchOptions options)
+      : servers_(servers),
+        judge_(std::move(judge)),
+        recorder_(recorder),
+        options_(std::move(options)) {}
+
+  // Until the source is empty. Calls `tick` in this thread a few times a second. An interruption
+  // stops the workers and is noted in the summary.
+  void run(CaseSource& source, const std::function<void()>& tick = {});
+
+  // For findings that the recorder has, and that a killed search had no time to shrink.
+  void shrink_all(const std::vector<Finding>& findings, const TargetLookup& target_of);
+
+  void stop() { stopping_ = true; }
+
+  // Every stream callback that the workers have seen, and whether ever in a case's steps.
+  [[nodiscard]] const std::map<CodeLocation, bool>& callbacks() const { return callbacks_; }
+
+ private:
+  class Worker;
+  struct LazyChoice {
+    std::mutex mutex;
+    std::optional<SideChoice> choice;
+  };
+
+  void on_all_workers(const std::function<void(Worker&)>& work, const std::function<void()>& tick);
+  void in_worker_thread(const std::function<void(Worker&)>& work);
+
+  Servers servers_;
+  Judge judge_;
+  Recorder& recorder_;
+  SearchOptions options_;
+  std::atomic<bool> stopping_ = false;
+  std::mutex mutex_;
+  std::map<const Target*, LazyChoice> choices_;
+  std::map<CodeLocation, bool> callbacks_;
+};
+
+}  // namespace streamcheck

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <mutex>
+
+#include "framework/engine/generate/generator.h"
+#include "framework/engine/search/case_source.h"
+#include "framework/model/summaries/campaign.h"
+#include "framework/system/stopwatch.h"
+
+namespace streamcheck {
+
+struct GenerationOptions {
+  Number seed = 0;
+  std::optional<Number> cases;  // per target
+  TimeBudget time;
+  std::vector<std::string> io_methods;
+  std::string mutant;
+  Shard shard;
+  bool guided = false;  // some batches vary a case that reached a new mix of stream states
+};
+
+// Hands out batches so that every target gets its share of the time, until a limit is reached.
+class GeneratedCases : public CaseSource {
+ public:
+  GeneratedCases(const Targets& targets, GenerationOptions options, SearchPositions start = {});
+
+  std::unique_ptr<Batch> next_batch() override;
+  void drop(const Target& target) override;
+
+  // From here on, a later search runs every case that this one has not finished.
+  SearchPositions positions();
+
+ private:
+  class GeneratedBatch;
+  struct TargetProgress {
+    const Target* target;
+    Generator generator;
+    SearchPosition position;
+    std::set<Number> running;  // batches
+    double seconds = 0;
+    bool started = false;
+    bool dropped = false;
+  };
+
+  [[nodiscard]] bool is_within_cases(const TargetProgress& progress, Number batch,
+                                     Number place) const;
+  [[nodiscard]] std::optional<Number> next_index(const TargetProgress& progress) const;
+  [[nodiscard]] std::optional<Case> parent_for(const TargetProgress& progress, Number index) const;
+
+  GenerationOptions options_;
+  std::mutex mutex_;
+  std::vector<TargetProgress> targets_;
+};
+
+}  // namespace streamcheck

@@ -1,0 +1,50 @@
+// Every value that a case of one target may hold: the target's own, and those that all share.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "framework/model/cases/target.h"
+
+namespace streamcheck {
+
+inline const std::vector<std::string> io_methods{"sync", "worker", "io_uring"};
+
+struct Section {
+  std::string name;
+  std::string kind_key;  // the key that holds Entry::kind in a case file
+  Entries Case::*entries;
+  std::size_t limit;
+  std::vector<Action> actions;
+};
+
+struct Schema {
+  Parameters settings;
+  Parameters fixture;
+  Section cached;
+  Section steps;
+  Section faults;
+  Section events;
+
+  [[nodiscard]] std::array<const Section*, 4> sections() const {
+    return {&cached, &steps, &faults, &events};
+  }
+};
+
+Schema schema_of(const Target& target);
+
+// The target's events, and those that every target has.
+std::vector<EventKind> events_of(const Target& target);
+
+// The target's example, with everything that it leaves out filled in.
+Case example_of(const Target& target, Number scale);
+
+// Settings that take a restart, and those that a session can change.
+const Parameters& server_settings();
+const Parameters& session_settings();
+
+// As PostgreSQL takes it.
+std::string setting_text(const Value& value);
+
+}  // namespace streamcheck

@@ -1,0 +1,102 @@
+// A case, spelled out as SQL by its target. The engine runs scripts and knows no target.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "framework/model/cases/case.h"
+
+namespace streamcheck {
+
+struct Run;
+
+// Each row is its columns joined by '|'.
+using Rows = std::vector<std::string>;
+
+enum class Session { under_test, second };
+
+enum class Compare {
+  exact,
+  unordered,
+  physical,  // statistics and layout: exact, unless an event raced or the major versions differ
+  ignored,
+};
+
+struct Statement {
+  std::string sql;
+  std::string label = "statement";  // goes into signatures, so it holds no values
+  Session session = Session::under_test;
+  Compare compare = Compare::exact;
+
+  // What must come back, whatever the other side says.
+  std::optional<Rows> expected;
+  std::string predicted_by;  // a query that is run before the steps and gives the same rows
+  std::string origin;        // FILE:LINE, if a user wrote it
+};
+using Statements = std::vector<Statement>;
+
+// What the steps do to the fixture.
+enum class Effect {
+  none,
+  changes,    // it is rebuilt for every run
+  writes,     // the same, and pages and WAL are compared
+  maintains,  // the same, and a retry goes on from where the failure left it
+};
+
+struct Shortfall {
+  std::string label;
+  std::string message;
+};
+
+struct Script {
+  Statements setup;
+  Statements steps;  // the only part that is monitored and faulted
+  Statements observations;
+  Statements observations_after_error;
+  Effect effect = Effect::none;
+
+  // The part of the expectation that no statement's rows can express.
+  std::function<std::optional<Shortfall>(const Run&)> expectation;
+  // Describes the fixture as the steps find it. The expectation has its rows in Run::survey.
+  std::string survey_query;
+
+  // Gives the blocks of the first relation that the path must have visited, growth included.
+  std::string must_visit_query;
+
+  // Which of the target's states the case reached: a query before the steps, a function after.
+  std::string states_query;
+  std::function<Rows(const Run&)> states_of;
+
+  bool crashes_before_observing = false;
+  bool may_fail = false;  // an error is a result like any other, if both sides agree on it
+  bool consumer_holds_pins = false;
+  // The callback rightly reads the consumer's progress, so look-ahead changes what it names.
+  bool may_overshoot = false;
+  bool needs_sole_connection = false;
+  // The path changes pages without dirtying them, so eviction decides what they hold.
+  bool pages_depend_on_eviction = false;
+};
+
+// A query for what is wrong. It must give no row.
+inline Statement check(std::string label, std::string sql) {
+  return {std::move(sql), std::move(label), Session::under_test, Compare::ignored, Rows{}};
+}
+
+inline Statement expect(std::string label, std::string sql, Rows rows,
+                        Compare compare = Compare::exact) {
+  return {std::move(sql), std::move(label), Session::under_test, compare, std::move(rows)};
+}
+
+inline Statement predict(std::string label, std::string sql, std::string predicted_by) {
+  return {std::move(sql),         std::move(label), Session::under_test, Compare::physical, {},
+          std::move(predicted_by)};
+}
+
+inline Statement observe(std::string label, std::string sql, Compare compare = Compare::physical) {
+  return {std::move(sql), std::move(label), Session::under_test, compare};
+}
+
+}  // namespace streamcheck

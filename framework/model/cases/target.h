@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "framework/model/cases/parameter.h"
+#include "framework/model/cases/script.h"
+#include "framework/model/shared_with_probe/control.h"
+
+namespace streamcheck {
+
+struct EventKind {
+  std::string name;
+  Parameters parameters;
+  EventAction action = EventAction::second_backend;
+
+  // Can look-ahead rightly change its physical result? Then the case is judged by expectation.
+  bool races = false;
+
+  // What the second backend runs. Empty if it can do nothing here, as to a temporary table.
+  std::function<std::string(const Case&, const Values&)> sql;
+  std::string origin;  // FILE:LINE, if a user wrote it
+};
+
+enum class MutantPlace { probe, bundled };
+
+struct Mutant {
+  std::string name;
+  std::string property;  // one that it is shown to break
+  std::string summary;
+  MutantPlace place = MutantPlace::bundled;
+};
+
+struct Extent {
+  Number first = 0;
+  Number blocks = 0;
+};
+
+struct Target {
+  std::string name;
+  std::string summary;
+  std::string sql;  // its source, if it is written in SQL
+
+  std::vector<std::string> extensions;
+  std::string definitions;  // SQL, run once per cluster in the schema `streamcheck`
+  bool has_bundled_implementation = false;
+
+  // What faults, events and cached ranges can name. The code path reads the first.
+  std::vector<std::string> relations;
+
+  Parameters fixture;
+  std::vector<Action> steps;
+  int typical_steps = 8;
+  int share_of_time = 1;  // more for a target whose cases vary much more
+  std::vector<EventKind> events;
+
+  // Roughly where the first relation's blocks are, so that faults and events land on them.
+  // Without it they are spread over the size of the example.
+  std::function<Extent(const Values& fixture)> extent;
+
+  // Must accept any case that the parameters allow, since shrinking removes values freely.
+  std::function<Script(const Case&)> script;
+
+  // A fixture and steps that certainly reach the path. `scale` 1 is a few dozen blocks.
+  std::function<Case(Number scale)> example;
+
+  std::vector<std::string> callbacks;  // the server's stream callbacks that it covers
+  std::vector<std::string> states;
+  std::vector<Mutant> mutants;
+};
+using Targets = std::vector<const Target*>;
+
+}  // namespace streamcheck

@@ -1,0 +1,83 @@
+#include "framework/model/outcomes/outcome.h"
+
+#include <algorithm>
+
+namespace streamcheck {
+
+std::vector<const Run*> runs_of(const Outcome& outcome) {
+  std::vector<const Run*> runs{&outcome.clean};
+  if (outcome.faulted) runs.push_back(&*outcome.faulted);
+  if (outcome.retry) runs.push_back(&*outcome.retry);
+  return runs;
+}
+
+std::vector<Result> results_of(const Run& run) {
+  return run.error ? run.steps : run.steps + run.observations;
+}
+
+bool is_inconclusive(const Run& run) {
+  const auto lacked_buffers = [](const Result& result) {
+    return result.error && is_out_of_buffers(*result.error);
+  };
+  return run.loss || run.event_ran_out_of_buffers || (run.error && is_out_of_buffers(*run.error)) ||
+         std::ranges::any_of(run.observations, lacked_buffers);
+}
+
+std::vector<StreamTrace> streams_of(const Run& run) {
+  std::map<std::uint32_t, std::size_t> position_by_id;
+  std::vector<StreamTrace> streams;
+  for (const TraceRecord& record : run.trace) {
+    if (record.stream == 0) continue;
+    const auto [position, is_new] = position_by_id.emplace(record.stream, streams.size());
+    if (is_new) streams.emplace_back();
+    streams[position->second].push_back(record);
+  }
+  return streams;
+}
+
+bool is_visit(const TraceRecord& record) {
+  return record.mark == Mark::hand_over || record.mark == Mark::visit;
+}
+
+std::set<Number> visited_blocks(const Run& run, std::optional<std::size_t> step) {
+  std::set<Number> blocks;
+  for (const TraceRecord& record : run.trace) {
+    if (is_visit(record) && record.relation == 0 &&
+        record.statement == step.value_or(record.statement))
+      blocks.insert(record.block);
+  }
+  return blocks;
+}
+
+bool has_mark(const Run& run, Mark mark) {
+  return std::ranges::count(run.trace, mark, &TraceRecord::mark) > 0;
+}
+
+bool has_mark_on_path(const Run& run, Mark mark, const Case& tested) {
+  return std::ranges::any_of(run.trace, [&](const TraceRecord& record) {
+    return record.mark == mark &&
+           (tested.sql.empty() ? record.relation == 0 : record.relation >= 0);
+  });
+}
+
+bool reached_path(const Execution& execution) {
+  const Run& run = execution.streamified.clean;
+  return has_mark_on_path(run, Mark::hand_over, execution.tested) ||
+         (execution.sides.legacy_by == LegacyBy::baseline &&
+          has_mark_on_path(run, Mark::visit, execution.tested));
+}
+
+bool corrupted_a_map(const Run& run) {
+  return std::ranges::any_of(run.reads, [](const faults::Read& read) {
+    return read.fork != faults::Fork::main &&
+           (read.fired_kinds & bit_of(faults::Kind::corrupt)) != 0;
+  });
+}
+
+std::uint8_t fired_kinds(const Run& run) {
+  std::uint8_t kinds = 0;
+  for (const faults::Read& read : run.reads) kinds |= read.fired_kinds;
+  return kinds;
+}
+
+}  // namespace streamcheck

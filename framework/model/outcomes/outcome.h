@@ -1,0 +1,131 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "framework/model/cases/script.h"
+#include "framework/model/outcomes/server_message.h"
+#include "framework/model/shared_with_probe/control.h"
+
+namespace streamcheck {
+
+struct Result {
+  Rows rows;  // with an error, those that came before it
+  std::optional<SqlError> error;
+};
+
+// The server crashed or stopped answering.
+struct Loss {
+  bool needs_repeat = false;  // a hang or a SIGKILL, which a machine under load also causes
+  std::string title;          // stable: no process ids, addresses or line numbers
+  std::string detail;
+};
+
+struct RelationState {
+  std::uint32_t file_number = 0;
+  std::uint32_t blocks_before = 0;
+  std::uint32_t blocks_after = 0;
+  std::uint32_t newly_cached = 0;
+};
+
+// One side's way through a script, once.
+struct Run {
+  std::vector<Result> steps;      // up to the one that failed
+  std::optional<SqlError> error;  // that ended the steps early
+  std::map<std::size_t, Result> predictions;
+  std::vector<Result> observations;
+  std::optional<Loss> loss;
+  std::vector<std::string> warnings;
+
+  std::vector<TraceRecord> trace;
+  std::vector<faults::Read> reads;
+  std::vector<RelationState> relations;
+  Pool shared_pool{};
+  Pool local_pool{};
+  int pins_left = 0;
+
+  bool raced = false;  // an event happened whose result look-ahead may rightly change
+  bool event_ran_out_of_buffers = false;  // the second backend found no free buffer
+
+  Rows pages_before;
+  Rows pages_after;
+  Rows wal_blocks;
+  Rows survey;  // empty in a retry that goes on from a half-done change
+  Rows must_visit;
+  Rows states;
+};
+
+struct Outcome {
+  Run clean;
+  std::optional<Run> faulted;
+  std::optional<Run> retry;  // same connection, faults lifted, after the faulted run failed
+};
+
+enum class LegacyBy { reference, server, baseline };
+enum class StreamifiedBy { server, bundled };
+inline const char* name_of(LegacyBy side) {
+  return std::array{"reference", "server", "baseline"}.at(static_cast<int>(side));
+}
+
+inline const char* name_of(StreamifiedBy side) {
+  return std::array{"server", "bundled"}.at(static_cast<int>(side));
+}
+
+struct Sides {
+  LegacyBy legacy_by = LegacyBy::reference;
+  StreamifiedBy streamified_by = StreamifiedBy::server;
+  bool majors_differ = false;
+};
+
+// What running a target's example has shown about it on these installs.
+struct SideChoice {
+  Sides sides;
+  std::string skipped;        // why the target cannot run here
+  Number example_blocks = 0;  // in the largest relation of its example
+};
+
+// A case, and what both sides did with it: all that a property may look at.
+struct Execution {
+  Case tested;
+  std::vector<std::string> relations;
+  Script script;
+  Sides sides;
+  Outcome legacy;
+  Outcome streamified;
+};
+
+std::vector<const Run*> runs_of(const Outcome& outcome);
+
+// In the order of the script's steps and observations, as far as the run came.
+std::vector<Result> results_of(const Run& run);
+
+// Such a run says nothing about results. pin-limit and no-crash judge it.
+bool is_inconclusive(const Run& run);
+
+// Did it get through all steps and observations?
+inline bool completed(const Run& run) {
+  return !run.error && !is_inconclusive(run);
+}
+
+// One stream's records, in order.
+using StreamTrace = std::vector<TraceRecord>;
+std::vector<StreamTrace> streams_of(const Run& run);
+
+bool is_visit(const TraceRecord& record);
+// Of the first relation, in all steps or in one.
+std::set<Number> visited_blocks(const Run& run, std::optional<std::size_t> step = {});
+bool has_mark(const Run& run, Mark mark);
+std::uint8_t fired_kinds(const Run& run);
+
+// On the relation that the path reads: a built-in target's first, or any that a user's names.
+bool has_mark_on_path(const Run& run, Mark mark, const Case& tested);
+// Did a stream hand over a block of that relation or, against a baseline, a loop visit one?
+bool reached_path(const Execution& execution);
+
+// The server zeroes such a page by design, so the maps are no longer what they were.
+bool corrupted_a_map(const Run& run);
+
+}  // namespace streamcheck

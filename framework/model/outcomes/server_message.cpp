@@ -1,0 +1,44 @@
+#include "framework/model/outcomes/server_message.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+namespace streamcheck {
+
+bool is_out_of_buffers(const SqlError& error) {
+  return error.message.ends_with("no unpinned buffers available") ||
+         error.message.ends_with("no empty local buffer available");
+}
+
+bool is_leak_warning(const std::string& warning) {
+  constexpr std::array signs{"resource was not closed",
+                             "buffer refcount leak",
+                             "local buffer refcount leak",
+                             "leaked AIO",
+                             "AIO handle was not",
+                             "open AIO batch",
+                             "leaking AIO",
+                             "detected write past chunk end",
+                             "problem in alloc set"};
+  return std::ranges::any_of(signs, [&](const char* sign) { return warning.starts_with(sign); });
+}
+
+std::string stable_title(const std::string& message) {
+  constexpr std::size_t max_length = 72;
+  std::string title;
+  bool quoted = false;
+  for (const unsigned char character : message.substr(0, message.find('\n'))) {
+    if (character == '"') quoted = !quoted;
+    if (!quoted && std::isalpha(character) != 0) {
+      title += static_cast<char>(std::tolower(character));
+    } else if (!title.empty() && title.back() != '-') {
+      title += '-';
+    }
+  }
+  title.resize(std::min(title.size(), max_length));
+  if (title.ends_with('-')) title.pop_back();
+  return title;
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,42 @@
+// The states of a stream that the monitor can tell from outside.
+#pragma once
+
+#include <bitset>
+
+#include "framework/model/outcomes/outcome.h"
+
+namespace streamcheck {
+
+enum class StreamState {
+  fast_path_entered,
+  fast_path_left,
+  split_read,
+  forwarded_pins,
+  several_ios,
+  queue_wrapped,
+  pin_limit_reached,
+  allowance_used_up,
+  reset_with_io,
+  end_with_io,
+  retry_after_short_read,
+  error_in_look_ahead,
+};
+inline constexpr std::array stream_state_names{"fast-path-entered",
+                                               "fast-path-left",
+                                               "split-read",
+                                               "forwarded-pins",
+                                               "several-ios",
+                                               "queue-wrapped",
+                                               "pin-limit-reached",
+                                               "allowance-used-up",
+                                               "reset-with-io",
+                                               "end-with-io",
+                                               "retry-after-short-read",
+                                               "error-in-look-ahead"};
+
+using StreamStates = std::bitset<stream_state_names.size()>;
+
+// Of the streamified side, in all its runs.
+StreamStates stream_states_of(const Execution& execution);
+
+}  // namespace streamcheck

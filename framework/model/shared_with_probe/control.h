@@ -1,0 +1,108 @@
+// Memory shared by the driver and the probe. Plain data; the driver writes it only while the
+// backend under test is idle.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "faults/plan.h"
+#include "framework/model/shared_with_probe/trace_record.h"
+
+namespace streamcheck {
+
+inline constexpr const char* control_fd_variable = "STREAMCHECK_CONTROL_FD";
+inline constexpr int max_events = 8;
+inline constexpr int max_cached_ranges = 16;
+inline constexpr int max_callbacks = 128;
+inline constexpr int no_event = -1;
+
+// Switched on like a mutant: a fix proposed upstream, which shows that current-strategy can pass.
+inline constexpr const char* recreate_stream_fix = "fix/recreate-stream-on-rescan";
+
+// Who answers read_stream_next_buffer().
+enum class Reader : std::uint8_t {
+  reference,  // one block at a time, no look-ahead
+  real,
+  eager,  // one block at a time, with the callback run as far ahead as a stream may
+};
+
+enum class EventAction : std::uint8_t { second_backend, cancel, evict, failsafe, end_stream };
+
+struct ArmedEvent {
+  EventAction action;
+  std::int8_t relation;
+  std::uint32_t block;
+  std::uint32_t visits_left;  // it happens when this reaches 0
+};
+
+struct ArmedRange {
+  std::int8_t relation;
+  std::uint32_t first;
+  std::uint32_t count;
+  std::uint32_t stride;
+};
+
+using Name = std::array<char, 136>;
+
+struct WatchedRelation {
+  Name name;
+  std::uint32_t blocks;        // of the main fork, at the last prepare or inspect
+  std::uint32_t newly_cached;  // at the last inspect, not counting those that started cached
+};
+
+struct Pool {
+  std::int32_t buffers;
+  std::int32_t allowance;  // one backend's fair share
+  std::int32_t peak_pins;
+};
+
+// Where a stream's callback lives, for the driver to name.
+struct CallbackOrigin {
+  std::atomic<std::uint64_t> address;
+  std::uint64_t offset;
+  std::array<char, 1024> module;
+};
+
+// The text behind TraceRecord::statement, which under `exec` counts a stream's own statements.
+struct StatementText {
+  std::uint32_t stream;
+  std::uint16_t number;
+  std::array<char, 1018> text;
+};
+
+struct Control {
+  // Outside a case's steps all of this is zero, so that fixtures and checks are read the legacy
+  // way and never depend on the code under test.
+  struct Mode {
+    Reader reader;
+    bool recording;
+    Name bundled_target;
+    Name mutant;
+    bool under_exec;  // name each stream's statements, and keep evicting
+  } mode;
+
+  std::int32_t second_backend_pid;
+  std::int32_t wake_fd;
+
+  int relation_count;
+  std::array<WatchedRelation, faults::max_relations> relations;
+  int cached_count;
+  std::array<ArmedRange, max_cached_ranges> cached;
+  int event_count;
+  std::array<ArmedEvent, max_events> events;
+  std::atomic<int> requested_event;  // the driver sets it back to no_event when that is done
+
+  Pool shared_pool;
+  Pool local_pool;
+  std::int32_t pins_left;  // at the last inspect
+
+  std::atomic<std::uint32_t> streams_begun;
+  std::array<CallbackOrigin, max_callbacks> callbacks;
+  faults::SharedLog<TraceRecord, 1U << 16U> trace;
+
+  faults::SharedLog<StatementText, 1U << 10U> statements;
+  std::atomic<std::uint64_t> evictions;
+};
+
+}  // namespace streamcheck

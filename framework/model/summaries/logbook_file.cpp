@@ -1,0 +1,144 @@
+// A logbook as JSON. Cases are in it as the text of their files, so that it stands alone.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "framework/model/errors.h"
+#include "framework/model/summaries/campaign.h"
+
+namespace streamcheck {
+
+using StoredJson = nlohmann::json;
+
+// These names are the keys of format 1.
+NLOHMANN_JSON_SERIALIZE_ENUM(LegacyBy, {{LegacyBy::reference, "reference"},
+                                        {LegacyBy::server, "server"},
+                                        {LegacyBy::baseline, "baseline"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(StreamifiedBy, {{StreamifiedBy::server, "server"},
+                                             {StreamifiedBy::bundled, "bundled"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sides, legacy_by, streamified_by, majors_differ)
+
+// Calls `visit` with each key and its member.
+template <typename Tally, typename Visit>
+void for_each_stored(Tally& tally, Visit visit) {
+  visit("name", tally.name);
+  visit("calibrated", tally.sides_chosen);
+  visit("sides", tally.sides);
+  visit("skipped", tally.skipped);
+  visit("cases", tally.cases);
+  visit("reached", tally.reached);
+  visit("seconds", tally.seconds);
+  visit("faults_fired", tally.faults_fired);
+  visit("stream_states", tally.stream_states);
+  visit("events", tally.events);
+  visit("states", tally.states);
+  visit("excused", tally.excused);
+  visit("signatures", tally.signatures);
+}
+
+void to_json(StoredJson& json, const TargetTally& tally) {
+  for_each_stored(tally, [&](const char* key, const auto& member) { json[key] = member; });
+}
+
+void from_json(const StoredJson& json, TargetTally& tally) {
+  for_each_stored(tally, [&](const char* key, auto& member) { json.at(key).get_to(member); });
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, seconds, cases, states)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimelineEntry, step, kind, detail, pins, limit, diverges)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, legacy, streamified)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Summary, server, baseline, install_arguments, seed, seconds,
+                                   io_methods, targets, no_longer_reproduced, corpus_cases,
+                                   uncovered_streams, notes, histories)
+
+namespace {
+
+StoredJson json_of(const Finding& finding, const TargetLookup& target_of) {
+  return {{"case", format_case({finding.smallest, finding.failure, finding.known},
+                               target_of(finding.smallest))},
+          {"file", finding.file.filename().string()},
+          {"count", finding.count},
+          {"replays", finding.replays},
+          {"replays_failed", finding.replays_failed},
+          {"timeline", finding.timeline}};
+}
+
+Finding finding_from(const StoredJson& json, const std::filesystem::path& file,
+                     const TargetLookup& target_of) {
+  const SavedCase saved = parse_case(json.at("case"), file, target_of);
+  const std::filesystem::path name = json.at("file").get<std::string>();
+  if (!saved.failure || name != name.filename() || name.extension() != ".toml") {
+    throw CannotTest(file.string() + ": a finding is damaged",
+                     "Restore the file, or move it away.");
+  }
+  return {.target = saved.tested.target,
+          .failure = *saved.failure,
+          .smallest = saved.tested,
+          .description = describe_case(saved.tested, target_of(saved.tested)),
+          .file = file.parent_path() / name,
+          .known = saved.known,
+          .count = json.at("count"),
+          .replays = json.at("replays"),
+          .replays_failed = json.at("replays_failed"),
+          .timeline = json.at("timeline")};
+}
+
+Logbook logbook_from(const StoredJson& json, const std::filesystem::path& file,
+                     const TargetLookup& target_of) {
+  if (json.at("format").get<Number>() > campaign_format) {
+    throw CannotTest(fmt::format("{}: this is format {}, and the newest known here is {}",
+                                 file.string(), json.at("format").dump(), campaign_format),
+                     "Update streamcheck.");
+  }
+  Logbook logbook{json.at("command"), json.at("build"), json.at("finished_seconds"),
+                  json.at("summary")};
+  if (logbook.command.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    throw CannotTest(file.string() + ": `command` is damaged",
+                     "Restore the file, or move it away.");
+  }
+  for (const StoredJson& finding : json.at("findings"))
+    logbook.summary.findings.push_back(finding_from(finding, file, target_of));
+  for (const auto& [target, stored] : json.at("positions").items()) {
+    SearchPosition& position = logbook.positions[target];
+    position.batches = stored.at("batches").get<std::uint32_t>();
+    for (const auto& [batch, done] :
+         stored.value("unfinished", std::map<std::uint32_t, std::uint32_t>{}))
+      position.unfinished[batch] = done;
+    for (const auto& [mix, text] : stored.at("kept").items())
+      position.kept[mix] = parse_case(text, file, target_of).tested;
+  }
+  return logbook;
+}
+
+}  // namespace
+
+std::string format_logbook(const Logbook& logbook, const TargetLookup& target_of) {
+  StoredJson json{
+      {"format", campaign_format},        {"command", logbook.command},
+      {"build", logbook.build},           {"finished_seconds", logbook.finished_seconds},
+      {"summary", logbook.summary},       {"findings", StoredJson::array()},
+      {"positions", StoredJson::object()}};
+  for (const Finding& finding : logbook.summary.findings)
+    json["findings"].push_back(json_of(finding, target_of));
+  for (const auto& [target, position] : logbook.positions) {
+    StoredJson kept = StoredJson::object();
+    for (const auto& [mix, tested] : position.kept)
+      kept[mix] = format_case({tested}, target_of(tested));
+    StoredJson& stored =
+        json["positions"][target] = {{"batches", position.batches}, {"kept", kept}};
+    if (!position.unfinished.empty()) stored["unfinished"] = position.unfinished;
+  }
+  return json.dump(-1, ' ', false, StoredJson::error_handler_t::replace) + "\n";
+}
+
+Logbook parse_logbook(const std::string& text, const std::filesystem::path& file,
+                      const TargetLookup& target_of) {
+  try {
+    return logbook_from(StoredJson::parse(text), file, target_of);
+  } catch (const StoredJson::exception& error) {
+    throw CannotTest(fmt::format("{} is damaged: {}", file.string(), error.what()),
+                     "Restore the file, or move it away. The case files beside it still replay.");
+  }
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,48 @@
+#include "framework/model/summaries/summary.h"
+
+#include "framework/model/outcomes/stream_states.h"
+
+namespace streamcheck {
+namespace {
+
+void add(Counts& total, const Counts& more) {
+  for (const auto& [name, count] : more) total[name] += count;
+}
+
+}  // namespace
+
+TargetTally& TargetTally::operator+=(const TargetTally& more) {
+  cases += more.cases;
+  reached += more.reached;
+  seconds += more.seconds;
+  for (const auto& [method, counts] : more.faults_fired) add(faults_fired[method], counts);
+  for (const auto& [method, counts] : more.stream_states) add(stream_states[method], counts);
+  add(events, more.events);
+  add(states, more.states);
+  add(excused, more.excused);
+  signatures.insert(more.signatures.begin(), more.signatures.end());
+  return *this;
+}
+
+TargetTally& tally_of(Summary& summary, const std::string& target) {
+  const auto found = std::ranges::find(summary.targets, target, &TargetTally::name);
+  return found != summary.targets.end() ? *found
+                                        : summary.targets.emplace_back(TargetTally{target});
+}
+
+std::vector<std::string> states_never_reached(const TargetTally& target) {
+  if (target.cases == 0) return {};
+  std::vector<std::string> missed;
+  for (const auto& [state, count] : target.states) {
+    if (count == 0) missed.push_back(state);
+  }
+  for (const char* state : stream_state_names) {
+    const auto has_it = [&](const auto& method_and_counts) {
+      return method_and_counts.second.contains(state);
+    };
+    if (std::ranges::none_of(target.stream_states, has_it)) missed.emplace_back(state);
+  }
+  return missed;
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,21 @@
+#include "framework/model/verdicts/finding.h"
+
+#include <algorithm>
+
+namespace streamcheck {
+
+bool KnownBug::affects(Release release) const {
+  if (release < since) return false;
+  const auto fix = std::ranges::find(fixed_in, release.major, &Release::major);
+  if (fix != fixed_in.end()) return release < *fix;
+  return fixed_in.empty() || open_elsewhere || release.major < std::ranges::max(fixed_in).major;
+}
+
+Finding* with_same_signature(std::vector<Finding>& findings, const Finding& finding) {
+  for (Finding& other : findings) {
+    if (other.failure.signature == finding.failure.signature) return &other;
+  }
+  return nullptr;
+}
+
+}  // namespace streamcheck

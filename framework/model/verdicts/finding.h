@@ -1,0 +1,64 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "framework/model/cases/case.h"
+#include "framework/model/outcomes/timeline.h"
+#include "framework/model/release.h"
+#include "framework/model/shared_with_probe/trace_record.h"
+
+namespace streamcheck {
+
+// A property that did not hold.
+struct Failure {
+  std::string property;
+  std::string signature;  // SUBJECT/PROPERTY/DETAIL
+  std::string message;
+  std::size_t step = 0;  // of the script, where the property can tell; not saved
+
+  std::optional<TraceRecord> breach;  // of the stream contract, if it is one; not saved
+};
+
+struct KnownBug {
+  std::string cause;
+  std::vector<std::string> signatures;
+  Release since;
+  std::vector<Release> fixed_in;  // one per branch; later majors than all of these have the fix
+  bool open_elsewhere = false;    // unless this is set
+  bool needs_baseline = false;    // a difference between releases, which no single build shows
+  bool needs_assertions = false;
+  std::string when;  // a circumstance, under which any failure gets the first signature
+
+  [[nodiscard]] bool affects(Release release) const;
+  bool operator==(const KnownBug&) const = default;
+};
+
+// What a case file holds.
+struct SavedCase {
+  Case tested;
+  std::optional<Failure> failure;
+  std::optional<KnownBug> known;
+  std::filesystem::path file;
+};
+
+struct Finding {
+  std::string target;
+  Failure failure;
+  Case smallest;
+  std::string description;  // of the smallest case
+  std::filesystem::path file;
+  std::optional<KnownBug> known;
+  Number count = 1;
+  int replays = 0;
+  int replays_failed = 0;
+  Timeline timeline;      // an excerpt, in campaigns
+  std::string statement;  // that caused it, under `exec`
+};
+
+// Gives null if there is none.
+Finding* with_same_signature(std::vector<Finding>& findings, const Finding& finding);
+
+}  // namespace streamcheck

@@ -1,0 +1,33 @@
+// What all properties say about one case, and the case as it comes out of judging.
+#pragma once
+
+#include "framework/model/outcomes/outcome.h"
+#include "framework/model/verdicts/finding.h"
+#include "framework/model/verdicts/verdict.h"
+
+namespace streamcheck {
+
+struct Judgement {
+  std::map<std::string, Verdict> verdicts;     // by property
+  std::vector<Failure> failures;               // one per signature
+  std::map<std::string, KnownBug> known_bugs;  // by signature, for the failures that are one
+  bool may_have_corrupted_backend = false;     // through a known bug
+
+  [[nodiscard]] const Failure* with_signature(const std::string& signature) const {
+    const auto found = std::ranges::find(failures, signature, &Failure::signature);
+    return found == failures.end() ? nullptr : &*found;
+  }
+
+  [[nodiscard]] std::optional<KnownBug> known_bug_of(const Failure& failure) const {
+    const auto found = known_bugs.find(failure.signature);
+    return found == known_bugs.end() ? std::nullopt : std::optional(found->second);
+  }
+};
+
+struct JudgedCase {
+  std::optional<Execution> execution;  // nothing if the case could not be set up
+  Judgement judgement;
+  double seconds = 0;
+};
+
+}  // namespace streamcheck

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "framework/model/verdicts/finding.h"
+
+namespace streamcheck {
+
+// A case, and where it comes from, which decides how it is recorded.
+struct SourcedCase {
+  Case tested;
+  const SavedCase* saved = nullptr;  // null for a generated one
+  bool from_corpus = false;          // then it is in no target's tally
+  bool keeps_its_file = false;       // its findings point there, and are neither saved nor shrunk
+};
+
+}  // namespace streamcheck

@@ -1,0 +1,44 @@
+// What one property says about one case.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "framework/model/shared_with_probe/trace_record.h"
+
+namespace streamcheck {
+
+struct Violation {
+  std::string detail;  // tells this bug from others of the same property, and holds no values
+  std::string message;
+  // Set when the bug is a consumer's that several targets reach, so that it has one signature.
+  std::string subject;
+  std::size_t step = 0;
+  std::optional<TraceRecord> breach;
+};
+
+// A breach of the stream contract, seen at this record.
+Violation violation_at(const TraceRecord& record, std::string detail, std::string message);
+
+struct Verdict {
+  // When the verdicts of a property's parts are added up, the later of these wins.
+  enum Status { not_applicable, held, violated };
+
+  Status status = not_applicable;
+  std::string reason;  // why it is not applicable
+  std::vector<Violation> violations;
+  std::set<std::string> excused;  // differences that are not findings
+
+  Verdict& operator+=(const Verdict& part);
+};
+
+Verdict held();
+Verdict violated(Violation violation);
+Verdict held_unless(const std::optional<Violation>& violation);
+Verdict not_applicable(std::string reason);
+// Not applicable, because of a difference that the report counts.
+Verdict excused(const std::string& difference);
+
+}  // namespace streamcheck

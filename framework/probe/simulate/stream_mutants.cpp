@@ -1,0 +1,127 @@
+#include "framework/probe/simulate/stream_mutants.h"
+
+#include "framework/probe/hooks/hook.h"
+#include "framework/probe/versions.h"
+#include "framework/probe/watch/direct_reads.h"
+#include "framework/probe/watch/strategies.h"
+
+namespace streamcheck::probe::mutants {
+namespace {
+
+// A new strategy's limit is combined with the backend's, and the floor of one pin is forgotten.
+bool pin_limit_fell_to_zero(const Stream& stream) {
+  BufferAccessStrategy strategy = current_strategy(stream);
+  return strategy != stream.given_strategy &&
+         std::min(GetAccessStrategyPinLimit(strategy), fair_share_of_pins()) == 0;
+}
+
+Buffer next_buffer_swallowing_eio(Stream& stream, void** per_buffer_data,
+                                  decltype(read_stream_next_buffer)* real) {
+  MemoryContext context = CurrentMemoryContext;
+  volatile Buffer buffer = InvalidBuffer;
+  PG_TRY();
+  { buffer = real(stream.real, per_buffer_data); }
+  PG_CATCH();
+  {
+    if (geterrcode() != ERRCODE_IO_ERROR) PG_RE_THROW();
+    MemoryContextSwitchTo(context);
+    FlushErrorState();
+    stream.given_up = true;
+  }
+  PG_END_TRY();
+  return buffer;
+}
+
+void read_one_block_too_many(const Stream& stream) {
+  const BlockNumber block = stream.highest_asked + 1;
+  if (block >= RelationGetNumberOfBlocks(stream.relation)) return;
+  ReleaseBuffer(read_unobserved(stream.relation, stream.fork, block, stream.given_strategy));
+}
+
+// The buffer manager takes a short read for a whole one.
+#if SERVER_HAS_AIO
+extern "C" [[gnu::visibility("default")]] void pgaio_io_process_completion(PgAioHandle* io,
+                                                                           int result);
+decltype(pgaio_io_process_completion)* real_completion;
+
+void complete(PgAioHandle* io, int result) {
+  if (result > 0 && mode().mutant[0] != '\0' && mutant("short-read-counted-whole")) {
+    result = static_cast<int>(pgaio_io_get_target_data(io)->smgr.nblocks * BLCKSZ);
+  }
+  real_completion(io, result);
+}
+
+const Installer stream_mutants_installer([] {
+  real_completion = HOOK(pgaio_io_process_completion, complete);
+});
+#else
+decltype(FileReadV)* real_read;
+
+ssize_t read_file(File file, const iovec* vectors, int count, off_t offset, uint32 wait_event) {
+  const ssize_t result = real_read(file, vectors, count, offset, wait_event);
+  if (result <= 0 || result % BLCKSZ != 0 || !mutant("short-read-counted-whole")) return result;
+  ssize_t requested = 0;
+  for (int index = 0; index < count; ++index) requested += vectors[index].iov_len;
+  return requested;
+}
+
+const Installer stream_mutants_installer([] { real_read = HOOK(FileReadV, read_file); });
+#endif
+
+}  // namespace
+
+BufferAccessStrategy strategy_at_begin(Stream& stream) {
+  if (is_active_on(stream, "size-measured-once")) {
+    stream.blocks_at_begin = RelationGetNumberOfBlocks(stream.relation);
+  }
+  const bool withheld = is_active_on(stream, "strategy-dropped") ||
+                        is_active_on(stream, "strategy-pin-limit-ignored");
+  return withheld ? nullptr : stream.given_strategy;
+}
+
+void before_read_is_seen(const Stream& stream, ReadBuffersOperation& operation) {
+  if (is_active_on(stream, "strategy-pin-limit-ignored"))
+    operation.strategy = stream.given_strategy;
+}
+
+BlockNumber block_from_callback(Stream& stream, BlockNumber block) {
+  if (block == InvalidBlockNumber) return block;
+  stream.highest_asked = std::max(stream.highest_asked, block);
+  const bool hidden = is_active_on(stream, "size-measured-once") && block >= stream.blocks_at_begin;
+  return hidden ? InvalidBlockNumber : block;
+}
+
+Buffer next_buffer(Stream& stream, void** per_buffer_data,
+                   decltype(read_stream_next_buffer)* real) {
+  if (mode().mutant[0] == '\0') return real(stream.real, per_buffer_data);
+  if (stream.given_up) return InvalidBuffer;
+  if (is_active_on(stream, "pin-limit-falls-to-zero") && pin_limit_fell_to_zero(stream)) {
+    return InvalidBuffer;
+  }
+  if (is_active_on(stream, "eio-ends-stream")) {
+    return next_buffer_swallowing_eio(stream, per_buffer_data, real);
+  }
+  const Buffer buffer = real(stream.real, per_buffer_data);
+  if (is_active_on(stream, "per-buffer-data-clobbered") && buffer != InvalidBuffer &&
+      stream.ios > 0 && stream.per_buffer_bytes > 0) {
+    std::memset(*per_buffer_data, 0, stream.per_buffer_bytes);
+  }
+  return buffer;
+}
+
+void drain(Stream& stream, Mark reset_or_end, void (*real)(ReadStream*)) {
+  if (stream.given_up) return;
+  if (reset_or_end == Mark::reset && stream.ios > 0) {
+    if (is_active_on(stream, "reset-skipped-during-io")) return;
+    if (is_active_on(stream, "reset-crashes-during-io")) abort();
+  }
+  if (reset_or_end == Mark::end && is_active_on(stream, "reads-past-the-callback")) {
+    Stream* const self = running_stream;
+    running_stream = nullptr;
+    read_one_block_too_many(stream);
+    running_stream = self;
+  }
+  real(stream.real);
+}
+
+}  // namespace streamcheck::probe::mutants

@@ -1,0 +1,63 @@
+// Reads that bypass streams. They are the legacy code's counterpart of a hand-over, so they are
+// recorded and trigger events alike.
+
+#include "framework/probe/watch/direct_reads.h"
+
+#include "framework/probe/bundled/range_loop.h"
+#include "framework/probe/driver_link.h"
+#include "framework/probe/hooks/hook.h"
+#include "framework/probe/simulate/events.h"
+#include "framework/probe/watch/strategies.h"
+#include "framework/probe/watch/watched_relations.h"
+
+namespace streamcheck::probe {
+namespace {
+
+decltype(ReadBufferExtended)* real_read;
+
+Buffer visit(Relation relation, ForkNumber fork, BlockNumber block, ReadBufferMode read_mode,
+             BufferAccessStrategy strategy) {
+  const Buffer buffer = real_read(relation, fork, block, read_mode, strategy);
+  if (!mode().recording || fork != MAIN_FORKNUM || read_mode != RBM_NORMAL || block == P_NEW) {
+    return buffer;
+  }
+  TraceRecord record{};
+  record.mark = Mark::visit;
+  record.relation = watched_index(relation);
+  record.block = block;
+  if (record.relation != faults::no_relation) {
+    record.temporary = RelationUsesLocalBuffers(relation);
+    describe_strategy(strategy, record);
+    log_record(record);
+    run_events_at(record.relation, block, nullptr);
+  }
+  return buffer;
+}
+
+Buffer read_extended(Relation relation, ForkNumber fork, BlockNumber block,
+                     ReadBufferMode read_mode, BufferAccessStrategy strategy) {
+  if (fork == MAIN_FORKNUM && read_mode == RBM_NORMAL) {
+    const Buffer streamed = answer_from_range_loop(relation, block, strategy);
+    if (streamed != InvalidBuffer) return streamed;
+  }
+  return visit(relation, fork, block, read_mode, strategy);
+}
+
+// Hooked apart because some builds inline the extended form into it, and no block loop uses it.
+Buffer read_plain(Relation relation, BlockNumber block) {
+  return visit(relation, MAIN_FORKNUM, block, RBM_NORMAL, nullptr);
+}
+
+const Installer direct_reads_installer([] {
+  real_read = HOOK(ReadBufferExtended, read_extended);
+  HOOK(ReadBuffer, read_plain);
+});
+
+}  // namespace
+
+Buffer read_unobserved(Relation relation, ForkNumber fork, BlockNumber block,
+                       BufferAccessStrategy strategy) {
+  return real_read(relation, fork, block, RBM_NORMAL, strategy);
+}
+
+}  // namespace streamcheck::probe

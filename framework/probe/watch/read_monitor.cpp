@@ -1,0 +1,74 @@
+// Watches what a stream asks of the buffer manager. ReadBuffersOperation is public, and shows the
+// strategy that a read really uses, whatever a patch has done to the stream.
+
+#include "framework/probe/driver_link.h"
+#include "framework/probe/hooks/hook.h"
+#include "framework/probe/simulate/stream_mutants.h"
+#include "framework/probe/versions.h"
+#include "framework/probe/watch/strategies.h"
+
+namespace streamcheck::probe {
+namespace {
+
+decltype(StartReadBuffers)* real_start_many;
+decltype(StartReadBuffer)* real_start_one;
+decltype(WaitReadBuffers)* real_wait;
+
+// Depending on inlining, ReadBufferExtended() may pass through these functions too.
+Stream* real_stream_reading() {
+  return running_stream != nullptr && running_stream->reader == Reader::real ? running_stream
+                                                                             : nullptr;
+}
+
+template <typename Start>
+bool watch_start(ReadBuffersOperation* operation, BlockNumber block, const int& count, bool single,
+                 Start start) {
+  Stream* stream = real_stream_reading();
+  if (stream == nullptr || !stream->recording) return start();
+
+  mutants::before_read_is_seen(*stream, *operation);
+  TraceRecord record = record_of(*stream, Mark::read);
+  record.block = block;
+  record.single = single;
+  record.requested = static_cast<std::int16_t>(count);
+  record.allowance = static_cast<std::int16_t>(remaining_pin_allowance(record.temporary));
+  record.strategy_use = classify_strategy(*stream, operation->strategy);
+  record.after_rescan = stream->rescanned;
+  describe_strategy(operation->strategy, record);
+
+  record.needs_wait = mutants::start_read(*stream, *operation, start);
+
+  stream->ios += record.needs_wait ? 1 : 0;
+  record.count = static_cast<std::int16_t>(count);
+  record.pins_taken = static_cast<std::int16_t>(stream->pins - record.pins);
+  record.pins = stream->pins;
+  record.ios = static_cast<std::int16_t>(stream->ios);
+  log_record(record);
+  return record.needs_wait;
+}
+
+bool start_many(ReadBuffersOperation* operation, Buffer* buffers, BlockNumber block, int* count,
+                int flags) {
+  return watch_start(operation, block, *count, false,
+                     [&] { return real_start_many(operation, buffers, block, count, flags); });
+}
+
+bool start_one(ReadBuffersOperation* operation, Buffer* buffer, BlockNumber block, int flags) {
+  return watch_start(operation, block, 1, true,
+                     [&] { return real_start_one(operation, buffer, block, flags); });
+}
+
+auto wait(ReadBuffersOperation* operation) -> decltype(real_wait(operation)) {
+  Stream* stream = real_stream_reading();
+  if (stream != nullptr && stream->recording) --stream->ios;
+  return real_wait(operation);
+}
+
+const Installer read_monitor_installer([] {
+  real_start_many = HOOK(StartReadBuffers, start_many);
+  real_start_one = HOOK(StartReadBuffer, start_one);
+  real_wait = HOOK(WaitReadBuffers, wait);
+});
+
+}  // namespace
+}  // namespace streamcheck::probe

@@ -1,0 +1,82 @@
+#include "framework/probe/watch/stream.h"
+
+#include "framework/probe/driver_link.h"
+#include "framework/probe/hooks/hook.h"
+#include "framework/probe/watch/exec_mode.h"
+
+namespace streamcheck::probe {
+
+Stream* running_stream = nullptr;
+
+namespace {
+
+Stream* open_streams = nullptr;
+
+// An error jumps out of a stream function without passing our epilogue.
+const Installer stream_installer([] {
+  RegisterXactCallback([](XactEvent, void*) { running_stream = nullptr; }, nullptr);
+  RegisterSubXactCallback(
+      [](SubXactEvent, SubTransactionId, SubTransactionId, void*) { running_stream = nullptr; },
+      nullptr);
+});
+
+}  // namespace
+
+Stream* open_stream() {
+  Stream* stream = palloc0_object(Stream);
+  stream->context = CurrentMemoryContext;
+  stream->id = ++control->streams_begun;
+  stream->next_open = open_streams;
+  open_streams = stream;
+
+  MemoryContextCallback* on_reset = palloc0_object(MemoryContextCallback);
+  on_reset->func = [](void* argument) {
+    auto* forgotten = static_cast<Stream*>(argument);
+    if (mode().under_exec && forgotten->recording && find_stream(forgotten->real) == forgotten)
+      log_record(record_of(*forgotten, Mark::abandon));
+    close_stream(forgotten);
+  };
+  on_reset->arg = stream;
+  MemoryContextRegisterResetCallback(stream->context, on_reset);
+  return stream;
+}
+
+void close_stream(Stream* stream) {
+  if (running_stream == stream) running_stream = nullptr;
+  for (Stream** link = &open_streams; *link != nullptr; link = &(*link)->next_open) {
+    if (*link == stream) {
+      *link = stream->next_open;
+      return;
+    }
+  }
+}
+
+Stream* find_stream(const ReadStream* real) {
+  Stream* stream = open_streams;
+  while (stream != nullptr && stream->real != real) stream = stream->next_open;
+  return stream;
+}
+
+Stream* first_open_stream() {
+  return open_streams;
+}
+
+TraceRecord record_of(const Stream& stream, Mark mark) {
+  TraceRecord record{};
+  record.mark = mark;
+  record.relation = stream.watched;
+  record.consumer = stream.consumer;
+  record.temporary = stream.persistence == RELPERSISTENCE_TEMP;
+  record.simulated = stream.reader != Reader::real;
+  record.callback = stream.callback_index;
+  record.stream = stream.id;
+  if (mode().under_exec)
+    record.statement = mark == Mark::abandon ? stream.statement : current_statement(stream);
+  record.block = no_block;
+  record.combine_limit = static_cast<std::int16_t>(io_combine_limit);
+  record.pins = stream.pins;
+  record.ios = static_cast<std::int16_t>(stream.ios);
+  return record;
+}
+
+}  // namespace streamcheck::probe

@@ -1,0 +1,241 @@
+// The stream monitor stands on both sides of every stream: between the consumer and the stream
+// functions, and between the stream and its callback. It judges nothing. A consumer that takes one
+// block of two and resets leaves this trace:
+//
+//   begin                 pins 0
+//   ask 7, ask 8          the callback ran ahead
+//   read 7, count 2       pins 2, one I/O  (from read_monitor.cpp)
+//   hand-over 7           pins 1: the other pin is now the consumer's
+//   reset                 pins 0, no I/O
+//
+// End calls reset, and reset calls next-buffer. Those inner calls pass through unrecorded.
+
+#include "framework/probe/driver_link.h"
+#include "framework/probe/hooks/hook.h"
+#include "framework/probe/simulate/events.h"
+#include "framework/probe/simulate/simulated_reader.h"
+#include "framework/probe/simulate/stream_mutants.h"
+#include "framework/probe/versions.h"
+#include "framework/probe/watch/callback_origins.h"
+#include "framework/probe/watch/exec_mode.h"
+#include "framework/probe/watch/strategies.h"
+#include "framework/probe/watch/watched_relations.h"
+
+extern "C" {
+#include "common/hashfn.h"
+#include "utils/backend_status.h"
+}
+
+namespace streamcheck::probe {
+namespace {
+
+decltype(read_stream_begin_relation)* real_begin;
+decltype(read_stream_next_buffer)* real_next_buffer;
+decltype(read_stream_reset)* real_reset;
+decltype(read_stream_end)* real_end;
+
+std::uint32_t hash_of(const Stream& stream, const void* per_buffer_data) {
+  if (stream.per_buffer_bytes == 0 || per_buffer_data == nullptr) return 0;
+  return hash_bytes(static_cast<const unsigned char*>(per_buffer_data),
+                    static_cast<int>(stream.per_buffer_bytes));
+}
+
+BlockNumber ask_callback(ReadStream* real, void* monitored, void* per_buffer_data) {
+  Stream& stream = *static_cast<Stream*>(monitored);
+  if (stream.reader != Reader::real) per_buffer_data = simulated::space_for_next_block(stream);
+
+  Stream* const caller = running_stream;
+  running_stream = nullptr;
+  const BlockNumber block = stream.callback(real, stream.callback_data, per_buffer_data);
+  running_stream = caller;
+
+  if (stream.recording) {
+    TraceRecord record = record_of(stream, Mark::ask);
+    record.block = block;
+    if (block != InvalidBlockNumber) record.data_hash = hash_of(stream, per_buffer_data);
+    log_record(record);
+  }
+  return mutants::block_from_callback(stream, block);
+}
+
+Stream& describe_new_stream(int flags, BufferAccessStrategy strategy, ForkNumber fork,
+                            ReadStreamBlockNumberCB callback, void* callback_data,
+                            std::size_t per_buffer_bytes) {
+  Stream& stream = *open_stream();
+  stream.reader = mode().reader;
+  stream.recording = mode().recording;
+  stream.flags = flags;
+  stream.given_strategy = strategy;
+  stream.fork = fork;
+  stream.callback = callback;
+  stream.callback_data = callback_data;
+  stream.callback_index = register_callback(callback);
+  stream.per_buffer_bytes = per_buffer_bytes;
+  stream.failsafe_at_begin = VacuumFailsafeActive;
+  if (stream.reader != Reader::real) simulated::begin(stream);
+  return stream;
+}
+
+ReadStream* record_begin(Stream& stream, ReadStream* real) {
+  stream.real = real;
+  if (mode().under_exec) evict_ahead_of(stream);
+  if (stream.recording) {
+    TraceRecord record = record_of(stream, Mark::begin);
+    describe_strategy(stream.given_strategy, record);
+    log_record(record);
+  }
+  return real;
+}
+
+// Only the heap's passes give up their strategy when the failsafe engages.
+bool is_heap_vacuum(Relation relation, int flags) {
+  return (flags & READ_STREAM_MAINTENANCE) != 0 && relation->rd_tableam != nullptr &&
+         MyBEEntry != nullptr && MyBEEntry->st_progress_command == PROGRESS_COMMAND_VACUUM;
+}
+
+ReadStream* begin(int flags, BufferAccessStrategy strategy, Relation relation, ForkNumber fork,
+                  ReadStreamBlockNumberCB callback, void* callback_data,
+                  std::size_t per_buffer_bytes) {
+  Stream& stream =
+      describe_new_stream(flags, strategy, fork, callback, callback_data, per_buffer_bytes);
+  stream.relation = relation;
+  stream.file = relation->rd_locator;
+  stream.persistence = relation->rd_rel->relpersistence;
+  stream.watched = watched_index(relation);
+  if (is_heap_vacuum(relation, flags)) stream.consumer = Consumer::vacuum;
+  return record_begin(stream, real_begin(flags, mutants::strategy_at_begin(stream), relation, fork,
+                                         ask_callback, &stream, per_buffer_bytes));
+}
+
+bool is_intact(const Stream& stream, Buffer buffer) {
+  BufferDesc* descriptor = BufferIsLocal(buffer) ? GetLocalBufferDescriptor(-buffer - 1)
+                                                 : GetBufferDescriptor(buffer - 1);
+  return (buffer_state(descriptor) & BM_VALID) != 0 &&
+         BufTagMatchesRelFileLocator(&descriptor->tag, &stream.file) &&
+         BufTagGetForkNum(&descriptor->tag) == stream.fork;
+}
+
+void record_next_buffer(Stream& stream, Buffer buffer, const void* per_buffer_data) {
+  if (buffer == InvalidBuffer) return log_record(record_of(stream, Mark::exhausted));
+  TraceRecord record = record_of(stream, Mark::hand_over);
+  record.block = BufferGetBlockNumber(buffer);
+  record.data_hash = hash_of(stream, per_buffer_data);
+  record.intact = is_intact(stream, buffer);
+  log_record(record);
+  if (stream.fork == MAIN_FORKNUM) run_events_at(stream.watched, record.block, &stream);
+}
+
+Buffer withhold(Stream& stream, Buffer buffer) {
+  TraceRecord record = record_of(stream, Mark::cut);
+  record.block = BufferGetBlockNumber(buffer);
+  log_record(record);
+  ReleaseBuffer(buffer);
+  stream.ended_early = true;
+  return InvalidBuffer;
+}
+
+// Gives the stream that was running before.
+Stream* enter(Stream& stream) {
+  Stream* const outer = running_stream;
+  running_stream = &stream;
+  stream.busy = true;
+  return outer;
+}
+
+void leave(Stream& stream, Stream* outer) {
+  stream.busy = false;
+  running_stream = outer;
+}
+
+Buffer next_buffer(ReadStream* real, void** per_buffer_data) {
+  Stream* stream = find_stream(real);
+  if (stream == nullptr || stream->busy) return real_next_buffer(real, per_buffer_data);
+
+  if (stream->ended_early) return InvalidBuffer;
+
+  void* data = nullptr;
+  Stream* const outer = enter(*stream);
+  const Buffer buffer = stream->reader == Reader::real
+                            ? mutants::next_buffer(*stream, &data, real_next_buffer)
+                            : simulated::next_buffer(*stream, &data);
+  leave(*stream, outer);
+
+  if (buffer != InvalidBuffer) {
+    --stream->pins;
+    if (stream->must_end_early) return withhold(*stream, buffer);
+    if (per_buffer_data != nullptr) *per_buffer_data = data;
+  }
+  if (stream->recording) record_next_buffer(*stream, buffer, data);
+  return buffer;
+}
+
+void drain(Stream& stream, Mark mark, void (*real_function)(ReadStream*)) {
+  const int ios_before = stream.ios;
+  Stream* const outer = enter(stream);
+  mutants::drain(stream, mark, real_function);
+  leave(stream, outer);
+  if (stream.recording) {
+    TraceRecord record = record_of(stream, mark);
+    record.ios_before = static_cast<std::int16_t>(ios_before);
+    log_record(record);
+  }
+}
+
+void reset(ReadStream* real) {
+  Stream* stream = find_stream(real);
+  if (stream == nullptr || stream->busy) return real_reset(real);
+  drain(*stream, Mark::reset, real_reset);
+  if (stream->reader != Reader::real) simulated::reset(*stream);
+}
+
+void end(ReadStream* real) {
+  Stream* stream = find_stream(real);
+  if (stream == nullptr) return real_end(real);
+  drain(*stream, Mark::end, real_end);
+  if (stream->reader != Reader::real) simulated::end(*stream);
+  close_stream(stream);
+}
+
+#if SERVER_HAS_SMGR_STREAMS
+decltype(read_stream_begin_smgr_relation)* real_begin_smgr;
+
+ReadStream* begin_smgr(int flags, BufferAccessStrategy strategy, SMgrRelation smgr,
+                       char persistence, ForkNumber fork, ReadStreamBlockNumberCB callback,
+                       void* callback_data, std::size_t per_buffer_bytes) {
+  Stream& stream =
+      describe_new_stream(flags, strategy, fork, callback, callback_data, per_buffer_bytes);
+  stream.file = smgr->smgr_rlocator.locator;
+  stream.persistence = persistence;
+  stream.watched = fork == MAIN_FORKNUM ? watched_index(stream.file) : faults::no_relation;
+  return record_begin(stream, real_begin_smgr(flags, strategy, smgr, persistence, fork,
+                                              ask_callback, &stream, per_buffer_bytes));
+}
+#endif
+
+#if SERVER_HAS_PAUSE
+decltype(read_stream_resume)* real_resume;
+
+void resume(ReadStream* real) {
+  real_resume(real);
+  Stream* stream = find_stream(real);
+  if (stream == nullptr) return;
+  if (stream->reader != Reader::real) simulated::resume(*stream);
+  if (stream->recording) log_record(record_of(*stream, Mark::resume));
+}
+#endif
+
+const Installer stream_monitor_installer([] {
+  real_begin = HOOK(read_stream_begin_relation, begin);
+  real_next_buffer = HOOK(read_stream_next_buffer, next_buffer);
+  real_reset = HOOK(read_stream_reset, reset);
+  real_end = HOOK(read_stream_end, end);
+#if SERVER_HAS_SMGR_STREAMS
+  real_begin_smgr = HOOK(read_stream_begin_smgr_relation, begin_smgr);
+#endif
+#if SERVER_HAS_PAUSE
+  real_resume = HOOK(read_stream_resume, resume);
+#endif
+});
+
+}  // namespace
+}  // namespace streamcheck::probe

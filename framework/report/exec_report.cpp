@@ -1,0 +1,33 @@
+#include "framework/report/exec_report.h"
+
+#include <fmt/core.h>
+
+#include "framework/report/text.h"
+#include "framework/report/wording.h"
+
+namespace streamcheck {
+
+std::string exec_report(const Summary& summary) {
+  std::string text = "\n";
+  for (const Finding& finding : summary.findings) text += finding_text(summary, finding) + "\n";
+
+  TargetTally tally = summary.targets.at(0);
+  std::vector<TextRow> rows{{"io_method", "short reads", "delays"}};
+  for (const std::string& method : summary.io_methods) {
+    rows.push_back({method, std::to_string(tally.faults_fired[method]["short-read"]),
+                    std::to_string(tally.faults_fired[method]["delay"])});
+  }
+  const int status = summary.command_status.value_or(0);
+  const std::string verdict = summary.failed() ? "FAIL: the server broke the stream contract"
+                              : status != 0
+                                  ? fmt::format("FAIL: the command exited with status {} under {}",
+                                                status, summary.io_methods.back())
+                                  : "PASS: every stream kept its contract";
+  return text + notes_text(summary.notes) + text_table(rows, "lrr") +
+         fmt::format(
+             "\n{}{}. PostgreSQL {}, seed {}, {} streams and {} evictions in {:.1f} s.\n", verdict,
+             summary.failed() || summary.findings.empty() ? "" : ", known bugs aside",
+             summary.server, summary.seed, tally.cases, tally.events["evict"], summary.seconds);
+}
+
+}  // namespace streamcheck

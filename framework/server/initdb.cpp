@@ -1,0 +1,44 @@
+#include "framework/server/initdb.h"
+
+#include <fmt/format.h>
+
+#include "framework/model/stable_hash.h"
+#include "framework/server/connection.h"
+#include "framework/system/cache.h"
+
+namespace streamcheck {
+
+void initialise_template(const ServerEnvironment& environment) {
+  const Install& install = environment.install();
+  const std::filesystem::path folder = environment.template_folder();
+  const std::vector<std::string> options{
+      "--no-sync",          "--data-checksums",      "--auth=trust",
+      "--username",         superuser_name,          "--no-locale",
+      "--encoding=UTF8",    "--wal-segsize=1",       "--set=dynamic_shared_memory_type=mmap",
+      "--set=timezone=UTC", "--set=log_timezone=UTC"};
+  const auto run_initdb = [&] {
+    environment.run(std::vector<std::string>{install.bin_folder / "initdb", "--pgdata", folder} +
+                    options);
+  };
+  if (!install.is_provisioned) return run_initdb();
+
+  // initdb takes half of a short run. A user's own install changes with each build, and would fill
+  // the cache.
+  const std::string name = fmt::format("initdb-{}-{:016x}", install.version,
+                                       stable_hash(fmt::format("{}", fmt::join(options, " "))));
+  const std::filesystem::path kept = cached(name, [&](const std::filesystem::path& entry) {
+    run_initdb();
+    std::filesystem::create_directories(entry);
+    const Finished copied =
+        run_to_end({{"cp", "-r", "--no-preserve=mode", folder, entry / "data"}});
+    if (copied.status != 0) {
+      throw CannotTest("cannot write to the cache: " + copied.output,
+                       "Free some space, or set STREAMCHECK_CACHE to a writable folder.");
+    }
+  });
+  if (std::filesystem::exists(folder)) return;
+  environment.run({"cp", "-r", kept / "data", folder});
+  std::filesystem::permissions(folder, std::filesystem::perms::owner_all);
+}
+
+}  // namespace streamcheck

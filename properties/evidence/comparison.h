@@ -1,0 +1,37 @@
+// How two runs are compared.
+#pragma once
+
+#include "framework/model/verdicts/property.h"
+
+namespace streamcheck::properties {
+
+struct NamedRun {
+  const Run& run;
+  std::string name;  // completes "... gives 3 rows"
+};
+
+// Why a property has nothing to judge.
+inline constexpr const char* inconclusive_run = "a run crashed, hung or ran out of buffers";
+inline constexpr const char* unfinished_run = "a run without faults did not get to its end";
+inline constexpr const char* different_majors = "the two major versions lay out pages differently";
+inline constexpr const char* disturbed_by_an_event = "an event changed what is read and cached";
+
+// For messages: where a statement comes from, and "succeeds" or "fails with ...".
+std::string place_of(const Statement& statement);
+std::string ending_of(const Result& result);
+
+// Says how `actual` differs from `wanted`, if it does.
+std::optional<std::string> rows_differ(Compare compare, Rows wanted, Rows actual);
+
+// Could look-ahead or timing rightly have changed pages and statistics between these runs?
+bool physically_comparable(const Script& script, const Run& first, const Run& second);
+
+// Steps, observations and, if `physical`, statistics, pages and WAL.
+std::optional<Violation> first_difference(const Script& script, const NamedRun& wanted,
+                                          const NamedRun& actual, bool physical);
+
+// What a failed run gave before its error must be a prefix of the clean result.
+std::optional<Violation> wrong_before_error(const Script& script, const Run& clean,
+                                            const Run& failed);
+
+}  // namespace streamcheck::properties

@@ -1,0 +1,33 @@
+#include "properties/evidence/fired_faults.h"
+
+namespace streamcheck::properties {
+
+std::vector<FailedRead> failed_reads(const Case& tested, const Run& run) {
+  std::vector<FailedRead> failed;
+  for (const faults::Read& read : run.reads) {
+    for (std::size_t index = 0; (read.fired_faults >> index) != 0; ++index) {
+      if (((read.fired_faults >> index) & 1U) == 0) continue;
+      const Entry& fault = tested.faults.at(index);
+      if (fault.kind == "short-read") {
+        if (fault.values.flag("mid_block")) failed.push_back({read, index, "mid-block-short-read"});
+      } else if (fault.kind != "delay") {
+        failed.push_back({read, index, fault.kind});
+      }
+    }
+  }
+  return failed;
+}
+
+bool was_disrupted(const Case& tested, const Run& run) {
+  return std::ranges::any_of(run.trace, [&](const TraceRecord& record) {
+    return record.mark == Mark::cut ||
+           (record.mark == Mark::event && tested.events.at(record.count).kind == "cancel");
+  });
+}
+
+std::vector<const Outcome*> own_outcomes(const Execution& execution) {
+  if (execution.sides.legacy_by == LegacyBy::baseline) return {&execution.streamified};
+  return {&execution.streamified, &execution.legacy};
+}
+
+}  // namespace streamcheck::properties

@@ -1,0 +1,111 @@
+#include <gmock/gmock.h>
+#include <sys/stat.h>
+
+#include <fstream>
+#include <regex>
+
+#include "framework/system/files.h"
+#include "tests/support/program.h"
+#include "tests/support/stock_server.h"
+
+namespace streamcheck {
+namespace {
+
+using testing::HasSubstr;
+
+std::string known_bug(const std::string& name) {
+  return source_path("corpus/" + name + ".toml");
+}
+
+std::string first_match(const std::string& text, const char* pattern) {
+  std::smatch found;
+  return std::regex_search(text, found, std::regex(pattern)) ? found.str(1) : "";
+}
+
+// What the script of a known bug prints on a server that has none of our libraries.
+std::string shown_by(const std::string& name, const std::string& found_on,
+                     const std::string& run_on) {
+  Program streamcheck;
+  const Ran ran = streamcheck.run({"replay", "--sql", known_bug(name), "--pg", found_on});
+  EXPECT_EQ(ran.status, 0) << ran;
+  std::istringstream options(first_match(ran.out, "--   postgres (.*)"));
+  const Announce silently = [](const std::string&) {};
+  const ServerEnvironment environment(find_install(run_on, silently), silently);
+  return StockCluster(environment, {std::istream_iterator<std::string>(options), {}})
+      .psql(streamcheck.folder.write("bug.sql", ran.out))
+      .output;
+}
+
+TEST(ReplaySql, ShowsARescanWithoutItsRing) {
+  EXPECT_EQ(shown_by("rescan-after-growth-has-no-strategy", "18.6", "18.6"),
+            "expected: 1 block(s) accessed through a ring\nthis server gives:\n0");
+}
+
+TEST(ReplaySql, ShowsARowLostAfterAReversal) {
+  EXPECT_EQ(shown_by("tid-range-cursor-loses-rows", "18.6", "18.6"),
+            "expected: 1 row(s): 1\nthis server gives:");
+}
+
+TEST(ReplaySql, ShowsAScanLeavingItsRing) {
+  const std::string shown = shown_by("pins-fill-the-ring", "18.6", "18.6");
+  EXPECT_GT(std::stoi(first_match(shown, "gives:\n(\\d+)")),
+            2 * std::stoi(first_match(shown, "about (\\d+)")))
+      << shown;
+}
+
+TEST(ReplaySql, ShowsLocalBuffersRunningOutOnlyBeforeTheFix) {
+  EXPECT_THAT(shown_by("temporary-scan-pins-every-buffer", "18.4", "18.4"),
+              HasSubstr("no empty local buffer available"));
+  EXPECT_THAT(shown_by("temporary-scan-pins-every-buffer", "18.4", "18.6"),
+              testing::Not(HasSubstr("ERROR")));
+}
+
+TEST(ReplaySql, ShowsCursorsRunningOutOfBuffersOnlyBeforeTheFix) {
+  for (const auto& [name, error] :
+       {std::pair{"temporary-cursors-pin-every-buffer", "no empty local buffer available"},
+        std::pair{"cursors-pin-every-shared-buffer", "no unpinned buffers available"}}) {
+    EXPECT_THAT(shown_by(name, "17.10", "17.10"), HasSubstr(error));
+    EXPECT_THAT(shown_by(name, "17.10", "18.6"), testing::Not(HasSubstr("ERROR")));
+  }
+}
+
+TEST(ReplaySql, ShowsAForeignTemporaryTableBeingReadOnlyBeforeTheFix) {
+  EXPECT_THAT(shown_by("foreign-temporary-table", "18.4", "18.4"), testing::EndsWith(" rows"));
+  EXPECT_THAT(shown_by("foreign-temporary-table", "18.4", "18.6"),
+              testing::EndsWith("gives:\nrefused"));
+}
+
+TEST(ReplaySql, IsRefusedWhereSqlCannotShowTheBug) {
+  EXPECT_TRUE(refused(
+      Program().run({"replay", "--sql", known_bug("rescan-frees-the-strategy"), "--pg", "18.6"}),
+      "a step in C"));
+  EXPECT_TRUE(refused(
+      Program().run({"replay", "--sql", known_bug("foreign-temporary-table"), "--pg", "18.6"}),
+      "does not fail"));
+}
+
+TEST(Replay, TracesBothSidesAndMarksTheBreach) {
+  const Ran ran = Program().run(
+      {"replay", "--trace", known_bug("rescan-after-growth-has-no-strategy"), "--pg", "18.6"});
+  EXPECT_THAT(ran.out, testing::ContainsRegex(
+                           "legacy.*>>> read +t 0, ring of.*streamified.*>>> read +t 0, no ring"));
+}
+
+TEST(Replay, WaitsBeforeTheFailingStepWithALiveBackend) {
+  Program streamcheck;
+  mkfifo((streamcheck.folder / "keyboard").c_str(), S_IRWXU);
+  std::fstream keyboard(streamcheck.folder / "keyboard", std::ios::in | std::ios::out);
+  Running replay = streamcheck.start_in_shell(
+      "exec \"$@\" <keyboard",
+      {"replay", "--wait", known_bug("rescan-frees-the-strategy"), "--pg", "18.6"});
+  ASSERT_TRUE(eventually([&] { return replay.err().find("press Enter") != std::string::npos; }))
+      << replay.err();
+  EXPECT_THAT(replay.err(), HasSubstr("rescan_with_params"));
+  EXPECT_THAT(read_file("/proc/" + first_match(replay.err(), "gdb -p (\\d+)") + "/cmdline"),
+              HasSubstr("idle in transaction"));
+  keyboard << "\n" << std::flush;
+  EXPECT_EQ(replay.wait().status, 0);
+}
+
+}  // namespace
+}  // namespace streamcheck

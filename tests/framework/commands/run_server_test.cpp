@@ -1,0 +1,121 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "framework/system/files.h"
+#include "tests/support/program.h"
+
+namespace streamcheck {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+TEST(Run, SummarisesInJson) {
+  Program streamcheck;
+  const Ran ran = streamcheck.run({"run", "prewarm", "--seed", "1", "--cases", "160", "--io-method",
+                                   "sync", "--json", "--junit", "reports/junit.xml"});
+  ASSERT_EQ(ran.status, 0) << ran;
+  const json summary = ran.json();
+  EXPECT_EQ(summary["seed"], 1);
+  EXPECT_EQ(summary["cases"], 160);
+  EXPECT_TRUE(summary["server"].is_string() && summary["seconds"].is_number() &&
+              summary["findings"].is_array());
+  const json& target = summary["targets"][0];
+  EXPECT_EQ(target["legacy_by"], "reference");
+  EXPECT_EQ(target["streamified_by"], "server");
+  EXPECT_TRUE(target["skipped"].is_null());
+  EXPECT_GT(target["faults_fired"]["sync"]["short-read"], 0);
+  EXPECT_THAT(read_file(streamcheck.folder / "reports/junit.xml"), HasSubstr(R"(name="prewarm")"));
+}
+
+TEST(Run, GivesTheSameCasesWhateverTheJobs) {
+  Program streamcheck;
+  const auto tally = [&](const char* jobs) {
+    const json target =
+        streamcheck
+            .run({"run", "amcheck-heap", "--seed", "3", "--cases", "70", "--jobs", jobs, "--json"})
+            .json()["targets"][0];
+    return json{target["cases"], target["reached"], target["states"], target["events"]};
+  };
+  const json alone = tally("1");
+  EXPECT_EQ(alone[0], 70);
+  EXPECT_EQ(tally("3"), alone);
+}
+
+TEST(Run, FindsBothHalvesOfTheStrategyBugFromGeneratedCases) {
+  Program streamcheck;
+  const Ran ran = streamcheck.run({"run", "seq-scan", "--pg", "18.6", "--no-corpus", "--strict",
+                                   "--seed", "1", "--cases", "400", "--json"});
+  ASSERT_EQ(ran.status, 1) << ran;
+  for (const std::string half : {"missing", "freed"}) {
+    const json finding = ran.finding_with("heap-scan/current-strategy/" + half + "-after-rescan");
+    ASSERT_FALSE(finding.is_null()) << half << ran;
+    EXPECT_EQ(finding["known"], true);
+    const std::string saved = read_file(streamcheck.folder / finding["file"]);
+    const std::string lists =
+        saved.substr(0, std::min(saved.find("\nsettings ="), saved.find("\nfixture =")));
+    EXPECT_LE(std::ranges::count(lists, '{'), 5) << saved;
+
+    const Words replay{"replay", finding["file"], "--pg", "18.6", "--strict"};
+    EXPECT_EQ(streamcheck.run(replay).status, 1);
+    EXPECT_EQ(streamcheck.run(replay + Words{"--mutant", "fix/recreate-stream-on-rescan"}).status,
+              0);
+  }
+}
+
+TEST(Run, SaysWhenAKnownBugIsGone) {
+  const Ran ran = Program().run({"replay", source_path("corpus/rescan-frees-the-strategy.toml"),
+                                 "--pg", "18.6", "--mutant", "fix/recreate-stream-on-rescan"});
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_THAT(ran.out, HasSubstr("rescan-frees-the-strategy.toml no longer reproduces"));
+}
+
+TEST(Releases, TheBugsFixedAfter18Point4AreFoundThereAndGoneLater) {
+  Program streamcheck;
+  const Ran ran = streamcheck.run({"run", "seq-scan", "stream-api", "--pg", "18.4", "--no-corpus",
+                                   "--strict", "--seed", "1", "--cases", "240", "--json"});
+  Words replay{"replay", "--pg", "18.6", "--strict"};
+  for (const char* signature : {"stream/pin-limit/out-of-local-buffers",
+                                "seq-scan/expected-result/foreign-temporary-table"}) {
+    const json finding = ran.finding_with(signature);
+    ASSERT_FALSE(finding.is_null()) << signature << ran;
+    replay.push_back(finding["file"]);
+  }
+  const Ran fixed = streamcheck.run(replay);
+  EXPECT_EQ(fixed.status, 0) << fixed;
+}
+
+class EachRelease : public testing::TestWithParam<const char*> {};
+
+TEST_P(EachRelease, HasItsKnownBugsAndNoOthers) {
+  const Ran ran =
+      Program().run({"run", "--pg", GetParam(), "--seed", "1", "--cases", "8", "--json"});
+  ASSERT_EQ(ran.status, 0) << ran;
+  EXPECT_EQ(ran.json()["no_longer_reproduced"], json::array());
+  EXPECT_EQ(ran.json()["uncovered_streams"], json::array());
+}
+INSTANTIATE_TEST_SUITE_P(Provisioned, EachRelease, testing::Values("17.10", "18.4", "18.6"));
+
+TEST(Releases, ABaselineShowsTheTwoReadRetryDifferences) {
+  const Ran ran =
+      Program().run({"run", "prewarm", "bitmap-heap-scan", "btree-vacuum", "--baseline", "17.10",
+                     "--pg", "18.6", "--seed", "1", "--cases", "32", "--json"});
+  ASSERT_EQ(ran.status, 0) << ran;
+  EXPECT_EQ(ran.json()["targets"][2]["legacy_by"], "baseline");
+  for (const std::string fault : {"eintr", "mid-block-short-read"}) {
+    EXPECT_FALSE(
+        ran.finding_with("storage/errors-surface/only-baseline-survives-" + fault).is_null())
+        << ran;
+  }
+}
+
+TEST(Releases, ABugThatTheBaselineSharesIsNotCalledGone) {
+  const Ran ran = Program().run({"replay", source_path("corpus/pins-fill-the-ring.toml"), "--pg",
+                                 "18.6", "--baseline", "18.4", "--json"});
+  ASSERT_EQ(ran.status, 0) << ran;
+  EXPECT_EQ(ran.json()["no_longer_reproduced"], json::array());
+}
+
+}  // namespace
+}  // namespace streamcheck

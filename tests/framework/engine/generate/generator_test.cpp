@@ -1,0 +1,64 @@
+#include "framework/engine/generate/generator.h"
+
+#include <gtest/gtest.h>
+
+#include <future>
+
+#include "framework/sql/sql_target.h"
+#include "targets/all.h"
+#include "tests/support/generated.h"
+
+namespace streamcheck {
+namespace {
+
+TEST(Generator, DependsOnTheSeedAlone) {
+  EXPECT_TRUE(cases_of(target_named("seq-scan"), 5, 3) == cases_of(target_named("seq-scan"), 5, 3));
+  EXPECT_FALSE(cases_of(target_named("seq-scan"), 5, 3).front().steps ==
+               cases_of(target_named("seq-scan"), 6, 3).front().steps);
+}
+
+TEST(Generator, GivesTheSameCasesInSeveralThreadsAtOnce) {
+  const auto generate = [] { return cases_of(target_named("stream-api"), 1, 100); };
+  const std::vector<Case> alone = generate();
+  std::array<std::future<std::vector<Case>>, 4> threads;
+  for (auto& thread : threads) thread = std::async(std::launch::async, generate);
+  for (auto& thread : threads) EXPECT_TRUE(thread.get() == alone);
+}
+
+TEST(Generator, ComesToEveryKindOfEntry) {
+  for (const Target& target : all_targets()) {
+    const std::vector<Case> cases = cases_of(target, 1, 80);
+    const Schema schema = schema_of(target);
+    for (const Section* section : schema.sections()) {
+      std::set<std::string> kinds;
+      for (const Case& tested : cases) {
+        for (const Entry& entry : tested.*section->entries) kinds.insert(entry.kind);
+      }
+      EXPECT_EQ(kinds.size(), section->actions.size()) << target.name << " " << section->name;
+    }
+  }
+}
+
+TEST(Generator, StartsASqlTargetAtItsLargestAndAimsFaultsAtItsBlocks) {
+  const Target target = sql::target_from_sql(
+      "-- streamcheck: relations t\n-- streamcheck: parameter blocks 0..1000\n-- streamcheck: "
+      "operation\nTABLE t;",
+      "my.sql");
+  std::vector<Case> cases;
+  for (Number index = 0; index < 20; ++index)
+    cases += Generator(target, 1, io_methods).batch(index, 1000);
+  EXPECT_EQ(cases.front().fixture.number("blocks"), 1000);
+  int aimed = 0;
+  for (const Case& tested : cases) {
+    for (const Entry& fault : tested.faults) {
+      // A fault that follows another lies up to three blocks further on.
+      EXPECT_LE(fault.values.number("block"),
+                tested.fixture.number("blocks") + 3 * std::ssize(tested.faults));
+      ++aimed;
+    }
+  }
+  EXPECT_GT(aimed, 20);
+}
+
+}  // namespace
+}  // namespace streamcheck

@@ -1,0 +1,174 @@
+#include <gmock/gmock.h>
+
+#include "framework/system/cache.h"
+#include "tests/support/program.h"
+
+namespace streamcheck {
+namespace {
+
+using testing::HasSubstr;
+
+// It has no fault and no event, as SayWhatAShortRunHasNotTried shows.
+const Words one_plain_case{"--seed", "3", "--cases", "1"};
+
+std::string sql_with(const std::string& relations, const std::string& rest) {
+  return "-- streamcheck: relations " + relations +
+         "\n-- streamcheck: setup\nCREATE TABLE t AS SELECT generate_series(1, 3000) id;\n" + rest;
+}
+
+Ran run_sql(const std::string& relations, const std::string& rest,
+            const Words& search = {"--seed", "1", "--cases", "200"}) {
+  Program streamcheck;
+  streamcheck.folder.write("my.sql", sql_with(relations, rest));
+  return streamcheck.run(Words{"run", "my.sql"} + search);
+}
+
+TEST(SqlTargets, TheExamplesHold) {
+  const Ran ran = Program().run({"run", source_path("examples/delete-and-count.sql"),
+                                 source_path("examples/join.sql"), "--seed", "1", "--cases", "48"});
+  EXPECT_EQ(ran.status, 0) << ran;
+}
+
+TEST(SqlTargets, ThePgvectorExampleHolds) {
+  const auto conda = find_program("micromamba");
+  if (!conda) GTEST_SKIP() << "there is no micromamba to fetch pgvector";
+  const std::filesystem::path prefix = cached("pgvector", [&](const std::filesystem::path& folder) {
+    const Finished made = run_to_end(
+        {{*conda, "create", "--yes", "--quiet", "--prefix", folder, "--override-channels",
+          "--channel", "conda-forge", "postgresql=18.6", "pgvector"}});
+    if (made.status != 0) throw std::runtime_error(made.output);
+  });
+  const Ran ran = Program().run({"run", source_path("examples/pgvector.sql"), "--pg", prefix,
+                                 "--seed", "1", "--cases", "24"});
+  EXPECT_EQ(ran.status, 0) << ran;
+}
+
+TEST(SqlTargets, FindAMutantAndSaveACaseThatStandsAlone) {
+  Program streamcheck;
+  std::filesystem::copy(source_path("examples/join.sql"), streamcheck.folder / "my join.sql");
+  ASSERT_EQ(streamcheck
+                .run({"run", "my join.sql", "--mutant", "eio-ends-stream", "--seed", "1", "--cases",
+                      "2000", "--fail-fast"})
+                .status,
+            1);
+  std::filesystem::remove(streamcheck.folder / "my join.sql");
+  EXPECT_EQ(streamcheck.run({"replay", "streamcheck-out"}).status, 1);
+  EXPECT_EQ(streamcheck.run({"replay", "streamcheck-out", "--mutant", "none"}).status, 0);
+}
+
+TEST(SqlTargets, FailOnAnExpectationAndNameItsLine) {
+  const Ran ran = run_sql("t",
+                          "-- streamcheck: operation read-only\nTABLE t;\n-- streamcheck: "
+                          "expect\nSELECT count(*) = 1 FROM t;");
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.out, HasSubstr("on both sides, my.sql:7 is not as expected"));
+  EXPECT_THAT(ran.out, HasSubstr("FAIL: 1 finding"));
+}
+
+TEST(SqlTargets, AreRefusedWithTheLineThatTheServerRefuses) {
+  EXPECT_THAT(run_sql("t", "CREATE SCHEMA s;\n-- streamcheck: operation\nTABLE t;").err,
+              HasSubstr("Only the schema public is dropped"));
+  EXPECT_TRUE(refused(run_sql("t", "SELEC;\n-- streamcheck: operation\nTABLE t;"),
+                      "my.sql:4: syntax error"));
+  EXPECT_TRUE(refused(run_sql("t", "-- streamcheck: operation read-only\nDELETE FROM t;"),
+                      "my.sql:5: cannot execute DELETE"));
+}
+
+TEST(SqlTargets, AreRefusedIfAPassWouldMeanNothing) {
+  EXPECT_TRUE(
+      refused(run_sql("t", "-- streamcheck: operation\nSELECT 1;"), "never reached its code path"));
+  EXPECT_TRUE(
+      refused(run_sql("t, u", "-- streamcheck: operation\nTABLE t;"), "there is no relation `u`"));
+  EXPECT_TRUE(refused(run_sql("t", "-- streamcheck: operation\nSELECT now() FROM t;"),
+                      "my.sql:5: this gives other rows each time"));
+}
+
+TEST(SqlTargets, HaveEachEventTriedBeforeAnyCase) {
+  const std::string start = "-- streamcheck: operation\nTABLE t;\n-- streamcheck: event e\n";
+  EXPECT_TRUE(
+      refused(run_sql("t", start + "TABLE typo;", one_plain_case), "my.sql:6: an event failed"));
+  EXPECT_TRUE(refused(run_sql("t", start + "BEGIN;", one_plain_case),
+                      "my.sql:6: an event failed: it leaves"));
+}
+
+TEST(SqlTargets, AreRefusedForMistakesThatASavedCaseMayHave) {
+  const std::string rest =
+      "-- streamcheck: operation\nTABLE t;\n-- streamcheck expect\nSELECT;\n-- streamcheck: event "
+      "e\nTABLE typo;";
+  EXPECT_TRUE(refused(run_sql("t", rest), "my.sql:6: this looks like a marker"));
+
+  Program streamcheck;
+  streamcheck.folder.write("case.toml", "format = 1\ntarget = 'my.sql'\nsql = '''" +
+                                            sql_with("t", rest) + "'''\nfixture = {}");
+  const Ran ran = streamcheck.run({"replay", "case.toml"});
+  EXPECT_EQ(ran.status, 0) << ran;
+}
+
+TEST(SqlTargets, GetNoFalseFindingFromAReusedFixture) {
+  const std::string start = "-- streamcheck: operation read-only\n";
+  const Ran prepared =
+      run_sql("t", start + "PREPARE q AS TABLE t; EXECUTE q;", {"--seed", "1", "--cases", "16"});
+  EXPECT_EQ(prepared.status, 0) << prepared;
+  EXPECT_TRUE(refused(run_sql("t", start + "DECLARE c CURSOR WITH HOLD FOR TABLE t;"),
+                      "my.sql:5: this gives another result"));
+  const std::string prunes = "CREATE EXTENSION IF NOT EXISTS pgstattuple; DELETE FROM t;\n" +
+                             start + "SELECT dead_tuple_count FROM pgstattuple('t'); TABLE t;";
+  EXPECT_TRUE(refused(run_sql("t", prunes), "my.sql:6: this gives another result"));
+}
+
+TEST(SqlTargets, MayChangeTheSearchPathAndTheRole) {
+  const Ran ran = run_sql("public.t",
+                          "SET search_path = ''; SET ROLE pg_read_all_data;\n-- streamcheck: "
+                          "operation compare-pages\nTABLE public.t;",
+                          {"--seed", "1", "--cases", "8"});
+  EXPECT_EQ(ran.status, 0) << ran;
+}
+
+TEST(SqlTargets, HaveTheirFaultsWithAnEmptySearchPath) {
+  const Ran ran =
+      run_sql("t",
+              "GRANT SELECT ON t TO pg_monitor; SET search_path = ''; SET ROLE pg_monitor;\n"
+              "-- streamcheck: operation read-only\nTABLE public.t;",
+              {"--seed", "1", "--cases", "100", "--mutant", "eio-ends-stream", "--fail-fast"});
+  EXPECT_EQ(ran.status, 1) << ran;
+}
+
+TEST(SqlTargets, GetNoFalseFindingFromAMapPageThatWasOnlyRead) {
+  const Ran ran = run_sql("u", R"(-- streamcheck: parameter rows 0..2000
+CREATE TABLE u AS SELECT id, repeat('x', 200) FROM generate_series(1, :rows) id;
+-- streamcheck: operation compare-pages
+INSERT INTO u TABLE u;)",
+                          {"--seed", "2", "--cases", "150", "--jobs", "1"});
+  EXPECT_EQ(ran.status, 0) << ran;
+}
+
+TEST(SqlTargets, SayWhenTheOperationFailsWithoutAFault) {
+  const Ran ran = run_sql(
+      "t", "-- streamcheck: parameter n 0..1\n-- streamcheck: operation\nSELECT id / :n FROM t;",
+      {"--seed", "1", "--cases", "16"});
+  EXPECT_THAT(ran.out, HasSubstr("the operation fails without a fault"));
+}
+
+TEST(SqlTargets, SayWhatAShortRunHasNotTried) {
+  const Ran ran = run_sql(
+      "t", "-- streamcheck: operation\nTABLE t;\n-- streamcheck: event e\nSELECT;", one_plain_case);
+  EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("no fault fired on my.sql"),
+                                      HasSubstr("the event e of my.sql happened in no case")));
+}
+
+TEST(SqlTargets, AreToldFromTheirEarlierTextInACampaign) {
+  Program streamcheck;
+  const auto fuzz_expecting = [&](const std::string& truth) {
+    streamcheck.folder.write(
+        "my.sql",
+        "-- streamcheck: relations t\n-- streamcheck: setup\nCREATE TABLE t AS SELECT 1;\n-- "
+        "streamcheck: operation\nTABLE t;\n-- streamcheck: expect\nSELECT " +
+            truth);
+    return streamcheck.run({"fuzz", "my.sql", "--seed", "1", "--cases", "1"}).out;
+  };
+  EXPECT_THAT(fuzz_expecting("false"), testing::Not(HasSubstr("earlier text")));
+  EXPECT_THAT(fuzz_expecting("true"), HasSubstr("is from an earlier text of my.sql"));
+}
+
+}  // namespace
+}  // namespace streamcheck

@@ -1,0 +1,42 @@
+#include "tests/support/property_test.h"
+
+namespace streamcheck {
+namespace {
+
+struct NoCrash : PropertyTest {
+  NoCrash() : PropertyTest("no-crash") {}
+};
+
+TEST_F(NoCrash, HoldsForAnErrorOrAHarmlessWarning) {
+  fail_with(streamified, "XX000", "anything");
+  streamified.warnings = {"bypassing nonessential maintenance"};
+  EXPECT_EQ(verdict(), "held");
+}
+
+TEST_F(NoCrash, FailsOnACrashInAnyRun) {
+  crash(execution.streamified.faulted.emplace());
+  EXPECT_EQ(verdict(), "violated: segmentation-fault");
+  execution.streamified.faulted = streamified;
+  crash(execution.streamified.retry.emplace());
+  EXPECT_EQ(verdict(), "violated: segmentation-fault");
+}
+
+TEST_F(NoCrash, FailsOnAHang) {
+  streamified.loss = Loss{true, "hang", "no answer"};
+  EXPECT_EQ(verdict(), "violated: hang");
+}
+
+TEST_F(NoCrash, FailsOnALeakWarning) {
+  streamified.warnings = {"resource was not closed: [12] (rel=base/5/16384)"};
+  EXPECT_EQ(verdict(), "violated: resource-was-not-closed");
+}
+
+TEST_F(NoCrash, ExcusesACrashOfTheLegacySideOnlyIfItIsABaseline) {
+  crash(legacy);
+  EXPECT_EQ(verdict(), "violated: segmentation-fault");
+  execution.sides.legacy_by = LegacyBy::baseline;
+  EXPECT_THAT(verdict(), is_excused("the baseline crashed"));
+}
+
+}  // namespace
+}  // namespace streamcheck

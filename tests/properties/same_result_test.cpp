@@ -1,0 +1,120 @@
+#include "tests/support/property_test.h"
+
+namespace streamcheck {
+namespace {
+
+struct SameResult : PropertyTest {
+  SameResult() : PropertyTest("same-result") {}
+
+  void add_statistic_that_differs() {
+    script.observations = {observe("statistic", "")};
+    legacy.observations = {{{"1"}}};
+    streamified.observations = {{{"2"}}};
+  }
+};
+
+TEST_F(SameResult, HoldsForEqualRuns) {
+  EXPECT_EQ(verdict(), "held");
+}
+
+TEST_F(SameResult, FailsOnOtherRowsOrAnotherOrder) {
+  for (const Rows& rows : {Rows{"1"}, Rows{"1", "3"}, Rows{"1", "2", "2"}, Rows{"2", "1"}}) {
+    streamified.steps[0].rows = rows;
+    EXPECT_EQ(verdict(), "violated: scan");
+  }
+}
+
+TEST_F(SameResult, IgnoresOnlyTheOrderOfUnorderedRows) {
+  script.steps[0].compare = Compare::unordered;
+  streamified.steps[0].rows = {"2", "1"};
+  EXPECT_EQ(verdict(), "held");
+  streamified.steps[0].rows = {"2", "1", "1"};
+  EXPECT_EQ(verdict(), "violated: scan");
+}
+
+TEST_F(SameResult, ComparesErrorsByTheirCodeEvenWhereRowsAreIgnored) {
+  script.steps[0].compare = Compare::ignored;
+  streamified.steps[0].rows = {};
+  EXPECT_EQ(verdict(), "held");
+  fail_with(streamified, "22012", "blocks 1..2");
+  EXPECT_EQ(verdict(), "violated: scan");
+  fail_with(legacy, "22012", "block 1");
+  EXPECT_EQ(verdict(), "held");
+  fail_with(legacy, "XX000", "blocks 1..2");
+  EXPECT_EQ(verdict(), "violated: scan");
+}
+
+TEST_F(SameResult, FailsOnAStatistic) {
+  add_statistic_that_differs();
+  EXPECT_EQ(verdict(), "violated: statistic");
+}
+
+TEST_F(SameResult, FailsOnAPage) {
+  streamified.pages_after = {"t main 0 ff"};
+  EXPECT_EQ(verdict(), "violated: pages");
+}
+
+TEST_F(SameResult, FailsOnABlockInWal) {
+  legacy.wal_blocks = {"t main 0"};
+  EXPECT_EQ(verdict(), "violated: wal");
+}
+
+TEST_F(SameResult, ExcusesStatisticsButNotRowsAcrossMajorVersions) {
+  add_statistic_that_differs();
+  execution.sides.majors_differ = true;
+  EXPECT_THAT(verdict(), is_excused("across major versions"));
+  streamified.steps[0].rows = {};
+  EXPECT_THAT(verdict(), testing::StartsWith("violated: scan"));
+}
+
+TEST_F(SameResult, ExcusesStatisticsOnlyAfterAnEventThatRaced) {
+  add_statistic_that_differs();
+  legacy.trace = streamified.trace = {event_at(1)};
+  EXPECT_EQ(verdict(), "violated: statistic");
+  legacy.raced = true;
+  EXPECT_THAT(verdict(), is_excused("an event raced"));
+  streamified.steps[0].rows = {};
+  EXPECT_THAT(verdict(), testing::StartsWith("violated: scan"));
+}
+
+TEST_F(SameResult, ExcusesStatisticsAfterAnEventOnOneSideAlone) {
+  add_statistic_that_differs();
+  legacy.trace = {event_at(1)};
+  EXPECT_THAT(verdict(), is_excused("an event raced"));
+}
+
+TEST_F(SameResult, ExcusesPagesThatDifferedBeforeTheSteps) {
+  streamified.pages_before = streamified.pages_after = {"t main 0 ff"};
+  EXPECT_THAT(verdict(), is_excused("pages"));
+  legacy.pages_before = streamified.pages_before;
+  EXPECT_EQ(verdict(), "violated: pages");
+}
+
+TEST_F(SameResult, ExcusesPagesButNotRowsWhereEvictionDecidesThem) {
+  script.pages_depend_on_eviction = true;
+  streamified.pages_after = {"t main 0 ff"};
+  EXPECT_THAT(verdict(), is_excused("without dirtying"));
+  streamified.steps[0].rows = {};
+  EXPECT_THAT(verdict(), testing::StartsWith("violated: scan"));
+}
+
+TEST_F(SameResult, ExcusesOnlyABaselineThatMissesTheExpectation) {
+  legacy.steps[0].rows = {"1"};
+  execution.sides.legacy_by = LegacyBy::baseline;
+  EXPECT_EQ(verdict(), "violated: scan");
+  script.steps[0].expected = Rows{"1", "2"};
+  EXPECT_THAT(verdict(), is_excused("the baseline misses"));
+  execution.sides.legacy_by = LegacyBy::reference;
+  EXPECT_EQ(verdict(), "violated: scan");
+}
+
+TEST_F(SameResult, DoesNotApplyToARunThatRanOutOfBuffersOrCrashed) {
+  run_out_of_buffers(streamified);
+  EXPECT_THAT(verdict(), is_not_applicable("out of buffers"));
+  streamified = legacy;
+  crash(legacy);
+  EXPECT_THAT(verdict(), is_not_applicable("crashed"));
+}
+
+}  // namespace
+}  // namespace streamcheck
