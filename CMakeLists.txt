@@ -25,7 +25,7 @@ include_directories("${PROJECT_SOURCE_DIR}")
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(fiu REQUIRED IMPORTED_TARGET libfiu)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
-pkg_check_modules(liburing REQUIRED liburing)
+pkg_check_modules(liburing REQUIRED IMPORTED_TARGET liburing)
 pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
@@ -45,7 +45,7 @@ set_target_properties(streamcheck_faults PROPERTIES
 
 add_library(streamcheck_libraries INTERFACE)
 target_link_libraries(streamcheck_libraries INTERFACE
-  fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libpq PkgConfig::tomlplusplus rapidcheck
+  fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libpq PkgConfig::liburing PkgConfig::tomlplusplus rapidcheck
   Threads::Threads)
 if(STREAMCHECK_SANITIZE)
   target_compile_options(streamcheck_libraries INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -23,7 +23,6 @@ struct BenchmarkSearch {
   Search search;
 };
 
-void cases_against_bare_libpq(const Server& server);
 void monitor_overhead(const Server& server);
 void two_jobs_against_one(const Server& server);
 void growth_with_size_and_cases(const Server& server);

@@ -6,6 +6,7 @@
 #include "benchmarks/benchmarks.h"
 #include "framework/commands/catalog.h"
 #include "framework/commands/chosen_servers.h"
+#include "framework/engine/search/sources/fault_plan_cases.h"
 #include "framework/system/interruption.h"
 #include "properties/all.h"
 
@@ -22,7 +23,8 @@ BenchmarkSearch::BenchmarkSearch(const Server& server, SearchOptions options)
 Summary BenchmarkSearch::run(const Target& target, GenerationOptions generation) {
   if (generation.io_methods.empty()) generation.io_methods = io_methods;
   GeneratedCases cases({&target}, generation);
-  search.run(cases);
+  FaultPlanCases with_faults(cases, false);
+  search.run(with_faults);
   return recorder.snapshot();
 }
 
@@ -33,7 +35,7 @@ int main(int argc, char** argv) {
   ignore_libpq_environment();
   catch_interruptions();
   const std::vector<std::pair<std::string, void (*)(const Server&)>> figures{
-      {"cases", cases_against_bare_libpq}, {"monitor", monitor_overhead},
+      {"monitor", monitor_overhead},
       {"jobs", two_jobs_against_one},      {"growth", growth_with_size_and_cases},
       {"mutants", finding_mutants},        {"guidance", guided_against_blind}};
   Catalog catalog;

@@ -2,15 +2,11 @@
 
 #include "benchmarks/benchmarks.h"
 #include "framework/engine/execute/timed_runs.h"
-#include "framework/model/cases/fixed_settings.h"
 #include "framework/model/names.h"
 #include "framework/sql/sql_target.h"
 #include "framework/system/files.h"
 #include "properties/all.h"
 #include "targets/all.h"
-#include "tests/support/stock_server.h"
-
-#include <poll.h>
 
 namespace streamcheck {
 namespace {
@@ -28,72 +24,6 @@ void print_ratio(const std::string& figure, int rounds, const std::function<doub
   fmt::print("{}: {:.2f}x ({:.2f} to {:.2f})\n", figure, spread.median, spread.min, spread.max);
 }
 
-// Generated cases, less what a stock server cannot do.
-std::vector<Case> plain_sql_cases(const Target& target) {
-  const Generator generator(target, 1, {"sync"});
-  std::vector<Case> cases;
-  for (Number index = 0; index < 12; ++index) cases += generator.batch(index, 0);
-  for (Case& tested : cases) {
-    tested = {.target = target.name, .fixture = tested.fixture, .steps = tested.steps};
-    tested.fixture["persistence"] = "logged";
-    std::erase_if(tested.steps, [](const Entry& step) {
-      return !std::set<std::string>{"fetch", "move", "rewind", "open", "query", "rescans"}.contains(
-          step.kind);
-    });
-  }
-  return cases;
-}
-
-class BareLoop {
- public:
-  explicit BareLoop(const Server& server) : cluster_(server.environment(), options()) {
-    send("CREATE SCHEMA cache; CREATE EXTENSION pg_buffercache SCHEMA cache");
-  }
-
-  // Twice, as a case has two sides.
-  void run(const Script& script, bool by_restart) {
-    std::string fixture = "DROP SCHEMA public CASCADE; CREATE SCHEMA public";
-    for (const Statement& statement : script.setup) fixture += statement.sql;
-    if (std::exchange(fixture_, fixture) != fixture) {
-      send("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
-      for (const Statement& statement : script.setup) send(statement.sql);
-    }
-    for (int side = 0; side < 2; ++side) {
-      if (by_restart) {
-        connection_.reset();
-        cluster_.restart();
-      } else {
-        send("SELECT cache.pg_buffercache_evict_relation('t')");
-      }
-      for (const Statement& step : script.steps) send(step.sql);
-      send("COMMIT");
-    }
-  }
-
- private:
-  static std::vector<std::string> options() {
-    std::vector<std::string> options{"--io_method=sync", "--autovacuum=off"};
-    for (const Settings& settings : {pool_settings, planner_settings}) {
-      for (const auto& [name, value] : settings)
-        options.push_back(fmt::format("--{}={}", name, value));
-    }
-    return options;
-  }
-
-  void send(const std::string& sql) {
-    if (!connection_) connection_ = cluster_.connect();
-    connection_->send(sql);
-    std::optional<Result> result;
-    for (pollfd answer{connection_->socket(), POLLIN, 0}; !result; result = connection_->receive())
-      poll(&answer, 1, -1);
-    if (result->error) throw std::runtime_error(result->error->message);
-  }
-
-  StockCluster cluster_;
-  std::unique_ptr<Connection> connection_;
-  std::string fixture_;
-};
-
 double seconds_to_judge(Executor& executor, const Target& target, const std::vector<Case>& cases) {
   const Judge judge{all_properties()};
   return seconds_of([&] {
@@ -108,25 +38,6 @@ Number resident_kb() {
 }
 
 }  // namespace
-
-void cases_against_bare_libpq(const Server& server) {
-  const Target& target = target_named("seq-scan");
-  const std::vector<Case> cases = plain_sql_cases(target);
-  Executor executor({server});
-  BareLoop bare(server);
-  const auto ours = [&] { return seconds_to_judge(executor, target, cases); };
-  const auto theirs = [&](bool by_restart) {
-    return seconds_of([&] {
-      for (const Case& tested : cases) bare.run(target.script(tested), by_restart);
-    });
-  };
-  ours();
-  fmt::print("read-only cases a second: {:.0f}\n", static_cast<double>(cases.size()) / ours());
-  print_ratio(
-      "  against a bare libpq loop", 5, [&] { return theirs(false); }, ours);
-  print_ratio(
-      "  against restarting the server", 1, [&] { return theirs(true); }, ours);
-}
 
 void monitor_overhead(const Server& server) {
   const Target target = sql::target_from_sql(

@@ -25,6 +25,7 @@ struct Span {
 
 // Gives false if the fault changes nothing, as a cut does at the very end of a read.
 bool apply(const PlannedFault& fault, const Span& read, Effect& effect) {
+  if ((effect.impossible_kinds & bit_of(fault.kind)) != 0) return false;
   const std::uint64_t block_begin = std::uint64_t{fault.block} * block_bytes;
   const auto cut_at = [&](std::uint64_t end) {
     if (end >= read.begin + effect.length) return false;
@@ -89,8 +90,8 @@ Plan* armed_plan() {
   return inherited_plan != nullptr && inherited_plan->armed ? inherited_plan : nullptr;
 }
 
-Effect decide(Plan& plan, int fd, off_t offset, std::size_t length) {
-  Effect effect{.length = length};
+Effect decide(Plan& plan, int fd, off_t offset, std::size_t length, std::uint8_t impossible_kinds) {
+  Effect effect{.length = length, .impossible_kinds = impossible_kinds};
   const std::optional<DataFile> file = data_file_behind(fd);
   if (!file) return effect;
   const std::int8_t relation = watched_index(plan, *file);

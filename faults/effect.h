@@ -12,7 +12,8 @@ inline constexpr long delay_ns = 400'000;
 
 // What must happen to one read.
 struct Effect {
-  std::size_t length = 0;  // at most what was asked for
+  std::size_t length = 0;             // at most what was asked for
+  std::uint8_t impossible_kinds = 0;  // bit_of(Kind)
   int error = 0;
   bool delayed = false;
   int flipped_count = 0;
@@ -20,7 +21,8 @@ struct Effect {
 };
 
 // Applies each fault whose failure point fires, and logs the read.
-Effect decide(Plan& plan, int fd, off_t offset, std::size_t length);
+Effect decide(Plan& plan, int fd, off_t offset, std::size_t length,
+              std::uint8_t impossible_kinds = 0);
 
 // The plan that this process inherited, or null while there is nothing to do.
 Plan* armed_plan();

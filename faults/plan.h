@@ -59,6 +59,8 @@ struct Plan {
   bool disturb_everything;
   std::uint64_t disturbance_seed;
 
+  std::uint8_t kinds_without_io_uring;  // bit_of(Kind), for those that the kernel cannot produce
+
   SharedLog<Read, 1U << 15U> reads;
 };
 

@@ -108,7 +108,8 @@ void submit_with_faults(Plan& plan, io_uring* ring, io_uring_sqe entry) {
   const iovec single{address, entry.len};
   Vectors vectors(entry.opcode == IORING_OP_READ ? std::span(&single, 1)
                                                  : std::span<const iovec>(address, entry.len));
-  const Effect effect = decide(plan, entry.fd, static_cast<off_t>(entry.off), vectors.bytes());
+  const Effect effect = decide(plan, entry.fd, static_cast<off_t>(entry.off), vectors.bytes(),
+                               plan.kinds_without_io_uring);
 
   if (effect.error == EIO) {
     fail_with_eio(entry);

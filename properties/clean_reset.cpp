@@ -1,5 +1,7 @@
 // After reset or end no pin and no I/O is left, and after a reset only newly requested blocks
 // arrive. After the steps, failed or not, no buffer of the case's relations is pinned.
+//
+// A read that the stream has given up its claim to is not left, even if it is still in flight.
 
 #include <fmt/format.h>
 

@@ -16,17 +16,24 @@ Verdict judge_stream(const StreamTrace& stream) {
       "has given up its strategy, but block {} was still read with it",
       "has freed its strategy, but the stream passed it on to read block {}"};
   Verdict verdict = not_applicable("no stream read a block");
-  std::set<StrategyUse> reported{StrategyUse::current};
   for (const TraceRecord& record : stream) {
     if (record.mark != Mark::read) continue;
     verdict += held();
-    if (!reported.insert(record.strategy_use).second) continue;
+    if (record.strategy_use == StrategyUse::current) continue;
     const auto use = static_cast<std::size_t>(record.strategy_use);
+    // A stream that clings to its first strategy has another bug than one that loses or swaps it.
+    const bool is_the_first = record.ring_blocks == stream.front().ring_blocks;
+    const std::string detail =
+        details.at(use) + std::string(is_the_first ? (record.after_rescan ? "-after-rescan" : "")
+                                      : record.strategy_use == StrategyUse::missing
+                                          ? ""
+                                          : "-and-not-its-first");
+    if (std::ranges::count(verdict.violations, detail, &Violation::detail) > 0) continue;
     const char* owner = record.consumer == Consumer::vacuum    ? "vacuum"
                         : record.consumer == Consumer::unknown ? "consumer"
                                                                : "scan";
     verdict += violated(violation_at(
-        record, std::string(details.at(use)) + (record.after_rescan ? "-after-rescan" : ""),
+        record, detail,
         fmt::format("{}the {} {}", record.after_rescan ? "after the rescan " : "", owner,
                     fmt::format(fmt::runtime(explanations.at(use)), record.block))));
   }

@@ -64,40 +64,55 @@ std::optional<Violation> used_an_unread_block(const Execution& execution, const 
   return {};
 }
 
-std::optional<Violation> judge_retry(const Execution& execution, const Outcome& outcome) {
-  if (!outcome.retry || is_inconclusive(*outcome.retry) || corrupted_a_map(*outcome.faulted))
-    return {};
-  auto violation = first_difference(execution.script, {outcome.clean, "the clean run"},
-                                    {*outcome.retry, "in the retry"}, false);
-  if (!violation && !outcome.clean.error && !outcome.faulted->raced)
-    violation = unmet_expectation(execution.script, *outcome.retry);
-  if (violation)
-    return Violation{"retry-" + violation->detail, "with the fault lifted, " + violation->message,
-                     "", violation->step};
-  return {};
+Verdict with_prefix(Verdict verdict, const std::string& detail, const std::string& message) {
+  for (Violation& violation : verdict.violations) {
+    violation.detail.insert(0, detail);
+    violation.message.insert(0, message);
+  }
+  return verdict;
 }
 
-std::optional<Violation> judge_error(const Execution& execution, const Outcome& outcome,
-                                     const std::vector<FailedRead>& failures) {
+Verdict meets_expectation(const Script& script, const Run& run) {
+  Verdict verdict = held();
+  for (const Violation& violation : unmet_expectations(script, run)) verdict += violated(violation);
+  return verdict;
+}
+
+Verdict judge_retry(const Execution& execution, const Outcome& outcome) {
+  if (!outcome.retry || is_inconclusive(*outcome.retry))
+    return unchecked("no retry got to its end");
+  if (corrupted_a_map(*outcome.faulted)) return unchecked("the retry found a zeroed map page");
+  if (auto violation = first_difference(execution.script, {outcome.clean, "the clean run"},
+                                        {*outcome.retry, "in the retry"}, false))
+    return violated(*violation);
+  if (outcome.clean.error || outcome.faulted->raced)
+    return unchecked(
+        "the retry has no expectation after a raced event, or where the clean run fails");
+  return meets_expectation(execution.script, *outcome.retry);
+}
+
+Verdict judge_error(const Execution& execution, const Outcome& outcome,
+                    const std::vector<FailedRead>& failures) {
   const Run& run = *outcome.faulted;
   const bool explained = was_disrupted(execution.tested, run) || outcome.clean.error ||
                          std::ranges::any_of(failures, [&](const FailedRead& failed) {
                            return explains(failed, run);
                          });
   if (!explained) {
-    return Violation{
-        "wrong-error",
-        fmt::format("after {}, the error does not name the cause and the file: {} \"{}\"",
-                    failures.front().kind, run.error->sqlstate, run.error->message),
-        "", run.steps.size() - 1};
+    return violated(
+        {"wrong-error",
+         fmt::format("after {}, the error does not name the cause and the file: {} \"{}\"",
+                     failures.front().kind, run.error->sqlstate, run.error->message),
+         "", run.steps.size() - 1});
   }
-  if (auto violation = wrong_before_error(execution.script, outcome.clean, run)) return violation;
+  if (auto violation = wrong_before_error(execution.script, outcome.clean, run))
+    return violated(*violation);
 
   const Script aftermath{.observations = execution.script.observations_after_error};
-  if (auto violation = unmet_expectation(aftermath, {.observations = run.observations})) {
-    return Violation{"after-error-" + violation->detail, "after the error, " + violation->message};
-  }
-  return judge_retry(execution, outcome);
+  Verdict verdict = with_prefix(meets_expectation(aftermath, {.observations = run.observations}),
+                                "after-error-", "after the error, ");
+  return verdict +=
+         with_prefix(judge_retry(execution, outcome), "retry-", "with the fault lifted, ");
 }
 
 Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
@@ -107,16 +122,14 @@ Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
     return not_applicable(no_failed_read);
   if (auto violation = used_an_unread_block(execution, run)) return violated(*violation);
   // Then expected-result has a finding, and nothing here is the fault's doing.
-  if (shortfall_of(execution.script, outcome.clean))
+  if (!shortfalls_of(execution.script, outcome.clean).empty())
     return not_applicable("the run without faults already misses the expectation");
-  if (run.error) return held_unless(judge_error(execution, outcome, failures));
+  if (run.error) return judge_error(execution, outcome, failures);
   if (has_mark(run, Mark::cut)) return not_applicable("the consumer accepted an early end");
   if (corrupted_a_map(run)) return excused("a corrupt map page was zeroed");
-  auto difference = first_difference(execution.script, {outcome.clean, "the clean run"},
-                                     {run, "after a failed read that raised no error"},
-                                     physically_comparable(execution.script, outcome.clean, run));
-  if (difference) difference->detail = "silent-" + difference->detail;
-  return held_unless(difference);
+  return with_prefix(same_as_clean_run(execution.script, outcome.clean,
+                                       {run, "after a failed read that raised no error"}),
+                     "silent-", "");
 }
 
 bool delivered_nothing(const FailedRead& failed) {
@@ -129,7 +142,9 @@ Verdict judge_survival(const Execution& execution) {
   const Run& failed = *execution.streamified.faulted;
   const Run& survivor =
       execution.legacy.faulted ? *execution.legacy.faulted : execution.legacy.clean;
-  if (!failed.error || !completed(survivor) || was_disrupted(execution.tested, failed)) return {};
+  if (!failed.error || !legacy_gets_past_the_faults(execution) ||
+      was_disrupted(execution.tested, failed))
+    return {};
 
   const std::vector<FailedRead> survived = failed_reads(execution.tested, survivor);
   std::vector<FailedRead> causes = failed_reads(execution.tested, failed);
@@ -147,7 +162,7 @@ Verdict judge_survival(const Execution& execution) {
                                  causes.front().kind, failed.error->message),
                      "storage", failed.steps.size() - 1});
   }
-  return excused("an error on a read that legacy does not make");
+  return {.excused = {"an error on a read that legacy does not make"}};
 }
 
 Verdict judge(const Execution& execution) {

@@ -1,7 +1,8 @@
 // The target's own expectation holds, on both sides. The reference reader shares the consumer's
 // code, so this is the only property that sees a bug which both sides have.
 //
-// Excused: a baseline's shortfall, and an error of a user's operation, which same-result compares.
+// Excused: a baseline's shortfall, and an error of a user's operation, which same-result
+// compares, unless the server calls it internal.
 
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/expectation.h"
@@ -19,22 +20,31 @@ Verdict judge(const Execution& execution) {
                   ? not_applicable("the steps fail without a fault, as the case allows")
                   : excused("the operation fails without a fault, so `expect` is not checked");
   }
-  const auto legacy = shortfall_of(execution.script, execution.legacy.clean);
-  const auto streamified = shortfall_of(execution.script, execution.streamified.clean);
-  if (!streamified && (!legacy || execution.sides.legacy_by == LegacyBy::baseline)) return verdict;
-  Violation violation = streamified ? *streamified : *legacy;
-  const char* side = !streamified ? "on the legacy side, "
-                     : legacy && legacy->message == streamified->message
-                         ? "on both sides, "
-                         : "on the streamified side, ";
-  violation.message = side + violation.message;
-  return verdict += violated(violation);
+  if (!execution.script.unchecked.empty()) verdict += unchecked(execution.script.unchecked);
+  if (!clean.predictions.empty() && has_mark(clean, Mark::event))
+    verdict += unchecked("an event has outdated a prediction");
+
+  const std::vector<Violation> legacy = shortfalls_of(execution.script, execution.legacy.clean);
+  const std::vector<Violation> streamified = shortfalls_of(execution.script, clean);
+  const bool is_legacys = streamified.empty() && execution.sides.legacy_by != LegacyBy::baseline;
+  for (Violation violation : is_legacys ? legacy : streamified) {
+    const char* side = is_legacys ? "on the legacy side, "
+                       : std::ranges::count(legacy, violation.message, &Violation::message) > 0
+                           ? "on both sides, "
+                           : "on the streamified side, ";
+    violation.message = side + violation.message;
+    verdict += violated(violation);
+  }
+  return verdict;
 }
 
 }  // namespace
 
 Property property() {
-  return {"expected-result", "the target's own expectation holds on both sides", judge};
+  return {.name = "expected-result",
+          .promise = "the target's own expectation holds on both sides",
+          .judge = judge,
+          .judges_clean_runs_only = true};
 }
 
 }  // namespace streamcheck::properties::expected_result

@@ -2,7 +2,9 @@
 // and InvalidBuffer only after the callback has ended. A bundled implementation that is given an
 // early one raises an error.
 //
-// Excused: the server's own consumers, which rightly take any InvalidBuffer for the end.
+// Excused: the server's own consumers, which rightly take any InvalidBuffer for the end; and an
+// InvalidBuffer while the consumer has paused the stream, which keeps back blocks that it has not
+// read.
 
 #include <fmt/format.h>
 
@@ -19,8 +21,14 @@ class Queue {
     if (record.mark == Mark::ask) return ask(record);
     if (record.mark == Mark::hand_over) return hand_over(record);
     if (record.mark == Mark::exhausted) return exhausted(record);
-    if (record.mark == Mark::reset) asked_.clear();
-    if (record.mark == Mark::reset || record.mark == Mark::resume) callback_ended_ = false;
+    if (record.mark == Mark::taken) return taken(record);
+    if (record.mark == Mark::pause) {
+      // Resuming restores the look-ahead that the pause found, and there was none.
+      may_stay_ended_ |= callback_ended_;
+      paused_ = true;
+    }
+    if (record.mark == Mark::reset) *this = {};
+    if (record.mark == Mark::resume) callback_ended_ = paused_ = false;
     return {};
   }
 
@@ -65,20 +73,34 @@ class Queue {
     return {};
   }
 
+  std::optional<Violation> taken(const TraceRecord& record) {
+    if (asked_.empty() || asked_.back().block != record.block) {
+      return violation_at(
+          record, "wrong-next-block",
+          fmt::format("read_stream_next_block() gave block {}, which the stream had not put back",
+                      record.block));
+    }
+    asked_.pop_back();
+    return {};
+  }
+
   [[nodiscard]] std::optional<Violation> exhausted(const TraceRecord& record) const {
+    if (paused_) return {};
     if (!asked_.empty()) {
       return violation_at(
           record, "early-invalid-buffer",
           fmt::format("the stream returned InvalidBuffer while block {} was still due",
                       asked_.front().block));
     }
-    if (callback_ended_) return {};
+    if (callback_ended_ || may_stay_ended_) return {};
     return violation_at(record, "early-invalid-buffer",
                         "the stream returned InvalidBuffer, although its callback had not ended");
   }
 
   std::deque<TraceRecord> asked_;
   bool callback_ended_ = false;
+  bool paused_ = false;
+  bool may_stay_ended_ = false;
 };
 
 bool is_answer(const TraceRecord& record) {

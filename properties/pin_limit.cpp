@@ -28,9 +28,11 @@ Verdict judge_stream(const StreamTrace& stream) {
   // Pins taken under an earlier, wider strategy may drain after a change.
   int limit = 1;
   bool has_read = false;
+  bool knows_allowance = true;
   for (const TraceRecord& record : stream) {
     if (record.mark == Mark::read) {
       has_read = true;
+      knows_allowance &= record.allowance >= 0;
       limit = std::max(limit, record.pin_limit);
       if (auto violation = beyond_allowance(record)) return violated(*violation);
     } else if ((record.mark == Mark::hand_over || record.mark == Mark::exhausted) &&
@@ -41,7 +43,10 @@ Verdict judge_stream(const StreamTrace& stream) {
     }
     if (record.pins == 0) limit = 1;
   }
-  return has_read ? held() : not_applicable("no stream read a block");
+  if (!has_read) return not_applicable("no stream read a block");
+  Verdict verdict = held();
+  if (!knows_allowance) verdict += unchecked("this server does not tell a backend's allowance");
+  return verdict;
 }
 
 int most_streams_open(const Run& run) {
@@ -62,7 +67,7 @@ bool had_other_processes(const Run& run) {
 Verdict judge(const Execution& execution) {
   const Run& legacy = execution.legacy.clean;
   const Run& run = execution.streamified.clean;
-  if (!run.error || !is_out_of_buffers(*run.error)) return {};
+  if (!run.error || !is_out_of_buffers(*run.error) || execution.reuses_clean_runs) return {};
 
   const bool local = run.error->message.find("local") != std::string::npos;
   const Pool& pool = local ? run.local_pool : run.shared_pool;

@@ -50,7 +50,7 @@ int total_look_ahead(const Run& run) {
   return total;
 }
 
-// Both readers follow one callback, so the step at which they part is the cause of any extra read.
+// Both readers follow one callback, so the step at which they part is the cause of extra visits.
 std::optional<std::size_t> step_of_divergence(const Execution& execution) {
   if (execution.sides.legacy_by != LegacyBy::reference) return {};
   const auto handed_over = [](const Run& run) {
@@ -79,6 +79,8 @@ Verdict judge(const Execution& execution) {
   Verdict verdict = held();
   BlockCounts legacy_reads = reads_of(legacy);
   BlockCounts legacy_visits = visits_of(legacy);
+  BlockCounts visits = visits_of(run);
+  const std::optional<std::size_t> step = step_of_divergence(execution);
   BlockCounts unused = unused_look_ahead(run.trace, 0);
   int overshoot_left = execution.script.may_overshoot ? total_look_ahead(run) : 0;
   for (const auto& [block, reads] : reads_of(run)) {
@@ -98,19 +100,29 @@ Verdict judge(const Execution& execution) {
             : Violation{"block-read-again",
                         fmt::format("{} was read {} times, and legacy needs it {} time(s)", name,
                                     reads, wanted)};
-    if (const auto step = step_of_divergence(execution))
+    // Only a read that the consumer asked for follows from the two readers' parting.
+    if (step && reads <= visits[block] + unused[block])
       violation.detail = execution.script.steps.at(*step).label;
-    return verdict += violated(violation);
+    if (std::ranges::count(verdict.violations, violation.detail, &Violation::detail) == 0)
+      verdict += violated(violation);
   }
   return verdict;
+}
+
+bool is_due(const Target& /*target*/, const SideChoice& choice) {
+  return !choice.sides.majors_differ;
 }
 
 }  // namespace
 
 Property property() {
-  return {"read-budget",
+  return {
+      .name = "read-budget",
+      .promise =
           "no more reads than legacy beyond the look-ahead, and none of a block that legacy skips",
-          judge};
+      .judge = judge,
+      .judges_clean_runs_only = true,
+      .is_due = is_due};
 }
 
 }  // namespace streamcheck::properties::read_budget

@@ -16,7 +16,8 @@ struct RingUse {
   Number ring_blocks = 0;
   Number rings = 0;
   Number reads_without_ring = 0;
-  bool pins_filled_ring = false;
+  // Blocks whose slot in the ring still held a pinned buffer, so that they took one from outside.
+  Number reads_into_a_pinned_ring = 0;
   bool temporary = false;
   bool wrong_strategy = false;
 };
@@ -32,8 +33,11 @@ RingUse ring_use(const Run& run, int relation) {
     if (record.mark == Mark::begin || record.mark == Mark::reset) ++use.rings;
     if (record.mark == Mark::read || record.mark == Mark::visit) {
       if (record.ring_blocks == 0) use.reads_without_ring += std::max<int>(1, record.count);
-      use.pins_filled_ring |= record.ring_blocks > 0 && record.pins >= record.ring_blocks;
     }
+    // The consumer may hold one more pin than the stream counts.
+    if (record.mark == Mark::read && record.ring_blocks > 0)
+      use.reads_into_a_pinned_ring += std::clamp<int>(record.pins + 1 - record.ring_blocks, 0,
+                                                      std::max<int>(0, record.pins_taken));
   }
   return use;
 }
@@ -71,13 +75,15 @@ Verdict judge_relation(const Execution& execution, int index) {
       before.reads_without_ring == 0
           ? 0
           : before.reads_without_ring + unused_look_ahead_without_ring(streamified, index);
-  if (cached <= cached_by_legacy + without_ring + written + ring * now.rings) return held();
+  const Number excess = cached - (cached_by_legacy + without_ring + written + ring * now.rings);
+  if (excess <= 0) return held();
+  const bool is_from_pins = excess <= now.reads_into_a_pinned_ring;
   return violated(
-      {now.pins_filled_ring ? "pins-fill-the-ring" : "ring-bypassed",
+      {is_from_pins ? "pins-fill-the-ring" : "ring-bypassed",
        fmt::format("{} blocks of {} stay cached, against {} under legacy, with a ring of {}{}",
                    cached, execution.relations[index], cached_by_legacy, ring,
-                   now.pins_filled_ring ? " that the stream's pins fill" : ""),
-       now.pins_filled_ring ? "stream" : ""});
+                   is_from_pins ? " that the stream's pins fill" : ""),
+       is_from_pins ? "stream" : ""});
 }
 
 Verdict judge(const Execution& execution) {
@@ -94,11 +100,18 @@ Verdict judge(const Execution& execution) {
   return verdict;
 }
 
+bool is_due(const Target& target, const SideChoice& choice) {
+  return choice.example_has_ring || target.some_cases_have_a_ring;
+}
+
 }  // namespace
 
 Property property() {
-  return {"ring-footprint",
-          "a scan with a strategy leaves at most one ring more cached than legacy", judge};
+  return {.name = "ring-footprint",
+          .promise = "a scan with a strategy leaves at most one ring more cached than legacy",
+          .judge = judge,
+          .judges_clean_runs_only = true,
+          .is_due = is_due};
 }
 
 }  // namespace streamcheck::properties::ring_footprint

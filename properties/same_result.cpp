@@ -17,7 +17,7 @@ Verdict judge(const Execution& execution) {
   if (is_inconclusive(legacy) || is_inconclusive(streamified))
     return not_applicable(inconclusive_run);
   if (execution.sides.legacy_by == LegacyBy::baseline && !execution.script.may_fail &&
-      unmet_expectation(execution.script, legacy)) {
+      !unmet_expectations(execution.script, legacy).empty()) {
     return excused("the baseline misses the expectation");
   }
   const bool physical = !execution.sides.majors_differ &&
@@ -25,6 +25,9 @@ Verdict judge(const Execution& execution) {
   Verdict verdict =
       held_unless(first_difference(execution.script, {legacy, "the legacy side"},
                                    {streamified, "on the streamified side"}, physical));
+  if (verdict.status == Verdict::held && legacy.error)
+    return not_applicable("a step fails on both sides, so nothing after it is compared");
+  if (legacy.pages_unreadable) verdict += unchecked("the pages cannot be read on the legacy side");
   if (!physical) {
     verdict += excused(execution.sides.majors_differ ? "pages and statistics across major versions"
                        : execution.script.pages_depend_on_eviction
@@ -37,8 +40,10 @@ Verdict judge(const Execution& execution) {
 }  // namespace
 
 Property property() {
-  return {"same-result",
-          "both sides give the same rows, statistics, errors, pages and blocks in WAL", judge};
+  return {.name = "same-result",
+          .promise = "both sides give the same rows, statistics, errors, pages and blocks in WAL",
+          .judge = judge,
+          .judges_clean_runs_only = true};
 }
 
 }  // namespace streamcheck::properties::same_result

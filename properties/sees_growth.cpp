@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "framework/model/cases/schema.h"
+#include "framework/model/names.h"
 #include "properties/evidence/comparison.h"
 
 namespace streamcheck::properties::sees_growth {
@@ -51,11 +53,21 @@ Verdict judge(const Execution& execution) {
                                run.relations.front().blocks_after, *missed)});
 }
 
+bool is_due(const Target& target, const SideChoice& choice) {
+  const EventKind* growth = find_named(target.events, "grow");
+  if (growth == nullptr || !target.sql.empty()) return false;
+  return (!growth->races && !choice.sides.majors_differ) ||
+         !target.script(example_of(target, 1)).must_visit_query.empty();
+}
+
 }  // namespace
 
 Property property() {
-  return {"sees-growth",
-          "blocks added during the operation are visited where legacy must visit them", judge};
+  return {.name = "sees-growth",
+          .promise = "blocks added during the operation are visited where legacy must visit them",
+          .judge = judge,
+          .judges_clean_runs_only = true,
+          .is_due = is_due};
 }
 
 }  // namespace streamcheck::properties::sees_growth

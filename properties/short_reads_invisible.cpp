@@ -15,11 +15,10 @@ Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
   if (is_inconclusive(faulted)) return not_applicable(inconclusive_run);
   if (was_disrupted(execution.tested, faulted) || !failed_reads(execution.tested, faulted).empty())
     return not_applicable("a read or the statement was made to fail, which errors-surface judges");
-  auto difference = first_difference(
-      execution.script, {outcome.clean, "the clean run"}, {faulted, "under short or late reads"},
-      physically_comparable(execution.script, outcome.clean, faulted));
-  if (difference && faulted.error) difference->detail = "error";
-  return held_unless(difference);
+  Verdict verdict =
+      same_as_clean_run(execution.script, outcome.clean, {faulted, "under short or late reads"});
+  if (faulted.error && !verdict.violations.empty()) verdict.violations.front().detail = "error";
+  return verdict;
 }
 
 Verdict judge(const Execution& execution) {

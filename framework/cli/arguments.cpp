@@ -74,6 +74,7 @@ Shard parse_shard(const std::string& text) {
 
 void add_verdict(CLI::App& command, Options& options) {
   command.add_flag("--strict", options.strict, "Known upstream bugs fail the run too");
+  command.add_flag("--require-complete", options.require_complete, "Gaps give exit status 2");
   command.add_option("--out", options.out, "Where findings go")
       ->type_name("DIR")
       ->default_str(options.out.string());
@@ -122,7 +123,7 @@ class Program {
         std::clamp<int>(static_cast<int>(std::thread::hardware_concurrency()), 1, max_jobs);
     app_.set_version_flag("--version", "streamcheck " STREAMCHECK_VERSION);
     app_.require_subcommand(0, 1);
-    app_.footer("Exit status: 0 every property held, 1 a finding, 2 could not test.");
+    app_.footer("Exit status: 0 no finding, 1 a finding, 2 could not test.");
     add_run();
     add_replay();
     add_fuzz();

@@ -1,6 +1,3 @@
-#include <cstdio>
-#include <system_error>
-
 #include "framework/cli/arguments.h"
 #include "framework/cli/outputs.h"
 #include "framework/model/errors.h"
@@ -14,20 +11,11 @@ int main(int argc, char** argv) {
   catch_interruptions();
   try {
     fill_closed_standard_streams();
-    const int status = dispatch(argc, argv);
-    flush_standard_output();
-    return status;
+    return dispatch(argc, argv);
   } catch (const Interrupted&) {
     return interrupted_status();
-  } catch (const CannotTest& error) {
-    std::fprintf(stderr, "streamcheck: %s\n", error.what());
-  } catch (const std::system_error& error) {
-    std::fprintf(stderr, "streamcheck: %s\n  Check permissions, free space and resource limits.\n",
-                 error.what());
   } catch (const std::exception& error) {
-    std::fprintf(stderr,
-                 "streamcheck: internal error: %s\n  Please report it, with the command line.\n",
-                 error.what());
+    print_problem(problem_of(error));
   }
   return status_cannot_test;
 }

@@ -6,6 +6,7 @@
 
 #include "framework/commands/commands.h"
 #include "framework/model/errors.h"
+#include "framework/model/summaries/gaps.h"
 #include "framework/report/bench_report.h"
 #include "framework/report/exec_report.h"
 #include "framework/report/json.h"
@@ -20,23 +21,46 @@
 namespace streamcheck {
 namespace {
 
-int exit_status_of(const Summary& summary) {
-  if (summary.failed() || summary.command_status.value_or(0) != 0) return status_finding;
-  return summary.interrupted ? interrupted_status() : status_held;
+// A result that a full disk has swallowed is no pass.
+void print_result(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)
+    return;
+  throw CannotTest(fmt::format("cannot write the result: {}", std::strerror(errno)),
+                   "Send standard output to a disk that has room.");
 }
 
-int show_summary(const Summary& summary, const Options& options,
+int exit_status_of(const Summary& summary, const Options& options) {
+  const Conclusion conclusion = conclusion_of(summary);
+  if (conclusion == Conclusion::fail) return status_finding;
+  if (!summary.problems.empty()) return status_cannot_test;
+  if (summary.interrupted) return interrupted_status();
+  return conclusion == Conclusion::incomplete && options.require_complete ? status_cannot_test
+                                                                          : status_held;
+}
+
+// No output that fails keeps another from being written, or hides a finding from the exit status.
+int show_summary(Summary summary, const Options& options,
                  std::string (*text_report)(const Summary&) = terminal_report) {
-  if (!options.junit.empty()) {
-    std::filesystem::create_directories(std::filesystem::absolute(options.junit).parent_path());
-    write_file_atomically(options.junit, junit_report(summary));
+  std::vector<Problem> failed_writes;
+  const auto try_to = [&](const std::function<void()>& write) {
+    try {
+      write();
+    } catch (const CannotTest& error) {
+      failed_writes.push_back(error.problem);
+    }
+  };
+  if (summary.problems.empty() || summary.cases() > 0 || summary.failed()) {
+    try_to([&] { print_result(options.json ? json_report(summary) : text_report(summary)); });
+    if (!options.junit.empty())
+      try_to([&] { write_output_file(options.junit, junit_report(summary)); });
   }
-  fmt::print("{}", options.json ? json_report(summary) : text_report(summary));
-  return exit_status_of(summary);
+  summary.problems += failed_writes;
+  for (const Problem& problem : summary.problems) print_problem(problem);
+  return exit_status_of(summary, options);
 }
 
 int show_text(const std::string& text) {
-  fmt::print("{}", text);
+  print_result(text);
   return status_held;
 }
 
@@ -78,10 +102,8 @@ int show_setup(const Options& options) {
   return show_text(setup_command(options));
 }
 
-void flush_standard_output() {
-  if (std::fflush(stdout) == 0) return;
-  throw CannotTest(fmt::format("cannot write the result: {}", std::strerror(errno)),
-                   "Send standard output to a disk that has room.");
+void print_problem(const Problem& problem) {
+  std::fprintf(stderr, "streamcheck: %s\n  %s\n", problem.cause.c_str(), problem.remedy.c_str());
 }
 
 }  // namespace streamcheck

@@ -18,7 +18,6 @@ int show_bench(const Options& options);
 int show_list(const Options& options);
 int show_setup(const Options& options);
 
-// A result that a full disk has swallowed is no pass.
-void flush_standard_output();
+void print_problem(const Problem& problem);
 
 }  // namespace streamcheck

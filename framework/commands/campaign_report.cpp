@@ -19,12 +19,15 @@ void require_same_servers(const Summary& one, const Summary& other,
                    "Keep each in a folder of its own.");
 }
 
-Summary write_report(const CampaignFolder& folder, const Options& options, bool interrupted) {
+Summary whole_campaign(const CampaignFolder& folder, const Options& options, bool interrupted) {
   Summary whole = combined(folder.logbooks());
   whole.strict = options.strict;
   whole.interrupted = interrupted;
-  write_file_atomically(options.out / "report.html", html_report(whole));
   return whole;
+}
+
+void write_report(const Summary& whole, const Options& options) {
+  write_file_atomically(options.out / "report.html", html_report(whole));
 }
 
 }  // namespace streamcheck

@@ -10,7 +10,8 @@ namespace streamcheck {
 void require_same_servers(const Summary& one, const Summary& other,
                           const std::filesystem::path& folder);
 
-// Gives the summary that report.html shows.
-Summary write_report(const CampaignFolder& folder, const Options& options, bool interrupted);
+Summary whole_campaign(const CampaignFolder& folder, const Options& options, bool interrupted);
+
+void write_report(const Summary& whole, const Options& options);
 
 }  // namespace streamcheck

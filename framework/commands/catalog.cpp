@@ -7,7 +7,7 @@
 #include "framework/model/errors.h"
 #include "framework/model/names.h"
 #include "framework/sql/sql_target.h"
-#include "framework/sql/target_file.h"
+#include "framework/sql/typed_markers.h"
 #include "framework/system/files.h"
 #include "framework/system/locations.h"
 #include "properties/all.h"
@@ -56,9 +56,7 @@ const Target& Catalog::from_sql(const std::string& text, const std::string& file
 }
 
 const Target& Catalog::from_sql_file(const std::string& file) {
-  const std::string text = read_input_file(file);
-  sql::refuse_misspelt_markers(text, file);
-  return from_sql(text, file);
+  return from_sql(sql::with_plain_markers(read_input_file(file), file), file);
 }
 
 const Target& Catalog::named(const std::string& name) {

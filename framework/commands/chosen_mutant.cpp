@@ -10,7 +10,8 @@ namespace streamcheck {
 
 std::string checked_mutant(const std::string& name) {
   if (name.empty() || name == "none") return "";
-  if (target_of_mutant(name) != nullptr || name == recreate_stream_fix) return name;
+  if (target_of_mutant(name) != nullptr || name == recreate_stream_fix || name == abandon_reads_fix)
+    return name;
   throw CannotTest(fmt::format("there is no mutant `{}`", name),
                    "Use a name from `streamcheck list`, or `--mutant none`.");
 }

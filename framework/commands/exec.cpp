@@ -51,6 +51,7 @@ int run_and_judge(const Server& server, const Command& command, const MonitorOpt
     ++tally.cases;
     tally.reached += std::ranges::any_of(stream.trace, is_visit) ? 1 : 0;
     const Judgement judgement = judge.of_stream(stream.trace, exec_target_name);
+    count_verdicts(judgement, tally);
     for (const Failure& failure : judgement.failures) {
       const auto statement = stream.statements.find(failure.step);
       record(judgement, failure, statement != stream.statements.end() ? statement->second : "");
@@ -92,6 +93,7 @@ Summary exec_command(const Options& options) {
   const Command command = users_command(options, chosen.servers().tested.install());
   Summary start = opening_summary(options, chosen, {});
   start.seed = seed_of(options);
+  start.origin = CaseOrigin::users_command;
   start.io_methods.clear();
   tally_of(start, exec_target_name).sides_chosen = true;
   Recorder recorder(start, options.out);
@@ -101,16 +103,20 @@ Summary exec_command(const Options& options) {
   int status = 0;
   for (const std::string& method : chosen.io_methods()) {
     announce(fmt::format("running the command under io_method = {}", method));
-    status = run_and_judge(chosen.servers().tested, command, {method, mutant, start.seed}, judge,
-                           recorder);
+    try {
+      status = run_and_judge(chosen.servers().tested, command, {method, mutant, start.seed}, judge,
+                             recorder);
+    } catch (const CannotTest& error) {
+      if (!recorder.snapshot().failed()) throw;
+      recorder.note_problem(error.problem);
+      break;
+    }
     if (status != 0) break;
   }
 
   Summary summary = recorder.snapshot();
   summary.seconds = stopwatch.elapsed().count();
   summary.command_status = status;
-  if (summary.cases() == 0)
-    summary.notes.emplace_back("the command opened no stream, so nothing was checked");
   return summary;
 }
 

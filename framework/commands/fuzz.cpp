@@ -8,9 +8,9 @@
 #include "framework/commands/search_setup.h"
 #include "framework/commands/summaries.h"
 #include "framework/engine/record/logbook_writer.h"
+#include "framework/engine/search/sources/fault_plan_cases.h"
 #include "framework/engine/search/sources/generated_cases.h"
 #include "framework/engine/search/sources/saved_cases.h"
-#include "framework/engine/search/sources/swept_cases.h"
 #include "framework/report/progress.h"
 
 namespace streamcheck {
@@ -74,19 +74,31 @@ Summary fuzz_command(const Options& options) {
   const Descriptor claim = folder.claim(logbook);
   folder.restore_cases(logbook);
 
-  const GenerationOptions generation = generation_for(options, mutant, logbook);
-  GeneratedCases generated(targets, generation, logbook.positions);
-  SweptCases swept(generated, generation.time);
   Recorder recorder(logbook.summary, options.out);
+  GenerationOptions generation = generation_for(options, mutant, logbook);
+  generation.has_gaps = has_gaps_in(recorder);
+  GeneratedCases generated(targets, generation, logbook.positions);
+  FaultPlanCases with_faults(generated, options.sweep);
   LogbookWriter writer(folder, logbook, recorder, [&] { return generated.positions(); });
-  recorder.on_finding = [&] { writer.save(); };
   writer.save();
 
   SearchOptions search_options = options_for_generated_cases(options, mutant);
   search_options.confirming_replays = confirming_replays;
   Search search(chosen.servers(), {properties, {corpus, chosen.builds()}}, recorder,
                 search_options);
+  // A campaign that cannot write stops, and still shows what it has found.
+  const auto try_to = [&](const std::function<void()>& write) {
+    try {
+      write();
+    } catch (const CannotTest& error) {
+      search.stop_for(error.problem);
+    }
+  };
+  recorder.on_finding = [&] { try_to([&] { writer.save(); }); };
+  recorder.on_first_failure = announce_finding;
+
   search.shrink_all(left_unshrunk(logbook.summary.findings), catalog.lookup());
+  search.choose_sides_of(targets);
   if (!options.no_corpus && logbook.summary.cases() == 0) {
     // The folder must stand alone, so it gets its own copy of each finding's case.
     SavedCases saved(corpus_cases_of(targets, corpus, chosen, false), catalog.lookup());
@@ -96,17 +108,23 @@ Summary fuzz_command(const Options& options) {
     Progress progress(generation.time);
     Stopwatch since_checkpoint;
     Stopwatch since_report;
-    search.run(options.sweep ? static_cast<CaseSource&>(swept) : generated, [&] {
+    search.run(with_faults, [&] {
       progress.show(recorder.snapshot());
-      if (is_due(since_checkpoint, checkpoint_interval)) writer.save();
-      if (is_due(since_report, report_interval)) write_report(folder, options, true);
+      if (is_due(since_checkpoint, checkpoint_interval)) try_to([&] { writer.save(); });
+      if (is_due(since_report, report_interval))
+        try_to([&] { write_report(whole_campaign(folder, options, true), options); });
     });
   }
-  const Summary own = closing_summary(recorder, search);
-  writer.close(own);
-  Summary whole = write_report(folder, options, own.interrupted);
-  note_findings_of_earlier_texts(whole, targets);
-  announce("the report is " + (options.out / "report.html").string());
+  Summary whole = closing_summary(recorder, search);
+  recorder.update([&](Summary& kept) { kept = whole; });
+  try_to([&] {
+    writer.close();
+    whole = whole_campaign(folder, options, whole.interrupted);
+    note_findings_of_earlier_texts(whole, targets);
+    write_report(whole, options);
+    announce("the report is " + (options.out / "report.html").string());
+  });
+  whole.problems = recorder.snapshot().problems;
   return whole;
 }
 

@@ -31,7 +31,13 @@ Summary merge_command(const Options& options) {
     folder.restore_cases(logbook);
     folder.save(logbook);
   }
-  return write_report(folder, options, false);
+  Summary whole = whole_campaign(folder, options, false);
+  try {
+    write_report(whole, options);
+  } catch (const CannotTest& error) {
+    whole.problems.push_back(error.problem);
+  }
+  return whole;
 }
 
 }  // namespace streamcheck

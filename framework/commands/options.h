@@ -27,6 +27,7 @@ struct Options {
   bool no_corpus = false;
   bool fail_fast = false;
   bool strict = false;
+  bool require_complete = false;
 
   std::filesystem::path out = "streamcheck-out";
   bool json = false;

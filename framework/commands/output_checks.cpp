@@ -32,8 +32,8 @@ void require_writable_report(const fs::path& file) {
   if (file.empty()) return;
   const std::string remedy = "Give --junit a file in a folder that you can write to.";
   std::error_code absent;
-  if (fs::exists(file, absent) && !fs::is_regular_file(file))
-    throw CannotTest(file.string() + " is not a regular file", remedy);
+  if (fs::is_directory(file, absent)) throw CannotTest(file.string() + " is a folder", remedy);
+  if (fs::is_other(file, absent)) return;
   require_writable_folder(fs::absolute(file).parent_path(), remedy);
 }
 

@@ -30,6 +30,18 @@ void adapt_io_method(SavedCase& saved, const ChosenServers& chosen, Summary& sum
                                       saved.file.string(), recorded, saved.tested.io_method));
 }
 
+void note_unfired_faults(const SavedCase& saved, const JudgedCase& judged, Recorder& recorder) {
+  if (saved.tested.faults.empty() || !judged.execution) return;
+  const std::optional<Run>& faulted = judged.execution->streamified.faulted;
+  if (faulted && fired_kinds(*faulted) != 0) return;
+  recorder.update([&](Summary& summary) {
+    summary.other_gaps.push_back(
+        {saved.tested.target, "no fault of " + saved.file.string() + " fired",
+         "no fault of a saved case fired",
+         "This build reads differently. Run the target, to aim faults at it."});
+  });
+}
+
 void print_trace(const SavedCase& saved, const JudgedCase& judged, const Options& options) {
   if (!judged.execution) return;
   const Timeline timeline =
@@ -56,6 +68,7 @@ Replayed replay_command(const Options& options) {
 
   const ChosenServers chosen(options, targets);
   Summary start = opening_summary(options, chosen, targets);
+  start.origin = CaseOrigin::saved;
   start.seed = cases.front().tested.seed;
   std::vector<SourcedCase> sourced_cases;
   for (SavedCase& saved : cases) {
@@ -63,6 +76,7 @@ Replayed replay_command(const Options& options) {
     sourced_cases.push_back({.tested = saved.tested, .saved = &saved, .keeps_its_file = true});
   }
 
+  Recorder recorder(start, options.out);
   std::string script;
   SearchOptions search_options{.fail_fast = options.fail_fast};
   search_options.on_sides_chosen = [&](const Target& target, const SideChoice& choice, Executor&) {
@@ -72,11 +86,11 @@ Replayed replay_command(const Options& options) {
                                         Executor& executor) {
     const SavedCase& saved = *sourced.saved;
     const Target& target = catalog.target_of(saved.tested);
+    note_unfired_faults(saved, judged, recorder);
     if (options.sql) script = stock_script(saved, target, judged, chosen.servers().tested);
     if (options.trace) print_trace(saved, judged, options);
     if (options.wait) replay_under_debugger(saved, target, judged, executor);
   };
-  Recorder recorder(start, options.out);
   Search search(chosen.servers(), {properties, {known, chosen.builds()}}, recorder, search_options);
   SavedCases source(sourced_cases, catalog.lookup());
   search.run(source);

@@ -56,6 +56,8 @@ Logbook logbook_for(const Options& options, const ChosenServers& chosen, const T
                          stored.summary.seconds));
     stored.summary.install_arguments = fresh.summary.install_arguments;
     stored.summary.strict = options.strict;
+    // It gets another try, and the case that broke it comes first.
+    for (TargetTally& target : stored.summary.targets) target.broken = {};
     return stored;
   }
   return fresh;

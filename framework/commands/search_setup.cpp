@@ -1,11 +1,19 @@
 #include "framework/commands/search_setup.h"
 
+#include <fmt/core.h>
+
 #include <random>
 
 #include "framework/commands/chosen_mutant.h"
 #include "framework/engine/execute/example_runs.h"
+#include "framework/model/summaries/gaps.h"
 
 namespace streamcheck {
+namespace {
+
+constexpr Number enough_faulted_runs = 40;
+
+}  // namespace
 
 Number seed_of(const Options& options) {
   constexpr Number short_enough_to_type = 1'000'000'000;
@@ -18,8 +26,22 @@ SearchOptions options_for_generated_cases(const Options& options, const std::str
           .on_sides_chosen = [mutant](const Target& target, const SideChoice& choice,
                                       Executor& executor) {
             require_mutant_in_use(mutant, target, choice);
-            try_events(executor.tested_cluster(), target);
+            try_events(executor.tested_cluster(), target, choice);
           }};
+}
+
+void announce_finding(const Finding& finding) {
+  announce(fmt::format("found {}: {}", finding.failure.signature, finding.failure.message));
+}
+
+std::function<bool(const Target&)> has_gaps_in(Recorder& recorder) {
+  return [&recorder](const Target& target) {
+    return recorder.update([&](Summary& summary) {
+      const TargetTally& tally = tally_of(summary, target.name);
+      return tally.faulted_runs < enough_faulted_runs ||
+             std::ranges::any_of(gaps_of(summary, tally), &Gap::needs_more_cases);
+    });
+  };
 }
 
 std::vector<SourcedCase> corpus_cases_of(const Targets& targets,

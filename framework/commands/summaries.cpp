@@ -12,20 +12,20 @@ namespace {
 // relations.
 constexpr Number cases_that_must_reach = 32;
 
-void require_meaningful(const Summary& summary) {
-  if (summary.interrupted || summary.failed()) return;
+void note_meaningless_targets(Summary& summary) {
+  if (summary.interrupted || summary.failed() || !summary.problems.empty()) return;
   const auto is_skipped = [](const TargetTally& target) { return !target.skipped.empty(); };
   if (std::ranges::all_of(summary.targets, is_skipped)) {
     const TargetTally& first = summary.targets.at(0);
-    throw CannotTest(
-        fmt::format("nothing was tested; {} is skipped: {}", first.name, first.skipped),
-        "Choose another target, or another install with --pg.");
+    summary.problems.push_back(
+        {fmt::format("nothing was tested; {} is skipped: {}", first.name, first.skipped),
+         "Choose another target, or another install with --pg."});
   }
   for (const TargetTally& target : summary.targets) {
     if (target.reached > 0 || target.cases < cases_that_must_reach) continue;
-    throw CannotTest(
-        fmt::format("none of {}'s {} cases reached its code path", target.name, target.cases),
-        "If your patch bypasses the path, adapt the target or leave it out.");
+    summary.problems.push_back(
+        {fmt::format("none of {}'s {} cases reached its code path", target.name, target.cases),
+         "If your patch bypasses the path, adapt the target or leave it out."});
   }
 }
 
@@ -48,40 +48,18 @@ Summary opening_summary(const Options& options, const ChosenServers& chosen,
       .install_arguments = install_arguments(options),
       .io_methods = chosen.io_methods(),
       .notes = servers.tested.notes(),
-      .strict = options.strict};
+      .strict = options.strict,
+      .faults_left_out_under_io_uring = names_of_kinds(servers.tested.kinds_without_io_uring())};
   for (const Target* target : targets) tally_of(summary, target->name);
   return summary;
 }
 
 Summary closing_summary(Recorder& recorder, const Search& search) {
   Summary summary = recorder.snapshot();
-  require_meaningful(summary);
+  note_meaningless_targets(summary);
   if (!summary.interrupted)
     summary.uncovered_streams = uncovered_streams(search.callbacks(), all_targets());
   return summary;
-}
-
-void note_what_never_happened(Summary& summary, const Targets& targets) {
-  if (summary.cases() + summary.corpus_cases == 0)
-    summary.notes.emplace_back("no case was run, so nothing was checked");
-  std::vector<std::string> unfaulted;
-  for (const Target* target : targets) {
-    const TargetTally& tally = tally_of(summary, target->name);
-    if (tally.cases == 0) continue;
-    if (std::ranges::all_of(tally.faults_fired,
-                            [](const auto& by_method) { return by_method.second.empty(); }))
-      unfaulted.push_back(target->name);
-    for (const EventKind& event : target->events) {
-      if (target->sql.empty() || tally.events.contains(event.name)) continue;
-      summary.notes.push_back(
-          fmt::format("the event {} of {} happened in no case; give it more cases or time",
-                      event.name, target->name));
-    }
-  }
-  if (unfaulted.empty()) return;
-  summary.notes.push_back(
-      fmt::format("no fault fired on {}; give more cases or time, or fewer targets",
-                  fmt::join(unfaulted, ", ")));
 }
 
 }  // namespace streamcheck

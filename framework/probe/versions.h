@@ -60,6 +60,32 @@ inline bool is_wait_for_a_lock(uint32 wait_event) {
 #endif
 }
 
+inline uint32 io_completion_wait_event() {
+#if SERVER_HAS_AIO
+  return WAIT_EVENT_AIO_IO_COMPLETION;
+#else
+  return 0;
+#endif
+}
+
+// Does the operation still claim the result of a read that was submitted for it?
+inline bool awaits_io([[maybe_unused]] ReadBuffersOperation* operation) {
+#if SERVER_HAS_AIO
+  return pgaio_wref_valid(&operation->io_wref);
+#else
+  return false;
+#endif
+}
+
+// The most blocks that a stream pins, before its strategy and the backend's allowance lower that.
+inline int longest_look_ahead(int io_concurrency) {
+#if PG_VERSION_NUM >= 180000
+  return (io_concurrency + 1) * io_combine_limit;
+#else
+  return std::max(io_concurrency * 4, io_combine_limit);
+#endif
+}
+
 // One backend's share of the shared pool.
 inline int fair_share_of_pins() {
 #if PG_VERSION_NUM >= 180000

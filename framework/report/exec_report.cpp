@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "framework/model/summaries/gaps.h"
 #include "framework/report/text.h"
 #include "framework/report/wording.h"
 
@@ -18,12 +19,13 @@ std::string exec_report(const Summary& summary) {
                     std::to_string(tally.faults_fired[method]["delay"])});
   }
   const int status = summary.command_status.value_or(0);
-  const std::string verdict = summary.failed() ? "FAIL: the server broke the stream contract"
-                              : status != 0
-                                  ? fmt::format("FAIL: the command exited with status {} under {}",
-                                                status, summary.io_methods.back())
-                                  : "PASS: every stream kept its contract";
-  return text + notes_text(summary.notes) + text_table(rows, "lrr") +
+  const std::string verdict =
+      summary.failed() ? "FAIL: the server broke the stream contract"
+      : status != 0    ? fmt::format("FAIL: the command exited with status {} under {}", status,
+                                     summary.io_methods.back())
+      : conclusion_of(summary) == Conclusion::pass ? "PASS: every stream kept its contract"
+                                                   : "INCOMPLETE: no stream was checked";
+  return text + notes_text(summary.notes) + text_table(rows, "lrr") + gaps_text(summary) +
          fmt::format(
              "\n{}{}. PostgreSQL {}, seed {}, {} streams and {} evictions in {:.1f} s.\n", verdict,
              summary.failed() || summary.findings.empty() ? "" : ", known bugs aside",

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "framework/model/summaries/gaps.h"
 #include "framework/report/markup.h"
 #include "framework/report/wording.h"
 
@@ -14,14 +15,14 @@ h2 { margin-top: 2.2rem } h3 { margin: 0 0 .4rem; font-size: 1.05rem; overflow-w
 code, .timeline { font: 13px/1.4 ui-monospace, monospace } code { background: #f1f3f5; padding: .1rem .3rem; overflow-wrap: anywhere }
 table { border-collapse: collapse } th, td { padding: .15rem .5rem; text-align: left }
 #verdict { padding: .7rem 1rem; font-weight: 600; border-left: 6px solid }
-.pass { background: #e7f5ea; border-color: #2b8a3e } .fail { background: #fdecec; border-color: #c92a2a }
+.pass { background: #e7f5ea; border-color: #2b8a3e } .incomplete { background: #fff4d6; border-color: #e67700 } .fail { background: #fdecec; border-color: #c92a2a }
 article { border: 1px solid #ced4da; border-left: 6px solid #c92a2a; margin: 1rem 0; padding: .8rem 1rem }
 article.known { border-left-color: #868e96 } article p { margin: .3rem 0; overflow-wrap: anywhere }
 .sides { display: flex; flex-wrap: wrap; gap: 1.5rem; align-items: flex-start } .timeline { flex: 1 1 24rem }
 .timeline td { padding: 0 .5rem } caption { text-align: left; font-weight: 700; padding: .3rem .5rem }
 .fault, .event { background: #fff4d6 } .diverges { background: #ffd8d8; font-weight: 700 }
 .scrolls { overflow-x: auto } #faults { font-size: 12px; white-space: nowrap } #faults td, #faults th { padding: .15rem .3rem }
-#faults tr { border-bottom: 1px solid #e9ecef } td.count { text-align: right } td.none { color: #868e96; background: #f8f9fa }
+#faults tr, #judged tr { border-bottom: 1px solid #e9ecef } td.count { text-align: right } td.none { color: #868e96; background: #f8f9fa }
 [colspan] { text-align: center; border-left: 1px solid #ced4da }
 svg { max-width: 46rem } svg text { font-size: 12px; fill: #495057 } summary { cursor: pointer }
 )css";
@@ -53,10 +54,11 @@ std::string finding_article(const Summary& summary, Finding finding) {
   const std::string& mutant = finding.smallest.mutant;
   std::string text =
       fmt::format("<article class=\"{}\"><h3>{} {}: {}</h3>\n<p>{}.", fails ? "new" : "known",
-                  fails ? "FAIL" : "KNOWN", escaped(finding.target),
+                  label_of(summary, finding), escaped(finding.target),
                   escaped(finding.failure.property), escaped(finding.failure.message));
   if (finding.known)
     text += fmt::format("<p>Known upstream bug: {}.", escaped(finding.known->cause));
+  if (finding.failure.shared) text += "<p>The baseline fails in the same way.";
   text += fmt::format(
       "<p>Smallest case, under {}{}: <code>{}</code><p>Signature <code>{}</code>. Seen in {} "
       "case(s); reproduces in {} of {} replays.<p><code>{}</code>\n",
@@ -85,6 +87,35 @@ std::string findings_section(const Summary& summary) {
   std::string text = findings.empty() ? "<p>None." : "";
   for (const Finding& finding : findings) text += finding_article(summary, finding);
   return text;
+}
+
+std::string gaps_section(const Summary& summary) {
+  std::string text;
+  for (const GapGroup& group : grouped_gaps(summary)) {
+    text += fmt::format("<details class=\"gap\"><summary>{} ({}). {}</summary><ul>",
+                        escaped(group.cause), group.gaps.size(), escaped(group.remedy));
+    for (const Gap& gap : group.gaps)
+      text += fmt::format("<li>{}: {}\n", escaped(gap.target), escaped(gap.what));
+    text += "</ul></details>";
+  }
+  return text.empty() ? "<p>None." : text;
+}
+
+std::string judged_table(const Summary& summary) {
+  TargetTally total;
+  for (const TargetTally& target : summary.targets) total += target;
+  std::string rows;
+  for (const auto& [property, counts] : total.judged) {
+    std::string reasons;
+    for (const auto& [reason, count] : counts.reasons)
+      reasons += fmt::format("{}: {}<br>", count, escaped(reason));
+    for (const auto& [reason, count] : counts.unchecked)
+      reasons += fmt::format("{} in part: {}<br>", count, escaped(reason));
+    rows += fmt::format("<tr><th>{}<td>{}<td>{}<td>{}<td>{}\n", escaped(property), counts.held,
+                        counts.violated, counts.not_applicable, reasons);
+  }
+  return "<table id=\"judged\"><tr><th>property<th>held<th>violated<th>not applicable<th>why\n" +
+         rows + "</table>";
 }
 
 Number count_in(const std::map<std::string, Counts>& by_method, const std::string& method,
@@ -161,7 +192,7 @@ std::string notes_list(const Summary& summary) {
   for (const std::string& note : notes_of(summary))
     items += fmt::format("<li>{}.\n", escaped(note));
   for (const auto& [excuse, count] : excused_in(summary))
-    items += fmt::format("<li>No finding, in {} case(s): {}.\n", count, escaped(excuse));
+    items += fmt::format("<li>No finding, in {} run(s): {}.\n", count, escaped(excuse));
   return items.empty() ? "<p>None." : "<ul>" + items + "</ul>";
 }
 
@@ -174,16 +205,19 @@ std::string html_report(const Summary& summary) {
 <h1>streamcheck on PostgreSQL {0}</h1>
 <p id="verdict" class="{2}">{3}</p>
 <h2>Findings</h2>{4}
+<h2>Gaps</h2>{9}
 <h2>Faults that fired</h2>{5}
 <h2>Coverage over time</h2>{6}
 <h2>States never reached</h2>{7}
+<h2>What was judged</h2>{10}
 <h2>Notes</h2>{8}
 </html>
 )",
-                     escaped(summary.server), style, summary.failed() ? "fail" : "pass",
+                     escaped(summary.server), style, name_of(conclusion_of(summary)),
                      escaped(verdict_line(summary)), findings_section(summary),
                      fault_matrix(summary), coverage_chart(summary.histories),
-                     unreached_table(summary), notes_list(summary));
+                     unreached_table(summary), notes_list(summary), gaps_section(summary),
+                     judged_table(summary));
 }
 
 }  // namespace streamcheck

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "framework/model/summaries/gaps.h"
+
 namespace streamcheck {
 namespace {
 
@@ -11,7 +13,17 @@ Json text_or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);
 }
 
+Json to_json(const VerdictCounts& counts) {
+  return {{"held", counts.held},
+          {"violated", counts.violated},
+          {"not_applicable", counts.not_applicable},
+          {"reasons", counts.reasons},
+          {"partly_unchecked", counts.unchecked}};
+}
+
 Json to_json(const TargetTally& target) {
+  Json judged = Json::object();
+  for (const auto& [property, counts] : target.judged) judged[property] = to_json(counts);
   return {{"name", target.name},
           {"legacy_by", name_of(target.sides.legacy_by)},
           {"streamified_by", name_of(target.sides.streamified_by)},
@@ -23,7 +35,11 @@ Json to_json(const TargetTally& target) {
           {"states", target.states},
           {"stream_states", target.stream_states},
           {"states_never_reached", states_never_reached(target)},
-          {"excused", target.excused}};
+          {"excused", target.excused},
+          {"faulted_runs", target.faulted_runs},
+          {"judged", judged},
+          {"seconds", target.seconds},
+          {"seconds_in", target.phases}};
 }
 
 Json to_json(const Finding& finding) {
@@ -32,6 +48,8 @@ Json to_json(const Finding& finding) {
           {"signature", finding.failure.signature},
           {"message", finding.failure.message},
           {"known", finding.known.has_value()},
+          {"shared", finding.failure.shared},
+          {"unsaved_case", text_or_null(finding.unsaved_case)},
           {"file", text_or_null(finding.file)},
           {"io_method", finding.smallest.io_method},
           {"smallest_case", finding.description},
@@ -48,7 +66,9 @@ std::string json_text(const Json& value) {
 }
 
 std::string json_report(const Summary& summary) {
-  Json report{{"server", summary.server},
+  Json report{{"verdict", name_of(conclusion_of(summary))},
+              {"gaps", Json::array()},
+              {"server", summary.server},
               {"baseline", text_or_null(summary.baseline)},
               {"seed", summary.seed},
               {"cases", summary.cases()},
@@ -63,7 +83,8 @@ std::string json_report(const Summary& summary) {
               {"notes", summary.notes}};
   for (const TargetTally& target : summary.targets) report["targets"].push_back(to_json(target));
   for (const Finding& finding : summary.findings) report["findings"].push_back(to_json(finding));
-
+  for (const Gap& gap : gaps_of(summary))
+    report["gaps"].push_back({{"target", gap.target}, {"what", gap.what}, {"remedy", gap.remedy}});
   if (summary.command_status) report["command_status"] = *summary.command_status;
   return json_text(report);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "framework/model/summaries/gaps.h"
 #include "framework/report/markup.h"
 #include "framework/report/wording.h"
 
@@ -38,8 +39,9 @@ std::string junit_report(const Summary& summary) {
         fails ? fmt::format(R"(<failure type="{}" message="{}">{}</failure>)",
                             escaped(finding.failure.property), escaped(finding.failure.message),
                             escaped(finding_text(summary, finding)))
-              : skip("known upstream bug: " + finding.known->cause));
+              : skip(why_tolerated(finding)));
   }
+  for (const Gap& gap : gaps_of(summary)) add(gap.target, "gap: " + gap.what, 0, skip(gap.remedy));
   if (const int status = summary.command_status.value_or(0); status != 0) {
     ++failures;
     add(summary.targets.at(0).name, "command", 0,
@@ -51,8 +53,9 @@ std::string junit_report(const Summary& summary) {
                   failures, skipped, summary.seconds);
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite "
-      "name=\"streamcheck on PostgreSQL {1}\" {0}>\n{2}  </testsuite>\n</testsuites>\n",
-      counts, escaped(summary.server), cases);
+      "name=\"streamcheck on PostgreSQL {1}\" {0}>\n    <properties><property name=\"verdict\" "
+      "value=\"{3}\"/></properties>\n{2}  </testsuite>\n</testsuites>\n",
+      counts, escaped(summary.server), cases, name_of(conclusion_of(summary)));
 }
 
 }  // namespace streamcheck

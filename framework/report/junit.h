@@ -4,7 +4,8 @@
 
 namespace streamcheck {
 
-// One test case for each target, and one for each finding. A tolerated known bug is a skipped one.
+// One test case for each target, each finding and each gap. A gap or a tolerated finding is a
+// skipped one.
 std::string junit_report(const Summary& summary);
 
 }  // namespace streamcheck

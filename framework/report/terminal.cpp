@@ -15,8 +15,12 @@ Number faults_fired(const TargetTally& target, const std::string& io_method) {
 }
 
 TextRow row_of(const Summary& summary, const TargetTally& target) {
-  TextRow row{target.name, name_of(target.sides.legacy_by), name_of(target.sides.streamified_by),
-              std::to_string(target.cases), std::to_string(target.reached)};
+  TextRow row{target.name,
+              name_of(target.sides.legacy_by),
+              name_of(target.sides.streamified_by),
+              std::to_string(target.cases),
+              std::to_string(target.reached),
+              std::to_string(target.faulted_runs)};
   for (const std::string& method : summary.io_methods)
     row.push_back(std::to_string(faults_fired(target, method)));
   if (!target.sides_chosen || !target.skipped.empty()) std::fill(row.begin() + 1, row.end(), "-");
@@ -25,15 +29,15 @@ TextRow row_of(const Summary& summary, const TargetTally& target) {
 }
 
 std::string target_table(const Summary& summary) {
-  std::vector<TextRow> rows{{"", "", "", "", "reached"},
-                            {"target", "legacy", "streamified", "cases", "the path"}};
+  std::vector<TextRow> rows{{"", "", "", "", "reached", "faulted"},
+                            {"target", "legacy", "streamified", "cases", "the path", "runs"}};
   for (const std::string& method : summary.io_methods) {
     rows[0].emplace_back("faults");
     rows[1].push_back(method);
   }
   rows[1].emplace_back("verdict");
   for (const TargetTally& target : summary.targets) rows.push_back(row_of(summary, target));
-  return text_table(rows, "lllrr" + std::string(summary.io_methods.size(), 'r') + "l");
+  return text_table(rows, "lllrrr" + std::string(summary.io_methods.size(), 'r') + "l");
 }
 
 std::string excused_differences(const Summary& summary) {
@@ -41,7 +45,7 @@ std::string excused_differences(const Summary& summary) {
   for (const auto& [excuse, count] : excused_in(summary))
     rows.push_back({"", std::to_string(count), excuse});
   return rows.empty() ? ""
-                      : "Cases with a difference that is no finding:\n" + text_table(rows, "lrl");
+                      : "Runs with a difference that is no finding:\n" + text_table(rows, "lrl");
 }
 
 }  // namespace
@@ -53,8 +57,8 @@ std::string terminal_report(const Summary& summary) {
                         [&](const Finding& finding) { return !summary.fails(finding); });
   std::string text;
   for (const Finding& finding : findings) text += finding_text(summary, finding) + "\n";
-  for (const std::string& part :
-       {excused_differences(summary), notes_text(notes_of(summary)), target_table(summary)}) {
+  for (const std::string& part : {excused_differences(summary), notes_text(notes_of(summary)),
+                                  target_table(summary), gaps_text(summary)}) {
     if (!part.empty()) text += part + "\n";
   }
   return text + verdict_line(summary) + "\n";

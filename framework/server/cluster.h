@@ -49,6 +49,7 @@ class Cluster {
 
   [[nodiscard]] Control& control() const { return *control_; }
   [[nodiscard]] faults::Plan& plan() const { return *plan_; }
+  [[nodiscard]] pid_t postmaster_pid() const { return postmaster_->pid(); }
   [[nodiscard]] int wake_fd() const { return wake_.get(); }
   [[nodiscard]] const std::filesystem::path& socket_folder() const { return data_folder_; }
   [[nodiscard]] std::string log() const;

@@ -20,18 +20,18 @@ void keep_warning(void* warnings, const PGresult* notice) {
       field(notice, PG_DIAG_MESSAGE_PRIMARY));
 }
 
-void take_in(const PGresult* part, Result& result) {
-  if (PQresultStatus(part) == PGRES_FATAL_ERROR && !result.error) {
+void take_in(const PGresult* part, RowCollector& rows, std::optional<SqlError>& error) {
+  if (PQresultStatus(part) == PGRES_FATAL_ERROR && !error) {
     const std::string message = field(part, PG_DIAG_MESSAGE_PRIMARY);
-    result.error = {field(part, PG_DIAG_SQLSTATE),
-                    message.empty() ? PQresultErrorMessage(part) : message};
+    error = {field(part, PG_DIAG_SQLSTATE), message.empty() ? PQresultErrorMessage(part) : message};
   }
   for (int row = 0; row < PQntuples(part); ++row) {
-    std::string& text = result.rows.emplace_back();
+    std::string text;
     for (int column = 0; column < PQnfields(part); ++column) {
       if (column > 0) text += '|';
       text += PQgetisnull(part, row, column) != 0 ? "\\N" : PQgetvalue(part, row, column);
     }
+    rows.add(std::move(text));
   }
 }
 
@@ -77,8 +77,8 @@ Connection::~Connection() {
   PQfinish(connection_);
 }
 
-void Connection::send(const std::string& sql) {
-  pending_.emplace();
+void Connection::send(const std::string& sql, LongResult long_result) {
+  pending_.emplace(long_result);
   // Row by row, or libpq would drop the rows that came before an error.
   if (PQsendQuery(connection_, sql.c_str()) != 0) PQsetSingleRowMode(connection_);
 }
@@ -87,8 +87,9 @@ std::optional<Result> Connection::receive() {
   PQconsumeInput(connection_);
   while (PQisBusy(connection_) == 0) {
     const std::unique_ptr<PGresult, decltype(&PQclear)> part(PQgetResult(connection_), PQclear);
-    if (part) take_in(part.get(), *pending_);
-    if (!part || lost()) return std::exchange(pending_, std::nullopt);
+    if (part) take_in(part.get(), *pending_, error_);
+    if (!part || lost())
+      return std::exchange(pending_, std::nullopt)->finish(std::exchange(error_, std::nullopt));
     if (!refuse_copy(connection_, PQresultStatus(part.get()))) break;
   }
   return std::nullopt;

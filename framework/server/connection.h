@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "framework/model/outcomes/outcome.h"
+#include "framework/model/outcomes/row_collector.h"
 
 struct pg_conn;
 
@@ -30,12 +30,13 @@ class Connection {
   Connection& operator=(const Connection&) = delete;
   ~Connection();
 
-  void send(const std::string& sql);
+  void send(const std::string& sql, LongResult long_result = LongResult::kept_whole);
 
   // Takes in what has arrived. Gives the result once it is whole, or the connection is lost.
   std::optional<Result> receive();
 
   [[nodiscard]] bool busy() const { return pending_.has_value(); }
+  [[nodiscard]] std::size_t bytes_received() const { return pending_ ? pending_->bytes() : 0; }
   [[nodiscard]] bool lost() const;
   [[nodiscard]] bool in_transaction() const;
   [[nodiscard]] int socket() const;
@@ -45,7 +46,8 @@ class Connection {
 
  private:
   pg_conn* connection_;
-  std::optional<Result> pending_;
+  std::optional<RowCollector> pending_;
+  std::optional<SqlError> error_;
   std::vector<std::string> warnings_;
 };
 

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "framework/server/initdb.h"
+#include "framework/server/io_uring_support.h"
 #include "framework/server/server_log.h"
 #include "framework/server/sessions.h"
 #include "framework/server/throwaway_cluster.h"
@@ -117,6 +118,9 @@ void Server::find_io_methods(const Rows& offered) {
         *this, {{"io_method", "io_uring"}, {"max_connections", "5"}, {"shared_buffers", "128"}})
         ->connect();
     io_methods_.emplace_back("io_uring");
+    kinds_without_io_uring_ = fault_kinds_without_io_uring();
+    for (const std::string& kind : names_of_kinds(kinds_without_io_uring_))
+      notes_.push_back(kind + " is left out under io_uring: the kernel cannot produce it");
   } catch (const CannotTest& error) {
     if (std::strstr(error.what(), "io_uring") == nullptr) throw;
     notes_.emplace_back("io_uring is left out: the kernel does not allow it");

@@ -21,6 +21,7 @@ class Server {
 
   // What this install or machine lacks, for the report.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+  [[nodiscard]] std::uint8_t kinds_without_io_uring() const { return kinds_without_io_uring_; }
   [[nodiscard]] bool has_assertions() const { return has_assertions_; }
   [[nodiscard]] bool has_direct_io() const { return has_direct_io_; }
   [[nodiscard]] std::optional<std::string> missing_extension(const Target& target) const;
@@ -43,6 +44,7 @@ class Server {
   std::set<std::string> extensions_;
   std::vector<std::string> io_methods_;
   std::vector<std::string> notes_;
+  std::uint8_t kinds_without_io_uring_ = 0;
   bool has_assertions_ = false;
   bool has_direct_io_ = false;
 };

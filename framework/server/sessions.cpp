@@ -10,8 +10,8 @@
 namespace streamcheck {
 
 void refuse_server(const std::string& sql, const SqlError& error) {
-  throw CannotTest(fmt::format("the server refuses `{}`: {}", sql, error.message),
-                   "Check that this install passes PostgreSQL's own tests.");
+  throw TargetBroken(fmt::format("the server refuses `{}`: {}", sql, error.message),
+                     "Check that this install passes PostgreSQL's own tests.");
 }
 
 Connection& Sessions::connection(Session session) {
@@ -35,10 +35,10 @@ void Sessions::close_all() {
 }
 
 Result Sessions::execute(Session session, const std::string& sql,
-                         const std::function<void()>& while_waiting) {
+                         const std::function<void()>& while_waiting, LongResult long_result) {
   Connection& chosen = connection(session);
   if (chosen.busy()) finish_event(await(chosen, while_waiting));
-  chosen.send(sql);
+  chosen.send(sql, long_result);
   return await(chosen, while_waiting);
 }
 
@@ -49,7 +49,7 @@ Rows Sessions::require(const std::string& sql) {
 }
 
 void Sessions::start_event(const std::string& sql) {
-  connection(Session::second).send(sql);
+  connection(Session::second).send(sql, LongResult::digested_in_order);
 }
 
 void Sessions::finish_event(const Result& result) {
@@ -73,8 +73,8 @@ std::optional<Result> Sessions::receive(Connection& connection) {
 
 Result Sessions::await(Connection& awaited, const std::function<void()>& while_waiting) {
   constexpr int poll_ms = 2;
-  const auto deadline = std::chrono::steady_clock::now() + hang_timeout;
-  while (std::chrono::steady_clock::now() < deadline) {
+  HangDetector detector(limits);
+  for (Stopwatch since_sample;;) {
     stop_if_interrupted();
     const bool event_running = second_ && second_.get() != &awaited && second_->busy();
     std::array<pollfd, 3> watched{{{awaited.socket(), POLLIN, 0},
@@ -91,10 +91,20 @@ Result Sessions::await(Connection& awaited, const std::function<void()>& while_w
     if (watched[0].revents != 0 || awaited.lost()) {
       if (auto result = receive(awaited)) return std::move(*result);
     }
+    if (awaited.bytes_received() > limits.result_bytes) {
+      throw ServerLost(
+          {false, "runaway",
+           fmt::format("the result is larger than the limit of {} MB", limits.result_bytes >> 20U),
+           true});
+    }
+    if (since_sample.elapsed() < HangDetector::interval) continue;
+    const std::uint64_t progress = cluster_.control().trace.appended() +
+                                   cluster_.plan().reads.appended() + awaited.bytes_received();
+    if (auto hang = detector.take({std::exchange(since_sample, {}).elapsed(),
+                                   activity_of_family(cluster_.postmaster_pid()), progress,
+                                   cluster_.control().wait}))
+      throw ServerLost(std::move(*hang));
   }
-  throw ServerLost({true, "hang",
-                    fmt::format("no answer within {:g} s",
-                                std::chrono::duration<double>(hang_timeout).count())});
 }
 
 }  // namespace streamcheck

@@ -4,10 +4,9 @@
 #include <functional>
 
 #include "framework/server/cluster.h"
+#include "framework/server/hang_detector.h"
 
 namespace streamcheck {
-
-inline constexpr std::chrono::seconds default_hang_timeout{20};
 
 // For one of our own statements, whose failure is no finding.
 [[noreturn]] void refuse_server(const std::string& sql, const SqlError& error);
@@ -19,7 +18,8 @@ class Sessions {
 
   // Calls `while_waiting` whenever the probe signals, and every few milliseconds.
   Result execute(Session session, const std::string& sql,
-                 const std::function<void()>& while_waiting = {});
+                 const std::function<void()>& while_waiting = {},
+                 LongResult long_result = LongResult::kept_whole);
 
   // For our own statements.
   Rows require(const std::string& sql);
@@ -37,7 +37,7 @@ class Sessions {
   void close_second();
   void close_all();
 
-  std::chrono::milliseconds hang_timeout = default_hang_timeout;
+  StatementLimits limits;
 
  private:
   Result await(Connection& awaited, const std::function<void()>& while_waiting);

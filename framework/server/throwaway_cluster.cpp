@@ -25,6 +25,7 @@ ThrowawayCluster::ThrowawayCluster(const Server& server, const Settings& setting
 void ThrowawayCluster::start(Settings settings) {
   settings.insert(throwaway_settings.begin(), throwaway_settings.end());
   cluster_.emplace(server_.environment(), folder_, server_.supported(settings));
+  cluster_->plan().kinds_without_io_uring = server_.kinds_without_io_uring();
 }
 
 bool ThrowawayCluster::restart(const Settings& settings) {

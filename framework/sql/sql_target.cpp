@@ -135,6 +135,8 @@ Target target_from_sql(const std::string& text, const std::string& file) {
                 .script = [parsed](const Case& tested) { return script_of(parsed, tested); },
                 .example = [parameters = parsed.parameters](
                                Number /*scale*/) { return largest_case(parameters); }};
+  for (const Parameter& parameter : parsed.parameters)
+    target.fixed_in_openings.insert(parameter.name);
   for (const Part& event : parsed.events) target.events.push_back(event_of(event));
   return target;
 }

@@ -230,18 +230,4 @@ TargetFile parse_target_file(std::string text, const std::string& file) {
   return Parser(std::move(text), file).parse();
 }
 
-void refuse_misspelt_markers(const std::string& text, const std::string& file) {
-  static const std::regex form(
-      R"(-+\s*stream[-_ ]?ch\w*[\s:;]+(setup|operation|observe|expect|event\s+\w+))"
-      R"((\s+(read-only|compare-pages|unordered|races))*\s*)",
-      std::regex::icase);
-  for (const Token& token : tokens_of(text)) {
-    if (token.kind != TokenKind::line_comment || token.text.size() > max_marker_bytes) continue;
-    const std::string comment(token.text);
-    if (after_marker(comment) || !std::regex_match(comment, form)) continue;
-    throw CannotTest(fmt::format("{}:{}: this looks like a marker, and is none", file, token.line),
-                     "Start it with `-- streamcheck:`, or reword the comment.");
-  }
-}
-
 }  // namespace streamcheck::sql

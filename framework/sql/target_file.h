@@ -33,8 +33,4 @@ struct TargetFile {
 // Throws CannotTest, naming `file` and the line.
 TargetFile parse_target_file(std::string text, const std::string& file);
 
-// Taken for a comment, such a line quietly adds its statements to the part before. This is no part
-// of parsing, since a saved case that has one must still open.
-void refuse_misspelt_markers(const std::string& text, const std::string& file);
-
 }  // namespace streamcheck::sql

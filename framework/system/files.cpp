@@ -10,8 +10,23 @@
 #include "framework/model/errors.h"
 
 namespace streamcheck {
+namespace {
 
 namespace fs = std::filesystem;
+
+bool write_to(const fs::path& file, std::string_view content) {
+  std::ofstream stream(file, std::ios::binary);
+  stream << content;
+  stream.close();
+  return !stream.fail();
+}
+
+[[noreturn]] void refuse_write(const fs::path& file, int error) {
+  throw CannotTest(fmt::format("cannot write {}: {}", file.string(), std::strerror(error)),
+                   "Check the folder's permissions and the free space on its disk.");
+}
+
+}  // namespace
 
 std::string read_file(const fs::path& file) {
   const std::ifstream stream(file, std::ios::binary);
@@ -42,15 +57,20 @@ std::string read_input_file(const fs::path& file) {
 void write_file_atomically(const fs::path& file, std::string_view content) {
   const fs::path partial =
       file.parent_path() / fmt::format(".{}.{}.partial", file.filename().string(), gettid());
-  std::ofstream stream(partial, std::ios::binary);
-  stream << content;
-  stream.close();
-  if (!stream || std::rename(partial.c_str(), file.c_str()) != 0) {
-    const std::string reason = std::strerror(errno);
-    unlink(partial.c_str());
-    throw CannotTest(fmt::format("cannot write {}: {}", file.string(), reason),
-                     "Check the folder's permissions and the free space on its disk.");
+  if (write_to(partial, content) && std::rename(partial.c_str(), file.c_str()) == 0) return;
+  const int error = errno;
+  unlink(partial.c_str());
+  refuse_write(file, error);
+}
+
+void write_output_file(const fs::path& file, std::string_view content) {
+  std::error_code reported_by_the_write;
+  if (fs::is_other(file, reported_by_the_write)) {
+    if (!write_to(file, content)) refuse_write(file, errno);
+    return;
   }
+  fs::create_directories(fs::absolute(file).parent_path(), reported_by_the_write);
+  write_file_atomically(file, content);
 }
 
 void remove_partial_files(const fs::path& file) {

@@ -38,6 +38,7 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
+  [[nodiscard]] pid_t pid() const { return pid_; }
   void signal(int number) const;
 
   // Gives the exit status, 128 + the number for a signal, or nothing if it still runs.

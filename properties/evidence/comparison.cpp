@@ -69,6 +69,15 @@ bool physically_comparable(const Script& script, const Run& first, const Run& se
          events_seen(first) == events_seen(second) && first.pages_before == second.pages_before;
 }
 
+Verdict same_as_clean_run(const Script& script, const Run& clean, const NamedRun& faulted) {
+  const bool physical = physically_comparable(script, clean, faulted.run);
+  Verdict verdict =
+      held_unless(first_difference(script, {clean, "the clean run"}, faulted, physical));
+  if (!physical)
+    verdict += unchecked("pages and statistics may rightly differ from the clean run's");
+  return verdict;
+}
+
 std::optional<Violation> first_difference(const Script& script, const NamedRun& wanted,
                                           const NamedRun& actual, bool physical) {
   const auto violation = [&](const std::string& label, const std::string& place,
@@ -110,6 +119,7 @@ std::optional<Violation> wrong_before_error(const Script& script, const Run& cle
     Rows wanted = clean.steps[index].rows;
     if (failed.steps[index].error) {
       if (step.compare == Compare::unordered) {
+        if (clean.steps[index].is_digest) continue;
         const std::multiset all(wanted.begin(), wanted.end());
         if (std::ranges::includes(all, std::multiset(actual.begin(), actual.end()))) continue;
       }

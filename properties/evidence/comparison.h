@@ -30,6 +30,9 @@ bool physically_comparable(const Script& script, const Run& first, const Run& se
 std::optional<Violation> first_difference(const Script& script, const NamedRun& wanted,
                                           const NamedRun& actual, bool physical);
 
+// The same for a run whose faults must have left no mark.
+Verdict same_as_clean_run(const Script& script, const Run& clean, const NamedRun& faulted);
+
 // What a failed run gave before its error must be a prefix of the clean result.
 std::optional<Violation> wrong_before_error(const Script& script, const Run& clean,
                                             const Run& failed);

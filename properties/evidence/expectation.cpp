@@ -16,13 +16,22 @@ std::optional<Violation> unmet_by(const Statement& statement, const Result& resu
   const auto difference =
       expected != nullptr ? rows_differ(statement.compare, *expected, result.rows) : std::nullopt;
   if (!difference) return {};
-  return Violation{statement.label,
-                   fmt::format("{} is not as expected: {}", place_of(statement), *difference)};
+  return Violation{
+      .detail = statement.label,
+      .message = fmt::format("{} is not as expected: {}", place_of(statement), *difference),
+      .wrong_value = *difference};
 }
 
 }  // namespace
 
-std::optional<Violation> unmet_expectation(const Script& script, const Run& run) {
+std::vector<Violation> unmet_expectations(const Script& script, const Run& run) {
+  std::vector<Violation> unmet;
+  // A cursor that has gone wrong stays wrong, and its later steps have labels that begin alike.
+  const auto follows_from_an_earlier = [&](const Statement& step) {
+    return std::ranges::any_of(unmet, [&](const Violation& earlier) {
+      return earlier.detail.starts_with(step.label) || step.label.starts_with(earlier.detail);
+    });
+  };
   const bool had_events = has_mark(run, Mark::event);
   for (std::size_t index = 0; index < run.steps.size(); ++index) {
     const Statement& step = script.steps[index];
@@ -31,26 +40,30 @@ std::optional<Violation> unmet_expectation(const Script& script, const Run& run)
     const Rows* expected = prediction != run.predictions.end() ? &prediction->second.rows
                            : step.expected                     ? &*step.expected
                                                                : nullptr;
-    if (auto violation = unmet_by(step, run.steps[index], expected)) {
-      violation->step = index;
-      return violation;
-    }
+    auto violation = unmet_by(step, run.steps[index], expected);
+    if (!violation || (!run.steps[index].error && follows_from_an_earlier(step))) continue;
+    violation->step = index;
+    unmet.push_back(*violation);
   }
+  if (!unmet.empty()) return unmet;
   for (std::size_t index = 0; index < run.observations.size(); ++index) {
     const Statement& query = script.observations[index];
     if (auto violation =
             unmet_by(query, run.observations[index], query.expected ? &*query.expected : nullptr))
-      return violation;
+      unmet.push_back(*violation);
   }
-  const std::optional<Shortfall> shortfall =
-      script.expectation ? script.expectation(run) : std::nullopt;
-  if (shortfall) return Violation{shortfall->label, shortfall->message};
-  return {};
+  if (!unmet.empty() || !script.expectation) return unmet;
+  if (const std::optional<Shortfall> shortfall = script.expectation(run))
+    unmet.push_back({.detail = shortfall->label,
+                     .message = shortfall->message,
+                     .wrong_value = shortfall->message});
+  return unmet;
 }
 
-std::optional<Violation> shortfall_of(const Script& script, const Run& run) {
-  if (is_inconclusive(run) || (run.error && script.may_fail)) return {};
-  return unmet_expectation(script, run);
+std::vector<Violation> shortfalls_of(const Script& script, const Run& run) {
+  const bool is_allowed_error = run.error && script.may_fail && !is_internal_error(*run.error);
+  if (is_inconclusive(run) || is_allowed_error) return {};
+  return unmet_expectations(script, run);
 }
 
 }  // namespace streamcheck::properties

@@ -1,5 +1,7 @@
 #include "properties/evidence/fired_faults.h"
 
+#include "framework/model/cases/address.h"
+
 namespace streamcheck::properties {
 
 std::vector<FailedRead> failed_reads(const Case& tested, const Run& run) {
@@ -8,11 +10,9 @@ std::vector<FailedRead> failed_reads(const Case& tested, const Run& run) {
     for (std::size_t index = 0; (read.fired_faults >> index) != 0; ++index) {
       if (((read.fired_faults >> index) & 1U) == 0) continue;
       const Entry& fault = tested.faults.at(index);
-      if (fault.kind == "short-read") {
-        if (fault.values.flag("mid_block")) failed.push_back({read, index, "mid-block-short-read"});
-      } else if (fault.kind != "delay") {
-        failed.push_back({read, index, fault.kind});
-      }
+      if (may_fail_a_read(fault))
+        failed.push_back(
+            {read, index, fault.kind == "short-read" ? "mid-block-short-read" : fault.kind});
     }
   }
   return failed;

@@ -45,6 +45,7 @@ Script script(const Case& tested) {
       observe("statistics",
               "SELECT attname, n_distinct, most_common_vals, histogram_bounds, correlation "
               "FROM pg_stats WHERE tablename = 't' ORDER BY attname")};
+  if (!tested.events.empty()) script.unchecked = "the sample is not known after an event";
   script.expectation = [=](const Run& run) { return wrong_sample(table, statistics_target, run); };
   return script;
 }

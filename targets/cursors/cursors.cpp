@@ -73,6 +73,7 @@ Target target() {
           .fixture = fixture(),
           .steps = actions(),
           .typical_steps = 12,
+          .some_cases_have_a_ring = true,
           .share_of_time = 4,
           .events = {HeapTable::growth()},
           .extent = HeapTable::extent,

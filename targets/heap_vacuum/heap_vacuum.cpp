@@ -93,8 +93,11 @@ Script script(const Case& tested) {
         "statistics",
         "SELECT relpages, reltuples, relallvisible FROM pg_class WHERE oid = 't'::regclass")};
   }
-  if (!has_kind(tested.events, "grow") && !has_kind(tested.events, "failsafe"))
+  if (!has_kind(tested.events, "grow") && !has_kind(tested.events, "failsafe")) {
     script.observations += has_done_its_job(fixture);
+  } else {
+    script.unchecked = "what VACUUM must leave is not known after growth or the failsafe";
+  }
   script.observations_after_error = is_sound(table, fixture);
   script.observations += script.observations_after_error;
   script.states_of = passes_of;
@@ -129,6 +132,7 @@ Target target() {
       .extent = [](const Values& fixture) { return ModifiedTable::extent(sized(fixture)); },
       .script = script,
       .example = example_with({}, {{"indexes", Number{1}}, {"dead_percent", Number{100}}}),
+      .fixed_in_openings = {"size"},
       .callbacks = {"heap_vac_scan_next_block", "vacuum_reap_lp_read_stream_next"},
       .states = ModifiedTable::states() + Rows{"several-index-passes", "failsafe"}};
 }

@@ -112,6 +112,7 @@ Target target() {
           .extent = IndexedTable::extent,
           .script = script,
           .example = example_with({}),
+          .fixed_in_openings = {"caller", "crash", "first_block"},
           .states = {"never-written-page", "empty-run-longer-than-a-record"},
           .mutants = {{"log-newpage-range-accepts-early-end", "no-early-end",
                        "a BufferIsValid test turns an early end into pages that are not logged"},

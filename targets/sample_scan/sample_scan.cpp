@@ -117,6 +117,7 @@ Target target() {
           .fixture = ModifiedTable::parameters(0, 1100),
           .steps = actions(),
           .typical_steps = 3,
+          .some_cases_have_a_ring = true,
           .events = {ModifiedTable::growth()},
           .extent = ModifiedTable::extent,
           .script = script,

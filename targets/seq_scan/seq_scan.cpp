@@ -87,6 +87,7 @@ Target target() {
           .relations = {"t", "t:toast"},
           .fixture = HeapTable::parameters(0, 1100),
           .steps = ScanProgram::actions() + ScanProgram::query_actions({}) + own_actions(),
+          .some_cases_have_a_ring = true,
           .share_of_time = 4,
           .events = {HeapTable::growth()},
           .extent = HeapTable::extent,

@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
@@ -22,6 +23,10 @@ CREATE FUNCTION stream_begin(stream int, regclass, blocks int[], maintenance boo
   RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_begin';
 CREATE FUNCTION stream_next(stream int, count int, hold bool)
   RETURNS SETOF text LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_next';
+CREATE FUNCTION stream_next_block(stream int)
+  RETURNS int8 LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_next_block';
+CREATE FUNCTION stream_pause(stream int)
+  RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_pause';
 CREATE FUNCTION stream_release()
   RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_release';
 CREATE FUNCTION stream_reset(stream int, blocks int[])
@@ -64,6 +69,8 @@ class Program {
       return add("reset", fmt::format("SELECT stream_reset({}, {})", stream,
                                       expect_blocks(stream, values.list("blocks"))));
     }
+    if (step.kind == "pause") return add("pause", fmt::format("SELECT stream_pause({})", stream));
+    if (step.kind == "next-block") return next_block(stream);
     if (step.kind == "drain") return next(stream, std::ssize(due_[stream]) + 2, false);
     next(stream, values.number("count"), values.flag("hold"));
   }
@@ -88,6 +95,7 @@ class Program {
   // Gives the SQL array. Shrinking may have left blocks outside the table, which wrap around.
   std::string expect_blocks(Number stream, const Numbers& blocks) {
     std::deque<Number>& due = due_[stream] = {};
+    looked_ahead_.erase(stream);
     for (const Number block : blocks) {
       due.push_back(table_.first_block + std::abs(block - table_.first_block) % table_.blocks);
     }
@@ -107,6 +115,7 @@ class Program {
 
   void next(Number stream, Number count, bool hold) {
     std::deque<Number>& due = due_[stream];
+    looked_ahead_.insert(stream);
     Rows rows;
     for (; std::ssize(rows) < count && !due.empty(); due.pop_front()) {
       const Number first_id = (due.front() - table_.first_block) * table_.rows_per_block + 1;
@@ -120,6 +129,16 @@ class Program {
         expect("next", fmt::format("SELECT stream_next({}, {}, {})", stream, count, hold), rows));
   }
 
+  // Once the stream has looked ahead, how far it has decides which block this would give.
+  void next_block(Number stream) {
+    std::deque<Number>& due = due_[stream];
+    if (looked_ahead_.contains(stream)) return;
+    script_.steps.push_back(expect("next-block",
+                                   fmt::format("SELECT stream_next_block({})", stream),
+                                   {std::to_string(due.empty() ? no_block : due.front())}));
+    if (!due.empty()) due.pop_front();
+  }
+
   void end(Number stream) {
     if (due_.erase(stream) == 0) return;
     script_.steps.push_back(check("statistics", fmt::format("SELECT stream_end({})", stream)));
@@ -129,6 +148,7 @@ class Program {
   HeapTable table_;
   Script script_;
   std::map<Number, std::deque<Number>> due_;
+  std::set<Number> looked_ahead_;
 };
 
 Script script(const Case& tested) {
@@ -143,6 +163,8 @@ std::vector<Action> actions() {
           {"next", {stream, skewed("count", 1, 200).always(), flag("hold")}, 8, true},
           {"drain", {stream}, 4, true},
           {"reset", {stream, block_list("blocks")}, 4},
+          {"pause", {stream}, 1},
+          {"next-block", {stream}, 1},
           {"release", {}, 1},
           {"end", {stream}, 1},
           {"evict", {}, 2},
@@ -164,6 +186,7 @@ Target target() {
           stream_options(),
       .steps = actions(),
       .typical_steps = 10,
+      .some_cases_have_a_ring = true,
       .share_of_time = 4,
       .extent = HeapTable::extent,
       .script = script,
@@ -172,6 +195,13 @@ Target target() {
                    "reset does nothing while a read is in flight", MutantPlace::probe},
                   {"reset-crashes-during-io", "no-crash", "reset crashes while a read is in flight",
                    MutantPlace::probe},
+                  {"reset-forgets-its-reads", "clean-reset",
+                   "reset drops its pins, and neither waits for its reads nor gives them up",
+                   MutantPlace::probe},
+                  {"reset-hangs-during-io", "no-crash",
+                   "reset waits for ever while a read is in flight", MutantPlace::probe},
+                  {"reset-spins-during-io", "no-crash",
+                   "reset loops for ever while a read is in flight", MutantPlace::probe},
                   {"strategy-pin-limit-ignored", "pin-limit",
                    "look-ahead ignores the strategy's pin limit", MutantPlace::probe},
                   {"per-buffer-data-clobbered", "expected-result",

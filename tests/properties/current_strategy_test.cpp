@@ -35,5 +35,13 @@ TEST_F(CurrentStrategy, DoesNotApplyWithoutARead) {
   EXPECT_THAT(verdict({mark_of(Mark::begin), callback_end()}), is_not_applicable("no stream read"));
 }
 
+TEST_F(CurrentStrategy, BlamesARescanOnlyForAStreamThatKeptItsFirstStrategy) {
+  const TraceRecord with_ring =
+      with(mark_of(Mark::begin), [](auto& record) { record.ring_blocks = 8; });
+  EXPECT_EQ(verdict({with_ring, read_with(StrategyUse::missing, true)}), "violated: missing");
+  EXPECT_EQ(verdict({with_ring, read_with(StrategyUse::stale)}),
+            "violated: stale-and-not-its-first");
+}
+
 }  // namespace
 }  // namespace streamcheck

@@ -164,5 +164,20 @@ TEST_F(ErrorsSurface, DoesNotApplyIfTheCleanRunIsAlreadyWrong) {
   EXPECT_THAT(verdict(), is_not_applicable("already misses"));
 }
 
+TEST_F(ErrorsSurface, StillJudgesTheRetryAfterAFailedCheck) {
+  script.observations_after_error = {check("half-made", "")};
+  fail_on_both_sides().observations = {{{"copy"}}};
+  execution.streamified.retry->steps[0].rows = {"1"};
+  EXPECT_EQ(verdict(), "violated: after-error-half-made retry-scan");
+}
+
+TEST_F(ErrorsSurface, BlamesLookAheadOnlyForABlockThatLegacyNeverReads) {
+  fail_a_read(execution.streamified, "eio");
+  legacy.reads = {disk_read(2, 3)};
+  EXPECT_THAT(verdict(), is_excused("a read that legacy does not make"));
+  legacy.reads = {disk_read(3, 4)};
+  EXPECT_EQ(verdict(), "held");
+}
+
 }  // namespace
 }  // namespace streamcheck

@@ -65,5 +65,25 @@ TEST_F(ExpectedResult, DoesNotApplyToARunThatRanOutOfBuffers) {
   EXPECT_THAT(verdict(), is_not_applicable("out of buffers"));
 }
 
+TEST_F(ExpectedResult, ExcusesNoInternalErrorOfAUsersOperation) {
+  script.may_fail = true;
+  execution.tested.sql = "-- streamcheck: operation";
+  fail_with(legacy, "XX002", "bad page");
+  fail_with(streamified, "XX002", "bad page");
+  EXPECT_THAT(verdict(), testing::StartsWith("violated: scan-fails-bad-page"));
+  legacy = plain_execution().legacy.clean;
+  fail_with(streamified, "58P01", "could not open file \"base/5/16384.1\"");
+  EXPECT_THAT(verdict(), testing::StartsWith("violated: scan-fails-could-not-open-file"));
+  fail_with(streamified, "58P01", "could not open file \"my.csv\" for reading");
+  EXPECT_THAT(verdict(), is_excused("fails without a fault"));
+}
+
+TEST_F(ExpectedResult, GoesOnAfterAWrongStepWithThoseThatAreUnrelated) {
+  script.steps += {expect("scan-after-reversal", "", {"1"}), expect("count", "", {"1"})};
+  legacy.steps += {{{"1"}}, {{"1"}}};
+  streamified.steps = {{}, {}, {}};
+  EXPECT_EQ(verdict(), "violated: scan count");
+}
+
 }  // namespace
 }  // namespace streamcheck

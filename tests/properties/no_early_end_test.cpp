@@ -68,5 +68,27 @@ TEST_F(NoEarlyEnd, DoesNotHoldOnACatalogsStreamAloneButFailsOnOne) {
   EXPECT_EQ(verdict(trace), "violated: wrong-block");
 }
 
+TEST_F(NoEarlyEnd, AllowsInvalidBufferOnlyWhileTheConsumerHasPaused) {
+  const TraceRecord pause = mark_of(Mark::pause);
+  const TraceRecord resume = mark_of(Mark::resume);
+  EXPECT_EQ(verdict({ask(1), pause, exhausted, resume, hand_over(1)}), "held");
+  EXPECT_EQ(verdict({ask(1), pause, resume, exhausted}), "violated: early-invalid-buffer");
+  EXPECT_EQ(verdict({pause, mark_of(Mark::reset), exhausted}), "violated: early-invalid-buffer");
+}
+
+TEST_F(NoEarlyEnd, LetsAStreamStayEndedOnlyIfItWasPausedAfterItsEnd) {
+  EXPECT_EQ(verdict({callback_end(), mark_of(Mark::pause), mark_of(Mark::resume), exhausted}),
+            "held");
+  EXPECT_EQ(verdict({callback_end(), mark_of(Mark::resume), exhausted}),
+            "violated: early-invalid-buffer");
+}
+
+TEST_F(NoEarlyEnd, LetsTheConsumerTakeOnlyTheBlockThatWasNamedLast) {
+  EXPECT_EQ(
+      verdict({ask(1), ask(5), mark_of(Mark::taken, 5), hand_over(1), callback_end(), exhausted}),
+      "held");
+  EXPECT_EQ(verdict({ask(1), ask(5), mark_of(Mark::taken, 1)}), "violated: wrong-next-block");
+}
+
 }  // namespace
 }  // namespace streamcheck

@@ -56,6 +56,8 @@ TEST_F(ReadBudget, NamesTheStepAtWhichTheTwoReadersPart) {
   streamified.trace += {ask(2), hand_over(2)};
   streamified.reads = {disk_read(0, 3)};
   EXPECT_EQ(verdict(), "violated: scan");
+  streamified.reads = {disk_read(0, 4)};
+  EXPECT_EQ(verdict(), "violated: scan skipped-block-read");
 }
 
 TEST_F(ReadBudget, DoesNotApplyOnceAnEventHasHappened) {

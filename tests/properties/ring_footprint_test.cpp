@@ -50,11 +50,12 @@ TEST_F(RingFootprint, AllowsUnusedLookAheadOnlyOfAScanThatLegacyMakesWithoutARin
   expect_limit(16);
 }
 
-TEST_F(RingFootprint, TellsPinsThatFillTheRingApart) {
+TEST_F(RingFootprint, BlamesPinsOnlyForTheBlocksThatWereReadIntoAPinnedRing) {
   streamified.trace[1].pins = 7;
   EXPECT_EQ(verdict_with_cached(17), "violated: ring-bypassed");
   streamified.trace[1].pins = 8;
   EXPECT_EQ(verdict_with_cached(17), "violated: pins-fill-the-ring");
+  EXPECT_EQ(verdict_with_cached(18), "violated: ring-bypassed");
 }
 
 TEST_F(RingFootprint, FailsOnAStreamThatWasGivenNoRing) {

@@ -39,7 +39,7 @@ TEST_F(SameResult, ComparesErrorsByTheirCodeEvenWhereRowsAreIgnored) {
   fail_with(streamified, "22012", "blocks 1..2");
   EXPECT_EQ(verdict(), "violated: scan");
   fail_with(legacy, "22012", "block 1");
-  EXPECT_EQ(verdict(), "held");
+  EXPECT_THAT(verdict(), is_not_applicable("fails on both sides"));
   fail_with(legacy, "XX000", "blocks 1..2");
   EXPECT_EQ(verdict(), "violated: scan");
 }

@@ -39,7 +39,7 @@ chmod +x "$work/worker"
 
 PATH=$(dirname -- "$program"):$PATH PARALLEL_SSH="ssh -F $work/ssh_config" \
   "$spread" --hosts first,second --remote-program "$work/worker" --remote-folder "$work/remote" \
-  --out "$work/my out" -- prewarm --seed 1 --cases 400 --jobs 1 "$@" >"$work/printed" &
+  --out "$work/my out" -- prewarm --seed 1 --cases 64 --jobs 1 "$@" >"$work/printed" &
 spreading=$!
 until grep -qs '"batches":[1-9]' "$work"/remote/*/campaign-*.json; do
   kill -0 "$spreading"
@@ -50,4 +50,4 @@ wait "$spreading"
 
 cat "$work/printed"
 test "$(wc -l <"$work/workers")" = 3
-"$program" merge "$work/my out" --out "$work/my out" --json | jq -e '.cases >= 800'
+"$program" merge "$work/my out" --out "$work/my out" --json | jq -e '.cases >= 128'

@@ -5,6 +5,7 @@
 
 #include <sstream>
 
+#include "framework/engine/generate/fault_plans.h"
 #include "framework/engine/generate/generator.h"
 #include "framework/model/names.h"
 #include "targets/all.h"
@@ -18,7 +19,7 @@ const Target& target_named(const std::string& name) {
 std::vector<Case> cases_of(const Target& target, Number seed, Number batches) {
   const Generator generator(target, seed, io_methods);
   std::vector<Case> cases;
-  for (Number index = 0; index < batches; ++index) cases += generator.batch(index, 0);
+  for (Number index = 0; index < batches; ++index) cases += generator.batch(index, {});
   return cases;
 }
 
@@ -29,8 +30,14 @@ Number any_number(Number min, Number max) {
 Case any_case() {
   const Target& target = all_targets().at(any_number(0, std::ssize(all_targets()) - 1));
   const std::vector<Case> batch =
-      Generator(target, any_number(0, 1000), io_methods).batch(any_number(0, 50), 0);
-  return batch.at(any_number(0, std::ssize(batch) - 1));
+      Generator(target, any_number(0, 1000), io_methods).batch(any_number(0, 50), {});
+  Case tested = batch.at(any_number(0, std::ssize(batch) - 1));
+  Execution execution{tested, target.relations};
+  execution.streamified.clean.reads = {{.first_block = 0, .end_block = 8},
+                                       {.first_block = 8, .end_block = 9}};
+  for (const Entries& plan : aimed_plans(execution, target, any_number(0, 2), {}))
+    tested.faults += plan;
+  return tested;
 }
 
 std::string any_text_of(const std::vector<std::string>& pieces) {

@@ -5,13 +5,20 @@
 
 namespace streamcheck {
 
-Run run_example(ReusedCluster& reused, const Case& example, const Target& target, const Side& side);
+Run run_example(ReusedCluster& reused, const Case& example, const Target& target, const Side& side,
+                const RunOptions& options, const Run* earlier_run = nullptr);
+
+struct ExampleCheck {
+  Run by_reference_reader;
+  std::optional<SqlError> unsteady_error;  // one that is not the user's doing
+};
 
 // A user's SQL may fail, call now(), or change a fixture that is reused. Each would look like a bug
-// of the server's, or go unnoticed, so this throws CannotTest with the file and line.
-void require_sound_sql(ReusedCluster& reused, const Case& example, const Target& target);
+// of the server's, or go unnoticed, so this throws TargetBroken with the file and line.
+ExampleCheck check_users_example(ReusedCluster& reused, const Case& example, const Target& target,
+                                 const RunOptions& options);
 
 // Runs each of a user's events once, so that a broken one is refused even if no case comes to it.
-void try_events(ReusedCluster& reused, const Target& target);
+void try_events(ReusedCluster& reused, const Target& target, const SideChoice& choice);
 
 }  // namespace streamcheck

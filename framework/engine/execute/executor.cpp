@@ -9,8 +9,9 @@ namespace {
 // Otherwise the faulted run would only repeat the clean one.
 bool can_disrupt(const RunInput& input, const Run& clean) {
   const auto is_read = [&](const Entry& fault) {
-    return std::ranges::any_of(
-        clean.reads, [&](const faults::Read& read) { return covers(read, fault, input.target); });
+    return std::ranges::any_of(clean.reads, [&](const faults::Read& read) {
+      return covers(read, fault, input.target.relations);
+    });
   };
   const auto disrupts = [kinds = events_of(input.target)](const Entry& event) {
     return is_disruptive(*find_named(kinds, event.kind));
@@ -19,19 +20,20 @@ bool can_disrupt(const RunInput& input, const Run& clean) {
          std::ranges::any_of(input.tested.events, disrupts);
 }
 
-Outcome run_side(ReusedCluster& reused, const RunInput& input) {
-  Outcome outcome{execute_run(reused, input, RunKind::clean)};
-  if (is_inconclusive(outcome.clean) || !can_disrupt(input, outcome.clean)) return outcome;
+void add_faulted_runs(ReusedCluster& reused, const RunInput& input, Outcome& outcome) {
+  outcome.retry.reset();
   const Run& faulted = outcome.faulted.emplace(execute_run(reused, input, RunKind::faulted));
-  if (faulted.error && !is_inconclusive(faulted) && faulted.pins_left == 0) {
+  if (faulted.error && !is_inconclusive(faulted) && faulted.pins_left == 0)
     outcome.retry = execute_run(reused, input, RunKind::retry);
-  }
-  return outcome;
 }
 
-bool needs_repeat(const Outcome& outcome) {
-  return std::ranges::any_of(runs_of(outcome),
-                             [](const Run* run) { return run->loss && run->loss->needs_repeat; });
+void complete_side(ReusedCluster& reused, RunInput input, Outcome& outcome, bool has_clean_run) {
+  if (!has_clean_run) outcome.clean = execute_clean_run(reused, input);
+  if (is_inconclusive(outcome.clean) || !can_disrupt(input, outcome.clean)) return;
+  if (completed(outcome.clean)) input.earlier_run = &outcome.clean;
+  add_faulted_runs(reused, input, outcome);
+  const auto needs_repeat = [](const Run* run) { return run->loss && run->loss->needs_repeat; };
+  if (std::ranges::any_of(runs_of(outcome), needs_repeat)) add_faulted_runs(reused, input, outcome);
 }
 
 }  // namespace
@@ -55,26 +57,62 @@ Case Executor::for_legacy(Case tested) {
   return tested;
 }
 
-Execution Executor::execute_once(const Case& tested, const Target& target, const Sides& sides,
-                                 const RunOptions& options) {
-  Execution execution{tested, target.relations, target.script(tested), sides};
-  const RunOptions legacy_options{baseline_ ? default_hang_timeout : options.hang_timeout};
-  execution.legacy = run_side(legacy_cluster(), {for_legacy(tested), target, execution.script,
-                                                 legacy_side(sides), legacy_options});
-  execution.streamified = run_side(
-      tested_, {tested, target, execution.script, streamified_side(sides, tested), options});
-  return execution;
+void Executor::run_legacy(Execution& execution, const Target& target, const RunOptions& options) {
+  complete_side(legacy_cluster(),
+                {for_legacy(execution.tested),
+                 target,
+                 execution.script,
+                 legacy_side(execution.sides),
+                 {options.statement_limit}},
+                execution.legacy, execution.reuses_clean_runs);
+}
+
+void Executor::run_streamified(Execution& execution, const Target& target,
+                               const RunOptions& options) {
+  const Run& legacy = execution.legacy.clean;
+  complete_side(tested_,
+                {execution.tested, target, execution.script,
+                 streamified_side(execution.sides, execution.tested), options,
+                 legacy.loss ? nullptr : &legacy},
+                execution.streamified, execution.reuses_clean_runs);
 }
 
 std::optional<Execution> Executor::execute(const Case& tested, const Target& target,
                                            const Sides& sides, const RunOptions& options) {
+  Execution execution{tested, target.relations, target.script(tested), sides};
   try {
-    Execution execution = execute_once(tested, target, sides, options);
-    if (!needs_repeat(execution.legacy) && !needs_repeat(execution.streamified)) return execution;
-    return execute_once(tested, target, sides, options);
+    run_legacy(execution, target, options);
+    run_streamified(execution, target, options);
   } catch (const UnfitCase&) {
     return std::nullopt;
   }
+  return execution;
+}
+
+std::optional<Execution> Executor::execute_with_faults(const Case& tested, const Target& target,
+                                                       const Execution& earlier, bool faults_legacy,
+                                                       const RunOptions& options) {
+  Execution execution{.tested = tested,
+                      .relations = target.relations,
+                      .script = target.script(tested),
+                      .sides = earlier.sides,
+                      .legacy = {earlier.legacy.clean},
+                      .streamified = {earlier.streamified.clean},
+                      .reuses_clean_runs = true};
+  try {
+    if (faults_legacy || has_baseline()) run_legacy(execution, target, options);
+    run_streamified(execution, target, options);
+  } catch (const UnfitCase&) {
+    return std::nullopt;
+  }
+  return execution;
+}
+
+PhaseSeconds Executor::take_phases() {
+  PhaseSeconds phases = std::exchange(tested_.phases, {});
+  for (const auto& [phase, seconds] : std::exchange(legacy_cluster().phases, {}))
+    phases[phase] += seconds;
+  return phases;
 }
 
 }  // namespace streamcheck

@@ -15,9 +15,17 @@ class Executor {
   explicit Executor(const Servers& servers);
 
   // Gives nothing if the case cannot be set up. A hang or a kill counts only if it happens twice.
-  // `options` apply to the build under test.
   std::optional<Execution> execute(const Case& tested, const Target& target, const Sides& sides,
                                    const RunOptions& options = {});
+
+  // The same for a case that differs from `earlier` only in its faults, so that its clean runs
+  // serve.
+  std::optional<Execution> execute_with_faults(const Case& tested, const Target& target,
+                                               const Execution& earlier, bool faults_legacy,
+                                               const RunOptions& options = {});
+
+  // Where the time has gone since the last call.
+  PhaseSeconds take_phases();
 
   ReusedCluster& tested_cluster() { return tested_; }
   ReusedCluster& legacy_cluster() { return baseline_ ? *baseline_ : tested_; }
@@ -27,8 +35,8 @@ class Executor {
   Case for_legacy(Case tested);
 
  private:
-  Execution execute_once(const Case& tested, const Target& target, const Sides& sides,
-                         const RunOptions& options);
+  void run_legacy(Execution& execution, const Target& target, const RunOptions& options);
+  void run_streamified(Execution& execution, const Target& target, const RunOptions& options);
 
   ReusedCluster tested_;
   std::optional<ReusedCluster> baseline_;

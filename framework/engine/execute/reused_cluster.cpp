@@ -26,7 +26,7 @@ Settings settings_among(const Case& tested, const Parameters& parameters) {
   return settings;
 }
 
-void ReusedCluster::start_for(const Case& tested, std::chrono::milliseconds hang_timeout) {
+void ReusedCluster::start_for(const Case& tested, Seconds statement_limit) {
   Settings wanted = settings_among(tested, server_settings());
   wanted["io_method"] = tested.io_method;
   for (const Settings& more : {extra_settings, pool_settings, planner_settings, quiet_settings})
@@ -41,7 +41,8 @@ void ReusedCluster::start_for(const Case& tested, std::chrono::milliseconds hang
   }
   if (!cluster_) cluster_.emplace(server_, wanted);
   if (!sessions_) sessions_.emplace(cluster());
-  sessions_->hang_timeout = hang_timeout;
+  sessions_->limits = {statement_limit};
+  sessions_->connection(Session::under_test);
   settings_ = std::move(wanted);
 }
 
@@ -77,15 +78,25 @@ void ReusedCluster::discard() {
   fixtures_built_ = 0;
 }
 
+Result ReusedCluster::execute(const Statement& statement,
+                              const std::function<void()>& while_waiting) {
+  last_origin_ = statement.origin;
+  const LongResult long_result = statement.origin.empty() ? LongResult::kept_whole
+                                 : statement.compare == Compare::unordered
+                                     ? LongResult::digested_in_any_order
+                                     : LongResult::digested_in_order;
+  return sessions().execute(statement.session, statement.sql, while_waiting, long_result);
+}
+
 Rows ReusedCluster::require(const Statement& statement) {
-  Result result = sessions().execute(statement.session, statement.sql);
+  Result result = execute(statement);
   if (!result.error) return std::move(result.rows);
   if (is_out_of_buffers(*result.error) || result.error->sqlstate == limit_exceeded) {
     sessions().execute(statement.session, "ROLLBACK");
     throw UnfitCase();
   }
   if (!statement.origin.empty()) {
-    throw CannotTest(
+    throw TargetBroken(
         fmt::format("{}: {}", statement.origin, result.error->message),
         result.error->message.ends_with("already exists")
             ? "Only the schema public is dropped between cases, so drop anything else first."

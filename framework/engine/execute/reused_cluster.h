@@ -30,13 +30,17 @@ class ReusedCluster {
   Cluster& cluster() { return **cluster_; }
   Sessions& sessions() { return *sessions_; }
 
-  void start_for(const Case& tested, std::chrono::milliseconds hang_timeout);
+  void start_for(const Case& tested, Seconds statement_limit);
   void provide_fixture(const Script& script);
   void invalidate_fixture() { fixture_.reset(); }
   void crash_and_recover();
 
   // After a crash, or anything else that the next case must not inherit.
   void discard();
+
+  Result execute(const Statement& statement, const std::function<void()>& while_waiting = {});
+  // FILE:LINE of the statement that was sent last, if a user wrote it.
+  [[nodiscard]] const std::string& last_origin() const { return last_origin_; }
 
   // For our own statements. Throws UnfitCase if the pool is too small even for them.
   Rows require(const Statement& statement);
@@ -48,6 +52,7 @@ class ReusedCluster {
   [[nodiscard]] const std::map<CodeLocation, bool>& callbacks() const { return callbacks_; }
 
   Settings extra_settings;
+  PhaseSeconds phases;
 
  private:
   const Server& server_;
@@ -56,6 +61,7 @@ class ReusedCluster {
   std::optional<Sessions> sessions_;
   std::optional<std::string> fixture_;
   std::string first_transaction_;
+  std::string last_origin_;
   int fixtures_built_ = 0;
   std::map<CodeLocation, bool> callbacks_;
 };

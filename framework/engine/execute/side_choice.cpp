@@ -14,7 +14,7 @@ bool ended_early(const Run& run) {
 }
 
 [[noreturn]] void refuse_unreached(const Target& target) {
-  throw CannotTest(
+  throw TargetBroken(
       fmt::format("{} never reached its code path: no stream handed over a block of {}",
                   target.name, target.relations.front()),
       target.sql.empty()
@@ -22,16 +22,18 @@ bool ended_early(const Run& run) {
           : "Check with EXPLAIN that the operation reads it through a stream, or give --baseline.");
 }
 
-SideChoice sides_from(Executor& executor, const Target& target, const Case& example,
-                      const Run& own) {
+SideChoice sides_from(Executor& executor, const Target& target, const Case& example, const Run& own,
+                      const RunOptions& options) {
   ReusedCluster& reused = executor.tested_cluster();
   const bool server_streams = has_mark_on_path(own, Mark::begin, example);
   const bool server_loops = has_mark_on_path(own, Mark::visit, example);
 
   if (executor.has_baseline()) {
     if (!server_streams && !server_loops && !ended_early(own)) {
-      if (target.sql.empty()) return {.skipped = "this server does not stream it"};
-      refuse_unreached(target);
+      if (!target.sql.empty()) refuse_unreached(target);
+      const Run baseline = run_example(executor.legacy_cluster(), example, target, {}, options);
+      return {.skipped = "this server does not stream it",
+              .only_baseline_streams = has_mark_on_path(baseline, Mark::begin, example)};
     }
     const int baseline_major = executor.legacy_cluster().server().install().release.major;
     return {{LegacyBy::baseline, StreamifiedBy::server,
@@ -39,7 +41,7 @@ SideChoice sides_from(Executor& executor, const Target& target, const Case& exam
   }
   if (server_streams) return {{LegacyBy::reference, StreamifiedBy::server}};
   if (target.has_bundled_implementation) {
-    const Run bundled = run_example(reused, example, target, {.bundled = true});
+    const Run bundled = run_example(reused, example, target, {.bundled = true}, options);
     if (!has_mark_on_path(bundled, Mark::hand_over, example) && !ended_early(bundled))
       refuse_unreached(target);
     return {{LegacyBy::server, StreamifiedBy::bundled}};
@@ -49,9 +51,25 @@ SideChoice sides_from(Executor& executor, const Target& target, const Case& exam
   return {.skipped = "this server does not stream it"};
 }
 
+// In the middle of the path's own blocks if it has any, since its first may be read before it
+// begins.
+std::optional<TraceRecord> visit_for_an_event(const Run& run) {
+  std::vector<TraceRecord> visits;
+  std::ranges::copy_if(run.trace, std::back_inserter(visits), [](const TraceRecord& record) {
+    return is_visit(record) && record.relation >= 0 && !record.by_worker &&
+           record.block <= max_block_number;
+  });
+  if (visits.empty()) return {};
+  const std::int8_t path = std::ranges::min(visits, {}, &TraceRecord::relation).relation;
+  std::erase_if(visits, [&](const TraceRecord& record) { return record.relation != path; });
+  const auto is_streamed = [](const TraceRecord& record) { return record.mark == Mark::hand_over; };
+  if (std::ranges::any_of(visits, is_streamed)) std::erase_if(visits, std::not_fn(is_streamed));
+  return visits[visits.size() / 2];
+}
+
 }  // namespace
 
-SideChoice choose_sides(Executor& executor, const Target& target) {
+SideChoice choose_sides(Executor& executor, const Target& target, const RunOptions& options) {
   ReusedCluster& reused = executor.tested_cluster();
   for (const Server* server : {&reused.server(), &executor.legacy_cluster().server()}) {
     if (const auto extension = server->missing_extension(target)) {
@@ -60,9 +78,17 @@ SideChoice choose_sides(Executor& executor, const Target& target) {
     }
   }
   const Case example = example_of(target, 1);
-  if (!target.sql.empty()) require_sound_sql(reused, example, target);
-  const Run own = run_example(reused, example, target, {});
-  SideChoice choice = sides_from(executor, target, example, own);
+  std::optional<ExampleCheck> check;
+  if (!target.sql.empty()) check = check_users_example(reused, example, target, options);
+  const Run* earlier_run =
+      check && !check->by_reference_reader.loss ? &check->by_reference_reader : nullptr;
+  const Run own = run_example(reused, example, target, {}, options, earlier_run);
+  SideChoice choice = sides_from(executor, target, example, own, options);
+  if (check) choice.unsteady_error = check->unsteady_error;
+  choice.example_visit = visit_for_an_event(own);
+  choice.example_has_ring = std::ranges::any_of(own.trace, [](const TraceRecord& record) {
+    return record.relation == 0 && record.ring_blocks > 0;
+  });
   for (const RelationState& relation : own.relations) {
     choice.example_blocks =
         std::max<Number>({choice.example_blocks, relation.blocks_before, relation.blocks_after});

@@ -7,6 +7,8 @@
 namespace streamcheck {
 namespace {
 
+constexpr std::size_t max_trace_records = 2'000'000;
+
 bool compares_pages(const Script& script) {
   return script.effect == Effect::writes || script.effect == Effect::maintains;
 }
@@ -20,12 +22,15 @@ class SingleRun {
     try {
       set_up();
       run_steps();
+      end_phase("steps");
       inspect();
       observe();
+      end_phase("checks");
     } catch (const ServerLost& lost) {
       drain();
       run_.loss = lost.loss;
-    } catch (const UnfitCase&) {
+      end_phase("steps");
+    } catch (...) {
       reused_.discard();
       throw;
     }
@@ -37,14 +42,38 @@ class SingleRun {
   Control& control() { return reused_.cluster().control(); }
   faults::Plan& plan() { return reused_.cluster().plan(); }
 
+  void end_phase(const char* name) {
+    reused_.phases[name] += std::exchange(in_phase_, {}).elapsed().count();
+  }
+
+  // What an earlier run of the case has got through with is never a reason to stop this one.
+  [[nodiscard]] int room() const { return input_.earlier_run != nullptr ? 2 : 1; }
+
+  // A user's statement may rightly work for long without a block, unless an earlier run did not.
+  [[nodiscard]] StatementLimits limits_of_steps() const {
+    const Seconds limit = input_.options.statement_limit;
+    StatementLimits limits{limit};
+    limits.result_bytes *= room();
+    if (input_.earlier_run != nullptr) {
+      const Seconds earlier(input_.earlier_run->longest_step_seconds);
+      limits.in_all = std::max(limit, 3 * earlier);
+      limits.without_progress = limit / 10 + 10 * earlier;
+    } else if (input_.target.sql.empty()) {
+      limits.without_progress = limit / 4;
+    }
+    return limits;
+  }
+
   void set_up() {
     const Script& script = input_.script;
     const bool goes_on = kind_ == RunKind::retry &&
                          (script.effect == Effect::none || script.effect == Effect::maintains);
-    if (kind_ != RunKind::retry) reused_.start_for(input_.tested, input_.options.hang_timeout);
+    if (kind_ != RunKind::retry) reused_.start_for(input_.tested, input_.options.statement_limit);
+    end_phase("restarts");
     if (script.needs_sole_connection) reused_.sessions().close_second();
     if (!goes_on) reused_.provide_fixture(script);
     if (script.effect != Effect::none) reused_.invalidate_fixture();
+    end_phase("fixtures");
     watch_relations(control(), input_.tested, input_.target);
 
     // A retry finds the buffers as the failure left them, so nothing may read them first.
@@ -53,6 +82,7 @@ class SingleRun {
     for (int index = 0; index < control().relation_count; ++index) {
       run_.relations.push_back({.blocks_before = control().relations[index].blocks});
     }
+    end_phase("checks");
   }
 
   void look_before_steps() {
@@ -92,11 +122,14 @@ class SingleRun {
     arm();
     Sessions& sessions = reused_.sessions();
     Connection& backend = sessions.connection(Session::under_test);
+    const StatementLimits usual_limits = std::exchange(sessions.limits, limits_of_steps());
     for (const Statement& step : input_.script.steps) {
       statement_ = run_.steps.size();
       if (input_.options.before_step)
         input_.options.before_step(kind_, statement_, backend.backend_pid());
-      run_.steps.push_back(sessions.execute(step.session, step.sql, [this] { serve_probe(); }));
+      const Stopwatch stopwatch;
+      run_.steps.push_back(reused_.execute(step, [this] { serve_probe(); }));
+      run_.longest_step_seconds = std::max(run_.longest_step_seconds, stopwatch.elapsed().count());
       drain();
       run_.error = run_.steps.back().error;
       if (run_.error) break;
@@ -105,6 +138,7 @@ class SingleRun {
       sessions.execute(Session::under_test, run_.error ? "ROLLBACK" : "COMMIT",
                        [this] { serve_probe(); });
     }
+    sessions.limits = usual_limits;
     if (const auto error = sessions.finish_events([this] { drain(); })) {
       if (!is_out_of_buffers(*error)) refuse_event(error->message);
       sessions.close_second();
@@ -115,7 +149,7 @@ class SingleRun {
   }
 
   [[noreturn]] void refuse_event(const std::string& problem) const {
-    throw CannotTest(
+    throw TargetBroken(
         fmt::format("{}: an event failed: {}",
                     last_event_origin_.empty() ? input_.target.name : last_event_origin_, problem),
         "Correct its SQL. It runs as one transaction in a second connection, in the middle of the "
@@ -132,6 +166,14 @@ class SingleRun {
 
   void serve_probe() {
     drain();
+    if (const std::size_t limit = room() * max_trace_records; run_.trace.size() > limit) {
+      throw ServerLost(
+          {false, "runaway",
+           fmt::format(
+               "the steps ask for, read and visit blocks more often than the limit of {} times",
+               limit),
+           true});
+    }
     require_events_to_commit();
     const int requested = control().requested_event;
     if (requested == no_event || reused_.sessions().connection(Session::second).busy()) return;
@@ -186,7 +228,7 @@ class SingleRun {
     }
     for (const Statement& query :
          run_.error ? script.observations_after_error : script.observations) {
-      run_.observations.push_back(reused_.sessions().execute(query.session, query.sql));
+      run_.observations.push_back(reused_.execute(query));
     }
   }
 
@@ -199,6 +241,7 @@ class SingleRun {
   Rows rows_or_error(const std::string& sql) {
     Result result = reused_.sessions().execute(Session::under_test, sql);
     if (result.error && is_out_of_buffers(*result.error)) throw UnfitCase();
+    run_.pages_unreadable |= result.error.has_value();
     return result.error ? Rows{result.error->message} : std::move(result.rows);
   }
 
@@ -211,6 +254,7 @@ class SingleRun {
   std::string wal_start_;
   std::uint32_t reads_at_start_ = 0;
   std::size_t statement_ = 0;
+  Stopwatch in_phase_;
 };
 
 }  // namespace
@@ -225,6 +269,19 @@ void prepare_steps(ReusedCluster& reused, const RunInput& input, bool resets_cac
                        found != chosen.end() ? found->second : "DEFAULT");
   }
   reused.require({sql + fmt::format("SELECT streamcheck.prepare({})", resets_cache)});
+}
+
+Run execute_clean_run(ReusedCluster& reused, const RunInput& input) {
+  Run run = execute_run(reused, input, RunKind::clean);
+  if (run.loss && run.loss->needs_repeat) run = execute_run(reused, input, RunKind::clean);
+  if (!run.loss || !run.loss->beyond_a_limit || input.earlier_run != nullptr ||
+      input.target.sql.empty())
+    return run;
+  const std::string& origin = reused.last_origin();
+  throw TargetBroken(
+      fmt::format("{}: {}", origin.empty() ? input.target.name : origin, run.loss->detail),
+      "Make the statement or its parameters smaller. The legacy side is beyond the limit, so no "
+      "stream is to blame.");
 }
 
 Run execute_run(ReusedCluster& reused, const RunInput& input, RunKind kind) {

@@ -12,7 +12,7 @@ enum class RunKind { clean, faulted, retry };
 using StepHook = std::function<void(RunKind, std::size_t step, int backend_pid)>;
 
 struct RunOptions {
-  std::chrono::milliseconds hang_timeout = default_hang_timeout;
+  Seconds statement_limit = default_statement_limit;
   StepHook before_step;
 };
 
@@ -22,9 +22,14 @@ struct RunInput {
   const Script& script;
   Side side;
   RunOptions options;
+  // A run of the same case that came to its end, and so shows how long a step may take.
+  const Run* earlier_run = nullptr;
 };
 
-// A crash or a hang is part of the result.
+// A crash or a hang is part of the result. A machine under load also causes some, so a clean run
+// that has one of those is made again.
+Run execute_clean_run(ReusedCluster& reused, const RunInput& input);
+
 Run execute_run(ReusedCluster& reused, const RunInput& input, RunKind kind);
 
 // Applies the case's session settings, binds its relations and, if asked, sets up the cache.

@@ -65,7 +65,7 @@ Spread spread_of(std::vector<double> samples) {
 }
 
 Timing time_steps(ReusedCluster& reused, const RunInput& input, const Control::Mode& mode) {
-  reused.start_for(input.tested, input.options.hang_timeout);
+  reused.start_for(input.tested, input.options.statement_limit);
   if (input.script.needs_sole_connection) reused.sessions().close_second();
   reused.provide_fixture(input.script);
   if (input.script.effect != Effect::none) reused.invalidate_fixture();
@@ -109,7 +109,7 @@ Measurement measure(Executor& executor, const Target& target, double size, Measu
   Execution counted{tested, target.relations, script, row.sides};
   for (TimedSide& side : sides) {
     side.reused.extra_settings = {{"track_io_timing", "on"}};
-    side.input.options.hang_timeout = std::chrono::hours(1);
+    side.input.options.statement_limit = std::chrono::hours(1);
     counted.streamified.clean = counting_run(side.reused, side.input);
     side.figures.reads =
         std::ranges::count(counted.streamified.clean.reads, 0, &faults::Read::relation);

@@ -11,9 +11,7 @@ std::set<Values> addresses_read(const Execution& execution) {
   for (const faults::Read& read : execution.streamified.clean.reads) {
     for (Number block = read.first_block; block < read.end_block && !read.by_exempt_process;
          ++block) {
-      addresses.insert({{"relation", execution.relations.at(read.relation)},
-                        {"fork", faults::fork_names[static_cast<int>(read.fork)]},
-                        {"block", block}});
+      addresses.insert(address_of(read, block, execution.relations));
     }
   }
   return addresses;
@@ -46,7 +44,7 @@ Entries every_single_fault(const Execution& execution, const Target& target) {
     for (Entry fault : every_fault_at(address, section)) {
       const Number attempts = std::ranges::count_if(
           execution.streamified.clean.reads,
-          [&](const faults::Read& read) { return covers(read, fault, target); });
+          [&](const faults::Read& read) { return covers(read, fault, target.relations); });
       for (Number attempt = 1; attempt <= std::min(attempts, last_attempt); ++attempt) {
         fault.values["attempt"] = attempt;
         faults.push_back(fault);

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "framework/engine/generate/value_generator.h"
-#include "framework/model/names.h"
+#include "framework/model/cases/address.h"
 #include "framework/model/stable_hash.h"
 
 namespace streamcheck {
@@ -22,7 +22,7 @@ class CaseDraws : public ValueGenerator {
     for (const Parameter& setting : parameters) {
       if (varies(setting)) tested.settings[setting.name] = value_of(setting, {});
     }
-    if (!favours_look_ahead()) return;
+    if (!favours_look_ahead) return;
     tested.settings["temp_buffers"] = Number{100};
     for (const char* name : {"effective_io_concurrency", "maintenance_io_concurrency"}) {
       tested.settings[name] = one_of({16, 64, 1000});
@@ -32,7 +32,7 @@ class CaseDraws : public ValueGenerator {
   void fixture(Case& tested) {
     tested.fixture = values(schema_.fixture, {tested.settings});
     for (const Parameter& size : schema_.fixture) {
-      if (size.draw != Draw::relation_size || !favours_look_ahead()) continue;
+      if (size.draw != Draw::relation_size || !favours_look_ahead) continue;
       Value& blocks = tested.fixture.at(size.name);
       blocks =
           std::max({blocks, value_of(size, {tested.settings}), value_of(size, {tested.settings})});
@@ -42,9 +42,30 @@ class CaseDraws : public ValueGenerator {
   void program(Case& tested) {
     fill(tested, schema_.steps, one_in(8) ? 4 * target_.typical_steps : target_.typical_steps);
     if (is_on("cached") && !one_in(3)) fill(tested, schema_.cached, 3);
-    if (is_on("faults", 4) && !one_in(4)) fill(tested, schema_.faults, one_in(4) ? 8 : 3);
     if (is_on("events") && !one_in(3)) fill(tested, schema_.events, 2);
     tested.eager = is_on("eager") && one_in(5);
+  }
+
+  // The example, on a drawn fixture as far as the example leaves that open.
+  void opening(Case& tested) {
+    const Case example = example_of(target_, 1);
+    for (const Parameter& parameter : schema_.fixture) {
+      if (target_.example(1).fixture.contains(parameter.name) ||
+          target_.fixed_in_openings.contains(parameter.name))
+        tested.fixture[parameter.name] = example.fixture.at(parameter.name);
+    }
+    tested.steps = example.steps;
+  }
+
+  void example_with_event(Case& tested, const EventKind& event, const TraceRecord& visit) {
+    const Case example = example_of(target_, 1);
+    tested.fixture = example.fixture;
+    tested.steps = example.steps;
+    Values values = with_defaults(event.parameters, address_of(visit, target_));
+    // Enough that the relation's free space does not take it all.
+    constexpr Number growth_blocks = 30;
+    if (values.contains("blocks")) values["blocks"] = growth_blocks;
+    tested.events = {{event.name, values}};
   }
 
   void vary(Case& tested) {
@@ -61,15 +82,15 @@ class CaseDraws : public ValueGenerator {
                context_of(tested));
   }
 
+  // Limits are only reached where much look-ahead meets a large relation, which independent draws
+  // seldom bring together.
+  bool favours_look_ahead = !is_on("modest", 3);
+
  private:
   // On in all but one of `off_one_in` batches.
   [[nodiscard]] bool is_on(const std::string& feature, std::uint64_t off_one_in = 2) const {
     return fixed_number_for(feature) % off_one_in != 0;
   }
-
-  // Limits are only reached where much look-ahead meets a large relation, which independent draws
-  // seldom bring together.
-  [[nodiscard]] bool favours_look_ahead() const { return !is_on("modest", 3); }
 
   [[nodiscard]] bool varies(const Parameter& parameter) const {
     return parameter.in_every_batch || is_on(parameter.name);
@@ -109,22 +130,7 @@ class CaseDraws : public ValueGenerator {
         weighted.insert(weighted.end(), action.weight, &action);
     }
     const Action& action = weighted.empty() ? any_of(section.actions) : *any_of(weighted);
-    Entry drawn{action.name, values(action.parameters, context_of(tested))};
-    if (&section == &schema_.faults) aim(drawn, tested.faults);
-    return drawn;
-  }
-
-  // A map has few blocks, and a retry is only tested by a second fault at the place of the first.
-  void aim(Entry& fault, const Entries& earlier) {
-    if (fault.values.word("fork") != "main") {
-      fault.values["block"] = fault.values.word("fork") == "vm" ? 0 : number_between(0, 2);
-    } else if (!earlier.empty() && one_in(3)) {
-      const Values& previous = earlier.back().values;
-      fault.values["relation"] = previous.at("relation");
-      fault.values["block"] =
-          std::min(max_block_number, previous.number("block") + number_between(1, 3));
-      fault.values["attempt"] = std::min<Number>(3, previous.number("attempt") + 1);
-    }
+    return {action.name, values(action.parameters, context_of(tested))};
   }
 
   void fill(Case& tested, const Section& section, Number most) {
@@ -147,12 +153,12 @@ class CaseDraws : public ValueGenerator {
 
   const Target& target_;
   const Schema& schema_;
-  const std::array<const Section*, 4> sections_ = schema_.sections();
+  const std::array<const Section*, 3> sections_{&schema_.cached, &schema_.steps, &schema_.events};
   Number example_blocks_;
 };
 
-std::uint64_t key_of(const Target& target, Number seed, Number index) {
-  return stable_hash(fmt::format("{} {} {}", target.name, seed, index));
+std::uint64_t key_of(const std::string& name, Number seed, Number index) {
+  return stable_hash(fmt::format("{} {} {}", name, seed, index));
 }
 
 }  // namespace
@@ -165,29 +171,52 @@ Generator::Generator(const Target& target, Number seed, std::vector<std::string>
   batch_size_ = 4 * cases_per_fixture_;
 }
 
-std::vector<Case> Generator::batch(Number index, Number example_blocks) const {
-  CaseDraws draws(target_, schema_, key_of(target_, seed_, index), example_blocks);
-  Case shared{.target = target_.name, .sql = target_.sql, .seed = seed_};
-  shared.io_method = methods_[index % std::ssize(methods_)];
-  draws.settings(shared, server_settings());
+std::uint64_t Generator::server_key(Number index) const {
+  // More groups try more settings in a short run, and fewer need fewer restarts.
+  constexpr std::uint64_t groups = 5;
+  return key_of(std::to_string(stable_hash(target_.name) % groups), seed_, index);
+}
 
-  std::vector<Case> cases;
-  while (std::ssize(cases) < batch_size_) {
-    if (std::ssize(cases) % cases_per_fixture_ == 0) {
+Number Generator::openings_in(Number index, const SideChoice& choice) const {
+  if (index >= std::ssize(methods_)) return 0;
+  return std::min(batch_size_,
+                  1 + (index == 0 && choice.example_visit ? std::ssize(target_.events) : 0));
+}
+
+std::vector<Case> Generator::batch(Number index, const SideChoice& choice) const {
+  Case server{.target = target_.name, .sql = target_.sql, .seed = seed_};
+  server.io_method = methods_[index % std::ssize(methods_)];
+  CaseDraws server_draws(target_, schema_, server_key(index), 0);
+  server_draws.settings(server, server_settings());
+
+  CaseDraws draws(target_, schema_, key_of(target_.name, seed_, index), choice.example_blocks);
+  draws.favours_look_ahead = server_draws.favours_look_ahead;
+  std::vector<Case> cases(openings_in(index, choice), server);
+  for (Number place = 0; place < std::ssize(cases); ++place) {
+    if (place == 0) {
+      draws.fixture(cases[place]);
+      draws.opening(cases[place]);
+    } else {
+      draws.example_with_event(cases[place], target_.events[place - 1], *choice.example_visit);
+    }
+  }
+  Case shared = server;
+  for (Number drawn = 0; std::ssize(cases) < batch_size_; ++drawn) {
+    if (drawn % cases_per_fixture_ == 0) {
       draws.settings(shared, session_settings());
       draws.fixture(shared);
     }
     draws.program(cases.emplace_back(shared));
   }
-  // Draws favour small values, so a short run might never meet a SQL target's largest fixture.
-  if (index == 0 && !target_.sql.empty()) cases.front().fixture = example_of(target_, 1).fixture;
   return cases;
 }
 
 std::vector<Case> Generator::variations(const Case& parent, Number index,
-                                        Number example_blocks) const {
-  CaseDraws draws(target_, schema_, key_of(target_, seed_, index), example_blocks);
-  std::vector<Case> cases(batch_size_, parent);
+                                        const SideChoice& choice) const {
+  CaseDraws draws(target_, schema_, key_of(target_.name, seed_, index), choice.example_blocks);
+  Case without_faults = parent;
+  without_faults.faults.clear();
+  std::vector<Case> cases(batch_size_, without_faults);
   for (Case& child : cases) {
     for (Number changes = draws.number_between(1, 4); changes > 0; --changes) draws.vary(child);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "framework/model/cases/schema.h"
+#include "framework/model/outcomes/outcome.h"
 
 namespace streamcheck {
 
@@ -10,12 +11,19 @@ class Generator {
   Generator(const Target& target, Number seed, std::vector<std::string> methods);
 
   // The cases of one batch share a server start, and a random subset of the things that can vary.
-  // `example_blocks` stands in for the extent of a target that states none.
-  [[nodiscard]] std::vector<Case> batch(Number index, Number example_blocks) const;
+  // They have no faults, which are aimed once a case has run.
+  [[nodiscard]] std::vector<Case> batch(Number index, const SideChoice& choice) const;
+
+  // The first batch of each I/O method begins with cases that are made from the target's example,
+  // so that even a short run reaches the path and each event.
+  [[nodiscard]] Number openings_in(Number index, const SideChoice& choice) const;
+
+  // Batches with the same key have the same server settings, also those of other targets.
+  [[nodiscard]] std::uint64_t server_key(Number index) const;
 
   // Cases that differ from `parent` in a few values, and need no other server start than it does.
   [[nodiscard]] std::vector<Case> variations(const Case& parent, Number index,
-                                             Number example_blocks) const;
+                                             const SideChoice& choice) const;
 
   [[nodiscard]] Number batch_size() const { return batch_size_; }
 

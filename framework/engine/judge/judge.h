@@ -12,6 +12,15 @@ struct Judge {
 
   [[nodiscard]] Judgement of_case(const Execution& execution) const;
 
+  // For a case that could not be set up.
+  [[nodiscard]] Judgement of_unfit_case() const;
+  // For what a user's example did before any case.
+  [[nodiscard]] Judgement of_example(const Target& target, const SideChoice& choice) const;
+
+  // Those that some case of the target must let judge.
+  [[nodiscard]] std::set<std::string> properties_due(const Target& target,
+                                                     const SideChoice& choice) const;
+
   // The contract that needs no second side. `subject` stands in where the consumer is unknown.
   [[nodiscard]] Judgement of_stream(const StreamTrace& stream, const std::string& subject) const;
 

@@ -25,15 +25,19 @@ const KnownBug* KnownBugs::with_signature(const std::string& signature) const {
 }
 
 void KnownBugs::claim_failures(const Execution& execution, Judgement& judgement) const {
-  const auto bug = std::ranges::find_if(expected_, [&](const KnownBug& known) {
-    return !known.when.empty() && is_under(execution, known.when);
-  });
-  if (bug == expected_.end()) return;
-  judgement.may_have_corrupted_backend = true;
-  for (Failure failure : std::exchange(judgement.failures, {})) {
-    if (with_signature(failure.signature) == nullptr) failure.signature = bug->signatures.front();
-    if (judgement.with_signature(failure.signature) == nullptr)
-      judgement.failures.push_back(failure);
+  for (const KnownBug& bug : expected_) {
+    if (bug.when.empty()) continue;
+    const std::vector<TraceRecord> onsets = onsets_of(bug.when, execution);
+    judgement.may_have_corrupted_backend |= !onsets.empty();
+    for (Failure failure : std::exchange(judgement.failures, {})) {
+      const auto explains = [&](const TraceRecord& onset) {
+        return may_have_caused(onset, failure);
+      };
+      if (with_signature(failure.signature) == nullptr && std::ranges::any_of(onsets, explains))
+        failure.signature = bug.signatures.front();
+      if (judgement.with_signature(failure.signature) == nullptr)
+        judgement.failures.push_back(failure);
+    }
   }
 }
 

@@ -17,8 +17,7 @@ class KnownBugs {
   KnownBugs() = default;
   KnownBugs(const std::vector<SavedCase>& corpus, const Builds& builds);
 
-  // If the case is under a known bug's circumstance, gives its unexplained failures that bug's
-  // signature.
+  // Gives a known bug's signature to the failures that its circumstance may have caused.
   void claim_failures(const Execution& execution, Judgement& judgement) const;
   // Notes which of the failures are known.
   void recognise(Judgement& judgement) const;

@@ -25,9 +25,13 @@ class LogbookWriter {
     folder_.save(logbook_);
   }
 
-  void close(const Summary& summary) {
-    recorder_.update([&](Summary& kept) { kept = summary; });
-    if (!summary.interrupted) logbook_.finished_seconds = summary.seconds;
+  void close() {
+    const Summary summary = recorder_.snapshot();
+    const auto is_broken = [](const TargetTally& target) { return !target.broken.cause.empty(); };
+    const bool was_stopped =
+        summary.interrupted ||
+        std::ssize(summary.problems) > std::ranges::count_if(summary.targets, is_broken);
+    if (!was_stopped) logbook_.finished_seconds = summary.seconds;
     save();
   }
 

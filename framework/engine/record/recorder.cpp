@@ -18,13 +18,35 @@ std::filesystem::path file_name_of(const Finding& finding, const Target& target)
 
 }  // namespace
 
-void Recorder::record_sides(const Target& target, const SideChoice& choice) {
+void Recorder::record_sides(const Target& target, const SideChoice& choice,
+                            std::set<std::string> due_properties) {
   update([&](Summary& summary) {
     TargetTally& tally = tally_of(summary, target.name);
     tally.sides_chosen = true;
     tally.sides = choice.sides;
     tally.skipped = choice.skipped;
+    tally.baseline_streams |= choice.only_baseline_streams;
+    tally.due_properties = std::move(due_properties);
+    for (const EventKind& event : target.events) {
+      if (!target.sql.empty()) tally.due_events.insert(event.name);
+    }
     for (const std::string& state : target.states) tally.states.emplace(state, 0);
+  });
+}
+
+void Recorder::record_broken(const Target& target, const Problem& problem) {
+  update([&](Summary& summary) {
+    Problem& broken = tally_of(summary, target.name).broken;
+    if (!broken.cause.empty()) return;
+    broken = problem;
+    summary.problems.push_back(problem);
+  });
+}
+
+void Recorder::note_problem(const Problem& problem) {
+  update([&](Summary& summary) {
+    if (std::ranges::count(summary.problems, problem.cause, &Problem::cause) == 0)
+      summary.problems.push_back(problem);
   });
 }
 
@@ -33,21 +55,26 @@ std::vector<Finding> Recorder::record_case(const SourcedCase& sourced, const Jud
   if (sourced.from_corpus) {
     update([](Summary& summary) { ++summary.corpus_cases; });
   } else {
-    const TargetTally tally = tally_case(judged);
+    const TargetTally tally = tally_case(judged, sourced.counts_as_a_case);
     update([&](Summary& summary) { tally_of(summary, target.name) += tally; });
   }
+  return record_failures(sourced, judged.judgement, target);
+}
 
+std::vector<Finding> Recorder::record_failures(const SourcedCase& sourced,
+                                               const Judgement& judgement, const Target& target) {
   std::vector<Finding> fresh;
-  for (const Failure& failure : judged.judgement.failures) {
+  for (const Failure& failure : judgement.failures) {
     Finding finding{.target = target.name,
                     .failure = failure,
                     .smallest = sourced.tested,
                     .description = describe_case(sourced.tested, target),
-                    .known = judged.judgement.known_bug_of(failure)};
+                    .known = judgement.known_bug_of(failure)};
     finding.file =
         sourced.keeps_its_file ? sourced.saved->file : out_ / file_name_of(finding, target);
     if (!count(finding)) continue;
     if (!sourced.keeps_its_file) store(finding, target);
+    if (on_first_failure && fails_the_run(finding)) on_first_failure(finding);
     fresh.push_back(std::move(finding));
   }
   return fresh;
@@ -75,12 +102,18 @@ void Recorder::amend(const Finding& finding, const Target& target) {
   store(finding, target);
 }
 
-void Recorder::store(const Finding& finding, const Target& target) const {
+void Recorder::store(const Finding& finding, const Target& target) {
   // A campaign's logbook comes first, since a missing case file is written again from it.
   if (on_finding) on_finding();
-  std::error_code reported_by_the_write;
-  std::filesystem::create_directories(finding.file.parent_path(), reported_by_the_write);
-  write_file_atomically(finding.file, format_case({finding.smallest, finding.failure}, target));
+  const std::string text = format_case({finding.smallest, finding.failure}, target);
+  try {
+    write_output_file(finding.file, text);
+  } catch (const CannotTest& error) {
+    note_problem(error.problem);
+    update([&](Summary& summary) {
+      with_same_signature(summary.findings, finding)->unsaved_case = text;
+    });
+  }
 }
 
 bool Recorder::fails_the_run(const Finding& finding) {

@@ -16,11 +16,17 @@ class Recorder {
   Recorder(Summary start, std::filesystem::path out)
       : summary_(std::move(start)), out_(std::move(out)) {}
 
-  void record_sides(const Target& target, const SideChoice& choice);
+  void record_sides(const Target& target, const SideChoice& choice,
+                    std::set<std::string> due_properties);
+  void record_broken(const Target& target, const Problem& problem);
+  void note_problem(const Problem& problem);
 
   // Gives the findings that are the first of their signature.
   std::vector<Finding> record_case(const SourcedCase& sourced, const JudgedCase& judged,
                                    const Target& target);
+
+  std::vector<Finding> record_failures(const SourcedCase& sourced, const Judgement& judgement,
+                                       const Target& target);
 
   // Gives true for the first of its signature.
   bool count(const Finding& finding);
@@ -39,9 +45,11 @@ class Recorder {
 
   // Called in a worker's thread when a finding with a file of its own is added or amended.
   std::function<void()> on_finding;
+  // Called once for each finding that fails the run, before it is shrunk.
+  std::function<void(const Finding&)> on_first_failure;
 
  private:
-  void store(const Finding& finding, const Target& target) const;
+  void store(const Finding& finding, const Target& target);
 
   std::mutex mutex_;
   Summary summary_;

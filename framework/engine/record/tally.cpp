@@ -3,38 +3,63 @@
 #include "framework/model/outcomes/stream_states.h"
 
 namespace streamcheck {
+namespace {
 
-void count_faults(const faults::Read& read, Counts& fired) {
-  for (std::size_t kind = 0; kind < faults::kind_names.size(); ++kind) {
-    if ((read.fired_kinds & bit_of(static_cast<faults::Kind>(kind))) != 0)
-      ++fired[faults::kind_names[kind]];
+void count_what_the_case_reached(const Execution& execution, TargetTally& tally) {
+  const Run& clean = execution.streamified.clean;
+  tally.reached = reached_path(execution) ? 1 : 0;
+  tally.streamed = has_mark_on_path(clean, Mark::hand_over, execution.tested) ? 1 : 0;
+  tally.baseline_streams =
+      execution.sides.legacy_by == LegacyBy::baseline &&
+      has_mark_on_path(execution.legacy.clean, Mark::hand_over, execution.tested);
+  for (const std::string& state : clean.states) tally.states[state] = 1;
+  for (const Run* run : runs_of(execution.streamified)) {
+    for (const TraceRecord& record : run->trace) {
+      if (record.mark == Mark::event)
+        tally.events[execution.tested.events.at(record.count).kind] = 1;
+    }
   }
 }
 
-TargetTally tally_case(const JudgedCase& judged) {
-  const std::optional<Execution>& execution = judged.execution;
-  TargetTally tally{.cases = 1, .seconds = judged.seconds};
-  if (!execution) {
-    tally.excused["the fixture does not fit in the pool"] = 1;
-    return tally;
+}  // namespace
+
+void count_verdicts(const Judgement& judgement, TargetTally& tally) {
+  std::set<std::string> excuses;
+  for (const auto& [property, verdict] : judgement.verdicts) {
+    VerdictCounts& counts = tally.judged[property];
+    if (verdict.status == Verdict::not_applicable) {
+      ++counts.not_applicable;
+      ++counts.reasons[verdict.reason];
+    } else {
+      ++(verdict.status == Verdict::held ? counts.held : counts.violated);
+      for (const std::string& reason : verdict.unchecked) ++counts.unchecked[reason];
+    }
+    excuses.insert(verdict.excused.begin(), verdict.excused.end());
   }
-  const std::string& method = execution->tested.io_method;
-  tally.reached = reached_path(*execution) ? 1 : 0;
+  for (const std::string& excuse : excuses) ++tally.excused[excuse];
+}
+
+void count_faults(const faults::Read& read, Counts& fired) {
+  for (const std::string& kind : names_of_kinds(read.fired_kinds)) ++fired[kind];
+}
+
+TargetTally tally_case(const JudgedCase& judged, bool counts_as_a_case) {
+  TargetTally tally{
+      .cases = counts_as_a_case ? 1 : 0, .seconds = judged.seconds, .phases = judged.phases};
+  count_verdicts(judged.judgement, tally);
+  if (!judged.execution) return tally;
+  const Execution& execution = *judged.execution;
+  if (counts_as_a_case) count_what_the_case_reached(execution, tally);
+
+  const std::string& method = execution.tested.io_method;
   Counts& fired = tally.faults_fired[method];
-  if (const auto& faulted = execution->streamified.faulted) {
+  // A run that ran out of buffers is not judged on its faults. One that crashed is.
+  const std::optional<Run>& faulted = execution.streamified.faulted;
+  if (faulted && (faulted->loss || !is_inconclusive(*faulted))) {
     for (const faults::Read& read : faulted->reads) count_faults(read, fired);
   }
-  for (const std::string& state : execution->streamified.clean.states) tally.states[state] = 1;
-  for (const auto& [property, verdict] : judged.judgement.verdicts) {
-    for (const std::string& excuse : verdict.excused) tally.excused[excuse] = 1;
-  }
-  for (const Run* run : runs_of(execution->streamified)) {
-    for (const TraceRecord& record : run->trace) {
-      if (record.mark == Mark::event)
-        tally.events[execution->tested.events.at(record.count).kind] = 1;
-    }
-  }
-  const StreamStates states = stream_states_of(*execution);
+  tally.faulted_runs = fired.empty() ? 0 : 1;
+  const StreamStates states = stream_states_of(execution);
   for (std::size_t state = 0; state < states.size(); ++state) {
     if (states[state]) tally.stream_states[method][stream_state_names[state]] = 1;
   }

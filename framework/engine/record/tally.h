@@ -8,7 +8,9 @@ namespace streamcheck {
 
 void count_faults(const faults::Read& read, Counts& fired);
 
-// What one case adds to its target's tally.
-TargetTally tally_case(const JudgedCase& judged);
+void count_verdicts(const Judgement& judgement, TargetTally& tally);
+
+// What one case, or one further plan of faults, adds to its target's tally.
+TargetTally tally_case(const JudgedCase& judged, bool counts_as_a_case);
 
 }  // namespace streamcheck

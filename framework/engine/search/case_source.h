@@ -23,6 +23,9 @@ class Batch {
   // Of the case that it gave last, once that is recorded.
   virtual void take_result(const JudgedCase& /*judged*/) {}
 
+  // For a source that adds cases to another's.
+  [[nodiscard]] virtual bool has_time() const { return true; }
+
  private:
   const Target& target_;
 };
@@ -36,7 +39,7 @@ class CaseSource {
   virtual ~CaseSource() = default;
 
   // Gives null when there is nothing left for this worker.
-  virtual std::unique_ptr<Batch> next_batch() = 0;
+  virtual std::unique_ptr<Batch> next_batch(int worker) = 0;
   // The target cannot run here.
   virtual void drop(const Target& /*target*/) {}
 };

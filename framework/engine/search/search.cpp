@@ -11,6 +11,15 @@ void Search::run(CaseSource& source, const std::function<void()>& tick) {
   on_all_workers([&](Worker& worker) { worker.run(source); }, tick);
 }
 
+void Search::choose_sides_of(const Targets& targets) {
+  std::atomic<std::size_t> next{0};
+  const auto work = [&](Worker& worker) {
+    for (std::size_t index = next++; index < targets.size() && !stopping_; index = next++)
+      worker.sides_of(*targets[index]);
+  };
+  if (targets.size() > 1) on_all_workers(work, {});
+}
+
 void Search::shrink_all(const std::vector<Finding>& findings, const TargetLookup& target_of) {
   std::atomic<std::size_t> next{0};
   const auto work = [&](Worker& worker) {
@@ -20,15 +29,20 @@ void Search::shrink_all(const std::vector<Finding>& findings, const TargetLookup
   on_all_workers(work, {});
 }
 
-void Search::in_worker_thread(const std::function<void(Worker&)>& work) {
-  Worker worker(*this);
+void Search::stop_for(const Problem& problem) {
+  stop();
+  // What the other workers then run into has the same cause.
+  if (!has_problem_.exchange(true)) recorder_.note_problem(problem);
+}
+
+void Search::in_worker_thread(int number, const std::function<void(Worker&)>& work) {
+  Worker worker(*this, number);
   try {
     work(worker);
   } catch (const Interrupted&) {
     recorder_.update([](Summary& summary) { summary.interrupted = true; });
-  } catch (...) {
-    stop();
-    throw;
+  } catch (const std::exception& error) {
+    stop_for(problem_of(error));
   }
   const std::lock_guard lock(mutex_);
   for (const auto& [location, under_test] : worker.executor().tested_cluster().callbacks())
@@ -46,8 +60,9 @@ void Search::on_all_workers(const std::function<void(Worker&)>& work,
   };
 
   std::vector<std::future<void>> threads(options_.jobs);
-  for (auto& thread : threads)
-    thread = std::async(std::launch::async, [&] { in_worker_thread(work); });
+  for (int number = 0; number < options_.jobs; ++number)
+    threads[number] =
+        std::async(std::launch::async, [&, number] { in_worker_thread(number, work); });
   try {
     for (auto& thread : threads) {
       while (thread.wait_for(tick_interval) != std::future_status::ready) {

@@ -17,7 +17,7 @@ struct SearchOptions {
   bool fail_fast = false;
   int confirming_replays = 0;  // of each new finding's smallest case
   std::chrono::seconds shrink_time{9};
-  std::chrono::milliseconds hang_timeout = default_hang_timeout;
+  Seconds statement_limit = default_statement_limit;
 
   // Each may throw CannotTest. The first is called once for each target, before its first case.
   std::function<void(const Target&, const SideChoice&, Executor&)> on_sides_chosen;
@@ -33,13 +33,18 @@ class Search {
         options_(std::move(options)) {}
 
   // Until the source is empty. Calls `tick` in this thread a few times a second. An interruption
-  // stops the workers and is noted in the summary.
+  // or an error stops the workers and is noted in the summary.
   void run(CaseSource& source, const std::function<void()>& tick = {});
+
+  // Runs their examples now, while one server start serves them all. Otherwise each is run before
+  // its target's first case.
+  void choose_sides_of(const Targets& targets);
 
   // For findings that the recorder has, and that a killed search had no time to shrink.
   void shrink_all(const std::vector<Finding>& findings, const TargetLookup& target_of);
 
   void stop() { stopping_ = true; }
+  void stop_for(const Problem& problem);
 
   // Every stream callback that the workers have seen, and whether ever in a case's steps.
   [[nodiscard]] const std::map<CodeLocation, bool>& callbacks() const { return callbacks_; }
@@ -49,16 +54,18 @@ class Search {
   struct LazyChoice {
     std::mutex mutex;
     std::optional<SideChoice> choice;
+    bool is_broken = false;
   };
 
   void on_all_workers(const std::function<void(Worker&)>& work, const std::function<void()>& tick);
-  void in_worker_thread(const std::function<void(Worker&)>& work);
+  void in_worker_thread(int number, const std::function<void(Worker&)>& work);
 
   Servers servers_;
   Judge judge_;
   Recorder& recorder_;
   SearchOptions options_;
   std::atomic<bool> stopping_ = false;
+  std::atomic<bool> has_problem_ = false;
   std::mutex mutex_;
   std::map<const Target*, LazyChoice> choices_;
   std::map<CodeLocation, bool> callbacks_;

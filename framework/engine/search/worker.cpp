@@ -10,32 +10,48 @@ namespace streamcheck {
 namespace {
 
 // A hang that has been confirmed needs no long wait for each smaller candidate.
-constexpr std::chrono::seconds hang_timeout_while_shrinking{1};
+constexpr int hang_patience_divisor = 5;
+// The corpus already has a small case of it.
+constexpr std::chrono::seconds time_to_shrink_a_tolerated_bug{1};
+
+Problem with_values(Problem problem, const Case& tested, const Target& target) {
+  if (!tested.fixture.empty()) problem.cause += ", with " + describe_fixture(tested, target);
+  return problem;
+}
 
 }  // namespace
 
 void Search::Worker::run(CaseSource& source) {
   while (!search_.stopping_) {
-    const std::unique_ptr<Batch> batch = source.next_batch();
+    const std::unique_ptr<Batch> batch = source.next_batch(number_);
     if (!batch) return;
-    const SideChoice& choice = sides_of(batch->target());
-    if (!choice.skipped.empty()) {
-      source.drop(batch->target());
-      continue;
-    }
-    while (const std::optional<SourcedCase> sourced = batch->next_case(choice)) {
-      stop_if_interrupted();
-      if (search_.stopping_) return;
-      batch->take_result(run_case(*sourced, batch->target()));
-    }
+    if (!run_batch(*batch)) source.drop(batch->target());
   }
 }
 
-JudgedCase Search::Worker::run_case(const SourcedCase& sourced, const Target& target) {
+bool Search::Worker::run_batch(Batch& batch) {
+  const Target& target = batch.target();
+  const SideChoice* choice = sides_of(target);
+  if (choice == nullptr) return false;
+  while (const std::optional<SourcedCase> sourced = batch.next_case(*choice)) {
+    stop_if_interrupted();
+    if (search_.stopping_) break;
+    try {
+      batch.take_result(run_case(*sourced, target, choice->sides));
+    } catch (const TargetBroken& error) {
+      search_.recorder_.record_broken(target, with_values(error.problem, sourced->tested, target));
+      return false;
+    }
+  }
+  return true;
+}
+
+JudgedCase Search::Worker::run_case(const SourcedCase& sourced, const Target& target,
+                                    const Sides& sides) {
   const SearchOptions& options = search_.options_;
   Recorder& recorder = search_.recorder_;
 
-  JudgedCase judged = execute_and_judge(sourced.tested, target, options.hang_timeout);
+  JudgedCase judged = execute_and_judge(sourced, target, sides, options.statement_limit);
   const std::vector<Finding> fresh = recorder.record_case(sourced, judged, target);
   if (sourced.saved != nullptr &&
       search_.judge_.known_bugs.no_longer_reproduces(*sourced.saved, judged.judgement)) {
@@ -52,40 +68,54 @@ JudgedCase Search::Worker::run_case(const SourcedCase& sourced, const Target& ta
   return judged;
 }
 
-JudgedCase Search::Worker::execute_and_judge(const Case& tested, const Target& target,
-                                             std::chrono::milliseconds hang_timeout) {
-  const Sides sides = sides_of(target).sides;
+JudgedCase Search::Worker::execute_and_judge(const SourcedCase& sourced, const Target& target,
+                                             const Sides& sides, Seconds statement_limit) {
   const Stopwatch stopwatch;
-  JudgedCase judged{executor_.execute(tested, target, sides, {hang_timeout})};
-  if (judged.execution) judged.judgement = search_.judge_.of_case(*judged.execution);
+  executor_.take_phases();
+  JudgedCase judged{sourced.clean_runs != nullptr
+                        ? executor_.execute_with_faults(sourced.tested, target, *sourced.clean_runs,
+                                                        sourced.faults_legacy, {statement_limit})
+                        : executor_.execute(sourced.tested, target, sides, {statement_limit})};
+  const Judge& judge = search_.judge_;
+  judged.judgement = judged.execution ? judge.of_case(*judged.execution) : judge.of_unfit_case();
   // Otherwise the next case would get the blame.
   if (judged.judgement.may_have_corrupted_backend) executor_.tested_cluster().discard();
   judged.seconds = stopwatch.elapsed().count();
+  judged.phases = executor_.take_phases();
   return judged;
 }
 
 void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
-  if (!sides_of(target).skipped.empty()) return;
+  const SideChoice* choice = sides_of(target);
+  if (choice == nullptr) return;
   const SearchOptions& options = search_.options_;
   const Finding found = finding;
-  const auto fails_within = [&](std::chrono::milliseconds hang_timeout, const Case& candidate) {
-    const JudgedCase judged = execute_and_judge(candidate, target, hang_timeout);
+  const auto fails_within = [&](Seconds statement_limit, const Case& candidate) {
+    JudgedCase judged;
+    try {
+      judged = execute_and_judge({candidate}, target, choice->sides, statement_limit);
+    } catch (const TargetBroken&) {
+      return false;
+    }
     const Failure* same = judged.judgement.with_signature(found.failure.signature);
-    if (same == nullptr) return false;
+    if (same == nullptr || same->shared != found.failure.shared) return false;
     finding.failure = *same;
     finding.timeline = excerpt_of(timeline_of(*judged.execution, same));
     return true;
   };
   const bool hangs = found.failure.signature.ends_with("/hang");
   const auto still_fails = [&](const Case& candidate) {
-    return fails_within(hangs ? hang_timeout_while_shrinking : options.hang_timeout, candidate);
+    return fails_within(options.statement_limit / (hangs ? hang_patience_divisor : 1), candidate);
   };
 
+  const bool is_tolerated = found.known && !search_.recorder_.fails_the_run(found);
+  const auto time = is_tolerated ? std::min(options.shrink_time, time_to_shrink_a_tolerated_bug)
+                                 : options.shrink_time;
   finding.smallest = shrink(found.smallest, schema_of(target), still_fails,
-                            std::chrono::steady_clock::now() + options.shrink_time);
+                            std::chrono::steady_clock::now() + time);
   // Under the short wait, a case that is only slow passes for a hang.
   if (hangs && finding.smallest != found.smallest &&
-      !fails_within(options.hang_timeout, finding.smallest))
+      !fails_within(options.statement_limit, finding.smallest))
     finding = found;
   finding.description = describe_case(finding.smallest, target);
   search_.recorder_.amend(finding, target);
@@ -96,20 +126,29 @@ void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
   search_.recorder_.amend(finding, target);
 }
 
-const SideChoice& Search::Worker::sides_of(const Target& target) {
+const SideChoice* Search::Worker::sides_of(const Target& target) {
   std::unique_lock all(search_.mutex_);
   LazyChoice& lazy = search_.choices_[&target];
   all.unlock();
 
+  const SearchOptions& options = search_.options_;
+  Recorder& recorder = search_.recorder_;
   const std::lock_guard lock(lazy.mutex);
-  if (!lazy.choice) {
-    const SideChoice choice = choose_sides(executor_, target);
-    search_.recorder_.record_sides(target, choice);
-    if (const auto& listener = search_.options_.on_sides_chosen)
-      listener(target, choice, executor_);
-    lazy.choice = choice;
+  if (!lazy.choice && !lazy.is_broken) {
+    const Case example = example_of(target, 1);
+    try {
+      const SideChoice choice = choose_sides(executor_, target, {options.statement_limit});
+      recorder.record_sides(target, choice, search_.judge_.properties_due(target, choice));
+      recorder.record_failures({example}, search_.judge_.of_example(target, choice), target);
+      if (options.on_sides_chosen) options.on_sides_chosen(target, choice, executor_);
+      lazy.choice = choice;
+    } catch (const TargetBroken& error) {
+      lazy.is_broken = true;
+      recorder.record_broken(
+          target, target.sql.empty() ? error.problem : with_values(error.problem, example, target));
+    }
   }
-  return *lazy.choice;
+  return lazy.choice && lazy.choice->skipped.empty() ? &*lazy.choice : nullptr;
 }
 
 }  // namespace streamcheck

@@ -7,20 +7,25 @@ namespace streamcheck {
 // One thread of a search, with servers of its own. It takes a case through the stages.
 class Search::Worker {
  public:
-  explicit Worker(Search& search) : search_(search), executor_(search.servers_) {}
+  Worker(Search& search, int number)
+      : search_(search), number_(number), executor_(search.servers_) {}
 
   void run(CaseSource& source);
   void shrink_and_confirm(Finding finding, const Target& target);
+  // Gives null if the target is skipped or broken.
+  const SideChoice* sides_of(const Target& target);
 
   Executor& executor() { return executor_; }
 
  private:
-  const SideChoice& sides_of(const Target& target);
-  JudgedCase run_case(const SourcedCase& sourced, const Target& target);
-  JudgedCase execute_and_judge(const Case& tested, const Target& target,
-                               std::chrono::milliseconds hang_timeout);
+  // Gives false if the target cannot go on.
+  bool run_batch(Batch& batch);
+  JudgedCase run_case(const SourcedCase& sourced, const Target& target, const Sides& sides);
+  JudgedCase execute_and_judge(const SourcedCase& sourced, const Target& target, const Sides& sides,
+                               Seconds statement_limit);
 
   Search& search_;
+  int number_;
   Executor executor_;
 };
 

@@ -15,10 +15,30 @@ inline faults::Fork fork_of(const Entry& fault) {
 }
 
 // Does the read include the block that the fault is addressed to?
-inline bool covers(const faults::Read& read, const Entry& fault, const Target& target) {
+inline bool covers(const faults::Read& read, const Entry& fault,
+                   const std::vector<std::string>& relations) {
   const Number block = fault.values.number("block");
-  return read.relation == relation_index(target, fault.values.word("relation")) &&
-         read.fork == fork_of(fault) && block >= read.first_block && block < read.end_block;
+  return block >= read.first_block && block < read.end_block && read.fork == fork_of(fault) &&
+         read.relation == position_of(relations, fault.values.word("relation"));
+}
+
+inline Values address_of(const faults::Read& read, Number block,
+                         const std::vector<std::string>& relations) {
+  return {{"relation", relations.at(read.relation)},
+          {"fork", faults::fork_names.at(static_cast<int>(read.fork))},
+          {"block", block}};
+}
+
+// For an event that happens at this visit.
+inline Values address_of(const TraceRecord& visit, const Target& target) {
+  return {{"relation", target.relations.at(visit.relation)},
+          {"block", Number{visit.block}},
+          {"attempt", Number{1}}};
+}
+
+// A correct server hides any other.
+inline bool may_fail_a_read(const Entry& fault) {
+  return fault.kind == "short-read" ? fault.values.flag("mid_block") : fault.kind != "delay";
 }
 
 }  // namespace streamcheck

@@ -22,4 +22,7 @@ std::string format_case(const SavedCase& saved, const Target& target);
 // One line for people: what in the case is not at its simplest.
 std::string describe_case(const Case& tested, const Target& target);
 
+// Every value of its fixture.
+std::string describe_fixture(const Case& tested, const Target& target);
+
 }  // namespace streamcheck

@@ -187,18 +187,31 @@ Case read_header(const toml::table& root) {
   return tested;
 }
 
-// toml++ recurses once for each part of a dotted key, and sets no limit.
-void refuse_endless_keys(const std::string& text, const std::filesystem::path& file) {
-  constexpr int max_dots = 10'000;
-  int line = 1;
+// Gives where the string or comment that starts here ends.
+std::size_t end_of_text_at(std::string_view text, std::size_t start) {
+  if (text[start] == '#') return std::min(text.find('\n', start), text.size());
+  const std::string triple(3, text[start]);
+  const std::string_view quote = text.substr(start, text.substr(start).starts_with(triple) ? 3 : 1);
+  std::size_t at = start + quote.size();
+  while (at < text.size() && !text.substr(at).starts_with(quote))
+    at += text[at] == '\\' && quote.front() == '"' ? 2 : 1;
+  // Up to two quotes before the closing three are part of the string.
+  if (quote.size() == 3) return std::min(text.find_first_not_of(quote.front(), at), text.size());
+  return std::min(at + 1, text.size());
+}
+
+// toml++ recurses once for each part of a dotted key, and sets no limit. No value of ours has a dot
+// outside a string.
+void refuse_endless_keys(std::string_view text, const std::filesystem::path& file) {
+  constexpr int max_dots = 1000;
   int dots = 0;
-  for (const char character : text) {
-    if (character == '\n') ++line;
-    if (character == '\n' || character == ',') dots = 0;
-    if (character != '.' || ++dots <= max_dots) continue;
-    throw CannotTest(
-        fmt::format("{}:{}: a key has more than {} parts", file.string(), line, max_dots),
-        "Check that it is the right file.");
+  for (std::size_t at = 0; at < text.size();) {
+    if (text[at] == '.' && ++dots > max_dots) {
+      throw CannotTest(fmt::format("{}:{}: the file's keys have more than {} dots", file.string(),
+                                   1 + std::ranges::count(text.substr(0, at), '\n'), max_dots),
+                       "Check that it is the right file.");
+    }
+    at = text[at] == '#' || text[at] == '"' || text[at] == '\'' ? end_of_text_at(text, at) : at + 1;
   }
 }
 

@@ -112,6 +112,10 @@ std::string format_case(const SavedCase& saved, const Target& target) {
   return saved.known ? text + format_known(*saved.known) : text;
 }
 
+std::string describe_fixture(const Case& tested, const Target& target) {
+  return fmt::format("{}", fmt::join(assignments(tested.fixture, target.fixture, true), ", "));
+}
+
 std::string describe_case(const Case& tested, const Target& target) {
   constexpr std::size_t max_entry_length = 90;
   constexpr std::size_t max_length = 400;

@@ -70,6 +70,9 @@ struct Script {
   std::string states_query;
   std::function<Rows(const Run&)> states_of;
 
+  // Why a part of the usual expectation is left out of this case, if one is.
+  std::string unchecked;
+
   bool crashes_before_observing = false;
   bool may_fail = false;  // an error is a result like any other, if both sides agree on it
   bool consumer_holds_pins = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -52,7 +53,8 @@ struct Target {
   Parameters fixture;
   std::vector<Action> steps;
   int typical_steps = 8;
-  int share_of_time = 1;  // more for a target whose cases vary much more
+  bool some_cases_have_a_ring = false;  // although the example has none
+  int share_of_time = 1;                // more for a target whose cases vary much more
   std::vector<EventKind> events;
 
   // Roughly where the first relation's blocks are, so that faults and events land on them.
@@ -64,6 +66,9 @@ struct Target {
 
   // A fixture and steps that certainly reach the path. `scale` 1 is a few dozen blocks.
   std::function<Case(Number scale)> example;
+
+  // Parameters that keep the example's value in the first cases, which get many plans of faults.
+  std::set<std::string> fixed_in_openings;
 
   std::vector<std::string> callbacks;  // the server's stream callbacks that it covers
   std::vector<std::string> states;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "framework/model/cases/address.h"
+
 namespace streamcheck {
 
 std::vector<const Run*> runs_of(const Outcome& outcome) {
@@ -67,11 +69,32 @@ bool reached_path(const Execution& execution) {
           has_mark_on_path(run, Mark::visit, execution.tested));
 }
 
+bool legacy_gets_past_the_faults(const Execution& execution) {
+  const Outcome& legacy = execution.legacy;
+  if (legacy.faulted) return completed(*legacy.faulted);
+  const auto is_met = [&](const Entry& fault) {
+    return may_fail_a_read(fault) &&
+           std::ranges::any_of(legacy.clean.reads, [&](const faults::Read& read) {
+             return covers(read, fault, execution.relations);
+           });
+  };
+  return completed(legacy.clean) && std::ranges::none_of(execution.tested.faults, is_met);
+}
+
 bool corrupted_a_map(const Run& run) {
   return std::ranges::any_of(run.reads, [](const faults::Read& read) {
     return read.fork != faults::Fork::main &&
            (read.fired_kinds & bit_of(faults::Kind::corrupt)) != 0;
   });
+}
+
+std::set<std::string> names_of_kinds(std::uint8_t kinds) {
+  std::set<std::string> names;
+  for (std::size_t kind = 0; kind < faults::kind_names.size(); ++kind) {
+    if ((kinds & bit_of(static_cast<faults::Kind>(kind))) != 0)
+      names.insert(faults::kind_names[kind]);
+  }
+  return names;
 }
 
 std::uint8_t fired_kinds(const Run& run) {

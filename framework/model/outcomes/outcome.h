@@ -15,6 +15,7 @@ namespace streamcheck {
 struct Result {
   Rows rows;  // with an error, those that came before it
   std::optional<SqlError> error;
+  bool is_digest = false;  // one row stands for all, which may come in any order
 };
 
 // The server crashed or stopped answering.
@@ -22,6 +23,7 @@ struct Loss {
   bool needs_repeat = false;  // a hang or a SIGKILL, which a machine under load also causes
   std::string title;          // stable: no process ids, addresses or line numbers
   std::string detail;
+  bool beyond_a_limit = false;  // of time or size, while it was still at work
 };
 
 struct RelationState {
@@ -47,16 +49,22 @@ struct Run {
   Pool local_pool{};
   int pins_left = 0;
 
+  double longest_step_seconds = 0;
+
   bool raced = false;  // an event happened whose result look-ahead may rightly change
   bool event_ran_out_of_buffers = false;  // the second backend found no free buffer
 
   Rows pages_before;
   Rows pages_after;
   Rows wal_blocks;
-  Rows survey;  // empty in a retry that goes on from a half-done change
+  bool pages_unreadable = false;  // then one of those three has the error in place of its rows
+  Rows survey;                    // empty in a retry that goes on from a half-done change
   Rows must_visit;
   Rows states;
 };
+
+// Where the time went: "restarts", "fixtures", "steps" and "checks".
+using PhaseSeconds = std::map<std::string, double>;
 
 struct Outcome {
   Run clean;
@@ -83,8 +91,14 @@ struct Sides {
 // What running a target's example has shown about it on these installs.
 struct SideChoice {
   Sides sides;
-  std::string skipped;        // why the target cannot run here
-  Number example_blocks = 0;  // in the largest relation of its example
+  std::string skipped;  // why the target cannot run here
+  bool only_baseline_streams = false;
+
+  Number example_blocks = 0;                 // in the largest relation of its example
+  std::optional<TraceRecord> example_visit;  // one early in the example, for an event to happen at
+  bool example_has_ring = false;
+  // Raised in one run of a user's example and not in another, through no fault of the user's.
+  std::optional<SqlError> unsteady_error;
 };
 
 // A case, and what both sides did with it: all that a property may look at.
@@ -95,6 +109,7 @@ struct Execution {
   Sides sides;
   Outcome legacy;
   Outcome streamified;
+  bool reuses_clean_runs = false;  // of an earlier execution, which was judged on them
 };
 
 std::vector<const Run*> runs_of(const Outcome& outcome);
@@ -119,11 +134,15 @@ bool is_visit(const TraceRecord& record);
 std::set<Number> visited_blocks(const Run& run, std::optional<std::size_t> step = {});
 bool has_mark(const Run& run, Mark mark);
 std::uint8_t fired_kinds(const Run& run);
+std::set<std::string> names_of_kinds(std::uint8_t kinds);
 
 // On the relation that the path reads: a built-in target's first, or any that a user's names.
 bool has_mark_on_path(const Run& run, Mark mark, const Case& tested);
 // Did a stream hand over a block of that relation or, against a baseline, a loop visit one?
 bool reached_path(const Execution& execution);
+
+// As its faulted run shows. Without one: if it never reads a block whose fault made a read fail.
+bool legacy_gets_past_the_faults(const Execution& execution);
 
 // The server zeroes such a page by design, so the maps are no longer what they were.
 bool corrupted_a_map(const Run& run);

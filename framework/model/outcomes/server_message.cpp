@@ -11,6 +11,13 @@ bool is_out_of_buffers(const SqlError& error) {
          error.message.ends_with("no empty local buffer available");
 }
 
+bool is_internal_error(const SqlError& error) {
+  // An error about a file has the SQLSTATE of whatever errno was.
+  const auto names = [&](const char* folder) { return error.message.find(folder) != std::string::npos; };
+  return (error.sqlstate.starts_with("XX") && !is_out_of_buffers(error)) ||
+         std::ranges::any_of(std::array{"file \"base/", "file \"global/", "file \"pg_tblspc/"}, names);
+}
+
 bool is_leak_warning(const std::string& warning) {
   constexpr std::array signs{"resource was not closed",
                              "buffer refcount leak",

@@ -55,6 +55,7 @@ bool retried_a_short_read(const Run& run) {
 StreamStates stream_states_of(const Execution& execution) {
   StreamStates states;
   for (const Run* run : runs_of(execution.streamified)) {
+    if (execution.reuses_clean_runs && run == &execution.streamified.clean) continue;
     for (const StreamTrace& stream : streams_of(*run)) {
       if (stream.front().simulated || stream.front().relation == faults::no_relation) continue;
       note_stream(states, stream, longest_queue(execution.tested, stream.front(), *run));
@@ -62,10 +63,8 @@ StreamStates stream_states_of(const Execution& execution) {
   }
   if (const auto& faulted = execution.streamified.faulted) {
     note(states, StreamState::retry_after_short_read, retried_a_short_read(*faulted));
-    const Run& legacy =
-        execution.legacy.faulted ? *execution.legacy.faulted : execution.legacy.clean;
     note(states, StreamState::error_in_look_ahead,
-         faulted->error && fired_kinds(*faulted) != 0 && completed(legacy));
+         faulted->error && fired_kinds(*faulted) != 0 && legacy_gets_past_the_faults(execution));
   }
   return states;
 }

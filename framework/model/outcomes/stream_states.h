@@ -36,7 +36,7 @@ inline constexpr std::array stream_state_names{"fast-path-entered",
 
 using StreamStates = std::bitset<stream_state_names.size()>;
 
-// Of the streamified side, in all its runs.
+// Of the streamified side, in all the runs that were made for this execution.
 StreamStates stream_states_of(const Execution& execution);
 
 }  // namespace streamcheck

@@ -17,8 +17,10 @@ inline constexpr int max_cached_ranges = 16;
 inline constexpr int max_callbacks = 128;
 inline constexpr int no_event = -1;
 
-// Switched on like a mutant: a fix proposed upstream, which shows that current-strategy can pass.
+// Switched on like a mutant: changes proposed upstream, which show that current-strategy and
+// clean-reset accept a correct patch.
 inline constexpr const char* recreate_stream_fix = "fix/recreate-stream-on-rescan";
+inline constexpr const char* abandon_reads_fix = "fix/abandon-reads-on-reset";
 
 // Who answers read_stream_next_buffer().
 enum class Reader : std::uint8_t {
@@ -71,6 +73,12 @@ struct StatementText {
   std::array<char, 1018> text;
 };
 
+// What the backend under test reports that it waits for. The values are PostgreSQL's.
+struct WaitReport {
+  std::uint32_t event;
+  std::uint32_t io_completion_event;  // for a read that another process is to finish
+};
+
 struct Control {
   // Outside a case's steps all of this is zero, so that fixtures and checks are read the legacy
   // way and never depend on the code under test.
@@ -84,6 +92,7 @@ struct Control {
 
   std::int32_t second_backend_pid;
   std::int32_t wake_fd;
+  WaitReport wait;
 
   int relation_count;
   std::array<WatchedRelation, faults::max_relations> relations;

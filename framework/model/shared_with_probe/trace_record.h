@@ -21,10 +21,12 @@ enum class Mark : std::uint8_t {
   event,    // event number `count` happened
   cut,      // an event made next-buffer return InvalidBuffer in place of `block`
   abandon,  // under `exec` only: the stream's memory was freed without an end, as after an error
+  pause,
+  taken,  // the consumer took `block`, which the callback had named, with read_stream_next_block()
 };
-inline constexpr std::array mark_names{"begin",     "ask",   "read",   "hand-over",
-                                       "exhausted", "reset", "resume", "end",
-                                       "visit",     "event", "cut",    "abandon"};
+inline constexpr std::array mark_names{"begin", "ask",     "read",  "hand-over", "exhausted",
+                                       "reset", "resume",  "end",   "visit",     "event",
+                                       "cut",   "abandon", "pause", "taken"};
 
 // The code that owns a stream and decides its strategy, where the probe can tell.
 enum class Consumer : std::uint8_t { unknown, heap_scan, sample_scan, vacuum };
@@ -57,7 +59,7 @@ struct TraceRecord {
   std::uint32_t data_hash;     // ask, hand_over: of the per-buffer data
   std::uint32_t reads_before;  // how many reads had been logged, to merge the two logs
   std::int32_t pins;           // that the stream holds afterwards
-  std::int16_t ios;            // started and not waited for; for reset and end, those left
+  std::int16_t ios;            // started and not waited for; for reset and end, those still claimed
   std::int16_t ios_before;     // reset, end
   std::int16_t count;          // read: blocks granted
   std::int16_t requested;      // read: blocks asked for

@@ -84,6 +84,8 @@ Summary combined(const std::vector<Logbook>& logbooks) {
     add_missing(total.uncovered_streams, part.uncovered_streams);
     add_missing(total.no_longer_reproduced, part.no_longer_reproduced);
     add_missing(total.notes, part.notes);
+    total.faults_left_out_under_io_uring.insert(part.faults_left_out_under_io_uring.begin(),
+                                                part.faults_left_out_under_io_uring.end());
     for (const TargetTally& tally : part.targets) add_tally(total, tally);
     for (const Finding& finding : part.findings) add_finding(total.findings, finding);
     total.histories += part.histories;

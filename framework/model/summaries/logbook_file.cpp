@@ -17,6 +17,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(LegacyBy, {{LegacyBy::reference, "reference"},
 NLOHMANN_JSON_SERIALIZE_ENUM(StreamifiedBy, {{StreamifiedBy::server, "server"},
                                              {StreamifiedBy::bundled, "bundled"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sides, legacy_by, streamified_by, majors_differ)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Problem, cause, remedy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VerdictCounts, held, violated, not_applicable, reasons,
+                                   unchecked)
 
 // Calls `visit` with each key and its member.
 template <typename Tally, typename Visit>
@@ -36,12 +39,32 @@ void for_each_stored(Tally& tally, Visit visit) {
   visit("signatures", tally.signatures);
 }
 
+// The same for the keys that a logbook may lack.
+template <typename Tally, typename Visit>
+void for_each_optional(Tally& tally, Visit visit) {
+  visit("faulted_runs", tally.faulted_runs);
+  visit("baseline_streams", tally.baseline_streams);
+  visit("judged", tally.judged);
+  visit("due_properties", tally.due_properties);
+  visit("due_events", tally.due_events);
+  visit("broken", tally.broken);
+  visit("phases", tally.phases);
+}
+
 void to_json(StoredJson& json, const TargetTally& tally) {
   for_each_stored(tally, [&](const char* key, const auto& member) { json[key] = member; });
+  for_each_optional(tally, [&]<typename Member>(const char* key, const Member& member) {
+    if (StoredJson stored = member; stored != StoredJson(Member{})) json[key] = stored;
+  });
+  if (tally.streamed != tally.reached) json["streamed"] = tally.streamed;
 }
 
 void from_json(const StoredJson& json, TargetTally& tally) {
   for_each_stored(tally, [&](const char* key, auto& member) { json.at(key).get_to(member); });
+  for_each_optional(tally, [&](const char* key, auto& member) {
+    if (json.contains(key)) json.at(key).get_to(member);
+  });
+  tally.streamed = json.value("streamed", tally.reached);
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, seconds, cases, states)
@@ -54,23 +77,26 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Summary, server, baseline, install_arguments,
 namespace {
 
 StoredJson json_of(const Finding& finding, const TargetLookup& target_of) {
-  return {{"case", format_case({finding.smallest, finding.failure, finding.known},
-                               target_of(finding.smallest))},
-          {"file", finding.file.filename().string()},
-          {"count", finding.count},
-          {"replays", finding.replays},
-          {"replays_failed", finding.replays_failed},
-          {"timeline", finding.timeline}};
+  StoredJson json{{"case", format_case({finding.smallest, finding.failure, finding.known},
+                                       target_of(finding.smallest))},
+                  {"file", finding.file.filename().string()},
+                  {"count", finding.count},
+                  {"replays", finding.replays},
+                  {"replays_failed", finding.replays_failed},
+                  {"timeline", finding.timeline}};
+  if (finding.failure.shared) json["shared"] = true;
+  return json;
 }
 
 Finding finding_from(const StoredJson& json, const std::filesystem::path& file,
                      const TargetLookup& target_of) {
-  const SavedCase saved = parse_case(json.at("case"), file, target_of);
+  SavedCase saved = parse_case(json.at("case"), file, target_of);
   const std::filesystem::path name = json.at("file").get<std::string>();
   if (!saved.failure || name != name.filename() || name.extension() != ".toml") {
     throw CannotTest(file.string() + ": a finding is damaged",
                      "Restore the file, or move it away.");
   }
+  saved.failure->shared = json.value("shared", false);
   return {.target = saved.tested.target,
           .failure = *saved.failure,
           .smallest = saved.tested,
@@ -96,6 +122,8 @@ Logbook logbook_from(const StoredJson& json, const std::filesystem::path& file,
     throw CannotTest(file.string() + ": `command` is damaged",
                      "Restore the file, or move it away.");
   }
+  logbook.summary.faults_left_out_under_io_uring =
+      json.value("left_out_under_io_uring", std::set<std::string>{});
   for (const StoredJson& finding : json.at("findings"))
     logbook.summary.findings.push_back(finding_from(finding, file, target_of));
   for (const auto& [target, stored] : json.at("positions").items()) {
@@ -118,6 +146,8 @@ std::string format_logbook(const Logbook& logbook, const TargetLookup& target_of
       {"build", logbook.build},           {"finished_seconds", logbook.finished_seconds},
       {"summary", logbook.summary},       {"findings", StoredJson::array()},
       {"positions", StoredJson::object()}};
+  if (const auto& kinds = logbook.summary.faults_left_out_under_io_uring; !kinds.empty())
+    json["left_out_under_io_uring"] = kinds;
   for (const Finding& finding : logbook.summary.findings)
     json["findings"].push_back(json_of(finding, target_of));
   for (const auto& [target, position] : logbook.positions) {

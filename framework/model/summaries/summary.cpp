@@ -21,6 +21,21 @@ TargetTally& TargetTally::operator+=(const TargetTally& more) {
   add(states, more.states);
   add(excused, more.excused);
   signatures.insert(more.signatures.begin(), more.signatures.end());
+  faulted_runs += more.faulted_runs;
+  streamed += more.streamed;
+  baseline_streams |= more.baseline_streams;
+  for (const auto& [property, counts] : more.judged) {
+    VerdictCounts& sum = judged[property];
+    sum.held += counts.held;
+    sum.violated += counts.violated;
+    sum.not_applicable += counts.not_applicable;
+    add(sum.reasons, counts.reasons);
+    add(sum.unchecked, counts.unchecked);
+  }
+  due_properties.insert(more.due_properties.begin(), more.due_properties.end());
+  due_events.insert(more.due_events.begin(), more.due_events.end());
+  if (broken.cause.empty()) broken = more.broken;
+  for (const auto& [phase, spent] : more.phases) phases[phase] += spent;
   return *this;
 }
 

@@ -7,12 +7,22 @@
 #include <string>
 #include <vector>
 
+#include "framework/model/errors.h"
 #include "framework/model/outcomes/outcome.h"
 #include "framework/model/verdicts/finding.h"
 
 namespace streamcheck {
 
 using Counts = std::map<std::string, Number>;
+
+// One property's verdicts, on cases and on their further plans of faults.
+struct VerdictCounts {
+  Number held = 0;
+  Number violated = 0;
+  Number not_applicable = 0;
+  Counts reasons;    // for not_applicable
+  Counts unchecked;  // reasons for which only a part of it held or was violated
+};
 
 struct TargetTally {
   std::string name;
@@ -29,6 +39,15 @@ struct TargetTally {
   Counts excused;
   std::set<std::string> signatures;
 
+  Number faulted_runs = 0;  // of the streamified side, in which a fault changed a read
+  Number streamed = 0;      // cases in which a stream read for the path
+  bool baseline_streams = false;
+  std::map<std::string, VerdictCounts> judged;  // by property
+  std::set<std::string> due_properties;         // each must get to judge
+  std::set<std::string> due_events;             // each must happen
+  Problem broken;                               // why it had to be given up, if it was
+  PhaseSeconds phases;
+
   TargetTally& operator+=(const TargetTally& more);
 };
 
@@ -39,6 +58,18 @@ struct Sample {
   Number states = 0;  // distinct combinations of target, I/O method and stream state
 };
 using History = std::vector<Sample>;
+
+// Something that should have been tried, and was not.
+struct Gap {
+  std::string target;
+  std::string what;
+  std::string cause;  // the same for all gaps that one remedy closes
+  std::string remedy;
+  bool needs_more_cases = false;
+};
+
+// Decides what a command should have tried.
+enum class CaseOrigin { generated, saved, users_command };
 
 struct Summary {
   std::string server;
@@ -57,6 +88,10 @@ struct Summary {
   std::optional<int> command_status;  // under `exec`
   bool strict = false;
   bool interrupted = false;
+  CaseOrigin origin = CaseOrigin::generated;
+  std::set<std::string> faults_left_out_under_io_uring;  // for the kernel's sake
+  std::vector<Gap> other_gaps;                           // than those that follow from the tallies
+  std::vector<Problem> problems;  // that kept it from testing or writing something
 
   [[nodiscard]] Number cases() const {
     Number total = 0;
@@ -64,7 +99,9 @@ struct Summary {
     return total;
   }
 
-  [[nodiscard]] bool fails(const Finding& finding) const { return strict || !finding.known; }
+  [[nodiscard]] bool fails(const Finding& finding) const {
+    return finding.known ? strict : !finding.failure.shared;
+  }
 
   [[nodiscard]] bool failed() const {
     return std::ranges::any_of(findings, [&](const Finding& finding) { return fails(finding); });

@@ -13,7 +13,9 @@ bool KnownBug::affects(Release release) const {
 
 Finding* with_same_signature(std::vector<Finding>& findings, const Finding& finding) {
   for (Finding& other : findings) {
-    if (other.failure.signature == finding.failure.signature) return &other;
+    if (other.failure.signature == finding.failure.signature &&
+        other.failure.shared == finding.failure.shared)
+      return &other;
   }
   return nullptr;
 }

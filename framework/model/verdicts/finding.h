@@ -20,6 +20,8 @@ struct Failure {
   std::size_t step = 0;  // of the script, where the property can tell; not saved
 
   std::optional<TraceRecord> breach;  // of the stream contract, if it is one; not saved
+  std::string wrong_value;            // not saved
+  bool shared = false;                // the baseline has it too
 };
 
 struct KnownBug {
@@ -30,7 +32,7 @@ struct KnownBug {
   bool open_elsewhere = false;    // unless this is set
   bool needs_baseline = false;    // a difference between releases, which no single build shows
   bool needs_assertions = false;
-  std::string when;  // a circumstance, under which any failure gets the first signature
+  std::string when;  // a circumstance, whose failures get the first signature
 
   [[nodiscard]] bool affects(Release release) const;
   bool operator==(const KnownBug&) const = default;
@@ -54,11 +56,12 @@ struct Finding {
   Number count = 1;
   int replays = 0;
   int replays_failed = 0;
-  Timeline timeline;      // an excerpt, in campaigns
-  std::string statement;  // that caused it, under `exec`
+  Timeline timeline;         // an excerpt, in campaigns
+  std::string statement;     // that caused it, under `exec`
+  std::string unsaved_case;  // the text of its file, if that could not be written
 };
 
-// Gives null if there is none.
+// A shared failure is kept apart from the same one that is not. Gives null if there is none.
 Finding* with_same_signature(std::vector<Finding>& findings, const Finding& finding);
 
 }  // namespace streamcheck

@@ -28,6 +28,7 @@ struct JudgedCase {
   std::optional<Execution> execution;  // nothing if the case could not be set up
   Judgement judgement;
   double seconds = 0;
+  PhaseSeconds phases;
 };
 
 }  // namespace streamcheck

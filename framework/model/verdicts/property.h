@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "framework/model/cases/target.h"
 #include "framework/model/outcomes/outcome.h"
 #include "framework/model/verdicts/verdict.h"
 
@@ -17,6 +18,11 @@ struct Property {
   // trace, and a run's loss and warnings.
   Verdict (*judge_stream)(const StreamTrace&) = nullptr;
   Verdict (*judge_health)(const Run&) = nullptr;
+
+  // Then it has nothing to add when only the faults of a case change.
+  bool judges_clean_runs_only = false;
+  // Must some case of this target let it judge? Without this function, for every target.
+  bool (*is_due)(const Target&, const SideChoice&) = nullptr;
 };
 
 using Properties = std::vector<Property>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "framework/model/outcomes/outcome.h"
 #include "framework/model/verdicts/finding.h"
 
 namespace streamcheck {
@@ -10,6 +11,12 @@ struct SourcedCase {
   const SavedCase* saved = nullptr;  // null for a generated one
   bool from_corpus = false;          // then it is in no target's tally
   bool keeps_its_file = false;       // its findings point there, and are neither saved nor shrunk
+  Number least_plans = 0;            // of faults, whatever they cost
+
+  // Of a case that differs from an earlier one only in its faults.
+  const Execution* clean_runs = nullptr;
+  bool faults_legacy = true;
+  bool counts_as_a_case = true;
 };
 
 }  // namespace streamcheck

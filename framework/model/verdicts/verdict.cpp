@@ -18,6 +18,7 @@ Verdict& Verdict::operator+=(const Verdict& part) {
   if (status != not_applicable) reason.clear();
   violations += part.violations;
   excused.insert(part.excused.begin(), part.excused.end());
+  unchecked.insert(part.unchecked.begin(), part.unchecked.end());
   return *this;
 }
 
@@ -38,7 +39,11 @@ Verdict not_applicable(std::string reason) {
 }
 
 Verdict excused(const std::string& difference) {
-  return {.reason = difference, .excused = {difference}};
+  return {.reason = difference, .excused = {difference}, .unchecked = {difference}};
+}
+
+Verdict unchecked(const std::string& reason) {
+  return {.reason = reason, .unchecked = {reason}};
 }
 
 }  // namespace streamcheck

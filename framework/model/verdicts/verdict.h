@@ -17,6 +17,7 @@ struct Violation {
   std::string subject;
   std::size_t step = 0;
   std::optional<TraceRecord> breach;
+  std::string wrong_value;  // tells two wrong results of one statement apart
 };
 
 // A breach of the stream contract, seen at this record.
@@ -29,7 +30,8 @@ struct Verdict {
   Status status = not_applicable;
   std::string reason;  // why it is not applicable
   std::vector<Violation> violations;
-  std::set<std::string> excused;  // differences that are not findings
+  std::set<std::string> excused;    // differences that are not findings
+  std::set<std::string> unchecked;  // why a part of the property was not judged
 
   Verdict& operator+=(const Verdict& part);
 };
@@ -38,7 +40,9 @@ Verdict held();
 Verdict violated(Violation violation);
 Verdict held_unless(const std::optional<Violation>& violation);
 Verdict not_applicable(std::string reason);
-// Not applicable, because of a difference that the report counts.
+// These two are for a part that cannot be judged, which is counted even if the rest holds. The
+// second is also shown as a difference that is no finding.
+Verdict unchecked(const std::string& reason);
 Verdict excused(const std::string& difference);
 
 }  // namespace streamcheck

@@ -1,8 +1,14 @@
 #include "framework/probe/simulate/simulated_reader.h"
 
 #include "framework/probe/driver_link.h"
+#include "framework/probe/versions.h"
 #include "framework/probe/watch/direct_reads.h"
 #include "framework/probe/watch/strategies.h"
+
+extern "C" {
+#include "catalog/catalog.h"
+#include "utils/spccache.h"
+}
 
 namespace streamcheck::probe {
 
@@ -20,12 +26,21 @@ struct SimulatedQueue {
 namespace simulated {
 namespace {
 
+// A catalog's stream must not look its tablespace up.
+int io_concurrency_of(const Stream& stream) {
+  if (!OidIsValid(MyDatabaseId) || IsCatalogRelationOid(stream.file.relNumber) ||
+      (stream.relation != nullptr && IsCatalogRelation(stream.relation)))
+    return effective_io_concurrency;
+  return (stream.flags & READ_STREAM_MAINTENANCE) != 0
+             ? get_tablespace_maintenance_io_concurrency(stream.file.spcOid)
+             : get_tablespace_io_concurrency(stream.file.spcOid);
+}
+
 // The server's own bound, without the backend's allowance, which only ever lowers it.
 int furthest_legal_look_ahead(const Stream& stream) {
-  const bool maintenance = (stream.flags & READ_STREAM_MAINTENANCE) != 0;
-  const int ios = maintenance ? maintenance_io_concurrency : effective_io_concurrency;
   const int limit = GetAccessStrategyPinLimit(stream.given_strategy);
-  return std::clamp(std::min((ios + 1) * io_combine_limit, limit), 1, int{PG_INT16_MAX});
+  return std::clamp(std::min(longest_look_ahead(io_concurrency_of(stream)), limit), 1,
+                    int{PG_INT16_MAX});
 }
 
 void* data_in_slot(const Stream& stream, int slot) {
@@ -92,6 +107,10 @@ Buffer next_buffer(Stream& stream, void** per_buffer_data) {
 void reset(Stream& stream) {
   stream.queue->length = 0;
   stream.queue->callback_ended = false;
+}
+
+void pause(Stream& stream) {
+  stream.queue->callback_ended = true;
 }
 
 void resume(Stream& stream) {

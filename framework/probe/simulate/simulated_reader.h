@@ -10,6 +10,7 @@ namespace streamcheck::probe::simulated {
 void begin(Stream& stream);
 Buffer next_buffer(Stream& stream, void** per_buffer_data);
 void reset(Stream& stream);
+void pause(Stream& stream);
 void resume(Stream& stream);
 void end(Stream& stream);
 

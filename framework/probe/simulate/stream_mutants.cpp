@@ -84,6 +84,18 @@ void before_read_is_seen(const Stream& stream, ReadBuffersOperation& operation) 
     operation.strategy = stream.given_strategy;
 }
 
+bool skips_wait(const Stream& stream, [[maybe_unused]] ReadBuffersOperation& operation) {
+  if (!stream.draining) return false;
+  const bool gives_up_its_claim = is_active_on(stream, abandon_reads_fix);
+  if (!gives_up_its_claim && !is_active_on(stream, "reset-forgets-its-reads")) return false;
+#if SERVER_HAS_AIO
+  // A stock server cannot detach a read from its operation, so the read is let finish unseen.
+  if (awaits_io(&operation)) pgaio_wref_wait(&operation.io_wref);
+  if (gives_up_its_claim) pgaio_wref_clear(&operation.io_wref);
+#endif
+  return true;
+}
+
 BlockNumber block_from_callback(Stream& stream, BlockNumber block) {
   if (block == InvalidBlockNumber) return block;
   stream.highest_asked = std::max(stream.highest_asked, block);
@@ -103,7 +115,7 @@ Buffer next_buffer(Stream& stream, void** per_buffer_data,
   }
   const Buffer buffer = real(stream.real, per_buffer_data);
   if (is_active_on(stream, "per-buffer-data-clobbered") && buffer != InvalidBuffer &&
-      stream.ios > 0 && stream.per_buffer_bytes > 0) {
+      stream.ios != NIL && stream.per_buffer_bytes > 0) {
     std::memset(*per_buffer_data, 0, stream.per_buffer_bytes);
   }
   return buffer;
@@ -111,9 +123,12 @@ Buffer next_buffer(Stream& stream, void** per_buffer_data,
 
 void drain(Stream& stream, Mark reset_or_end, void (*real)(ReadStream*)) {
   if (stream.given_up) return;
-  if (reset_or_end == Mark::reset && stream.ios > 0) {
+  if (reset_or_end == Mark::reset && stream.ios != NIL) {
     if (is_active_on(stream, "reset-skipped-during-io")) return;
     if (is_active_on(stream, "reset-crashes-during-io")) abort();
+    while (is_active_on(stream, "reset-hangs-during-io"))
+      WaitLatch(MyLatch, WL_EXIT_ON_PM_DEATH, 0, PG_WAIT_EXTENSION);
+    while (is_active_on(stream, "reset-spins-during-io")) continue;
   }
   if (reset_or_end == Mark::end && is_active_on(stream, "reads-past-the-callback")) {
     Stream* const self = running_stream;

@@ -33,7 +33,9 @@ void remember(ResourceOwner owner, Datum value, const ResourceOwnerDesc* kind) {
 
 void forget(ResourceOwner owner, Datum value, const ResourceOwnerDesc* kind) {
   real_forget(owner, value, kind);
-  if (is_buffer_pin(kind)) count(value, -1);
+  if (!is_buffer_pin(kind)) return;
+  count(value, -1);
+  if (running_stream != nullptr && running_stream->draining) forget_abandoned_ios(*running_stream);
 }
 
 const Installer pin_counter_installer([] {

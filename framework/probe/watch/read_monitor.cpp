@@ -38,11 +38,15 @@ bool watch_start(ReadBuffersOperation* operation, BlockNumber block, const int& 
 
   record.needs_wait = mutants::start_read(*stream, *operation, start);
 
-  stream->ios += record.needs_wait ? 1 : 0;
+  if (record.needs_wait) {
+    MemoryContext previous = MemoryContextSwitchTo(stream->context);
+    stream->ios = lappend(stream->ios, operation);
+    MemoryContextSwitchTo(previous);
+  }
   record.count = static_cast<std::int16_t>(count);
   record.pins_taken = static_cast<std::int16_t>(stream->pins - record.pins);
   record.pins = stream->pins;
-  record.ios = static_cast<std::int16_t>(stream->ios);
+  record.ios = static_cast<std::int16_t>(list_length(stream->ios));
   log_record(record);
   return record.needs_wait;
 }
@@ -60,7 +64,9 @@ bool start_one(ReadBuffersOperation* operation, Buffer* buffer, BlockNumber bloc
 
 auto wait(ReadBuffersOperation* operation) -> decltype(real_wait(operation)) {
   Stream* stream = real_stream_reading();
-  if (stream != nullptr && stream->recording) --stream->ios;
+  if (stream != nullptr && mutants::skips_wait(*stream, *operation))
+    return decltype(real_wait(operation))();
+  if (stream != nullptr && stream->recording) stream->ios = list_delete_ptr(stream->ios, operation);
   return real_wait(operation);
 }
 

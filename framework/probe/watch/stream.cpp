@@ -2,6 +2,7 @@
 
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
+#include "framework/probe/versions.h"
 #include "framework/probe/watch/exec_mode.h"
 
 namespace streamcheck::probe {
@@ -61,6 +62,13 @@ Stream* first_open_stream() {
   return open_streams;
 }
 
+void forget_abandoned_ios(Stream& stream) {
+  for (int index = list_length(stream.ios) - 1; index >= 0; --index) {
+    if (!awaits_io(static_cast<ReadBuffersOperation*>(list_nth(stream.ios, index))))
+      stream.ios = list_delete_nth_cell(stream.ios, index);
+  }
+}
+
 TraceRecord record_of(const Stream& stream, Mark mark) {
   TraceRecord record{};
   record.mark = mark;
@@ -75,7 +83,7 @@ TraceRecord record_of(const Stream& stream, Mark mark) {
   record.block = no_block;
   record.combine_limit = static_cast<std::int16_t>(io_combine_limit);
   record.pins = stream.pins;
-  record.ios = static_cast<std::int16_t>(stream.ios);
+  record.ios = static_cast<std::int16_t>(list_length(stream.ios));
   return record;
 }
 

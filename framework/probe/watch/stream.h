@@ -34,8 +34,13 @@ struct Stream {
   List* freed_strategies;
 
   int pins;
-  int ios;
-  bool busy;  // inside a stream function, whose own calls of the others are not the consumer's
+  List* ios;      // each ReadBuffersOperation that was started and not waited for
+  bool draining;  // inside reset or end
+  bool busy;      // inside a stream function, whose own calls of the others are not the consumer's
+
+  bool in_callback;
+  bool consumer_takes_block;  // inside its own call of read_stream_next_block()
+  bool callback_was_asked;    // during that call
 
   bool must_end_early;  // after an end-stream event
   bool ended_early;
@@ -62,6 +67,10 @@ Stream* open_stream();
 void close_stream(Stream* stream);
 Stream* find_stream(const ReadStream* real);
 Stream* first_open_stream();
+
+// A stream may give a read up without waiting for it. This is called when it drops a pin in reset
+// or end, since its operations are freed by the time that end returns.
+void forget_abandoned_ios(Stream& stream);
 
 // A record with everything that is true of the stream as a whole.
 TraceRecord record_of(const Stream& stream, Mark mark);

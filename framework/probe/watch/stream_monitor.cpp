@@ -31,6 +31,7 @@ namespace {
 
 decltype(read_stream_begin_relation)* real_begin;
 decltype(read_stream_next_buffer)* real_next_buffer;
+decltype(read_stream_next_block)* real_next_block;
 decltype(read_stream_reset)* real_reset;
 decltype(read_stream_end)* real_end;
 
@@ -42,11 +43,17 @@ std::uint32_t hash_of(const Stream& stream, const void* per_buffer_data) {
 
 BlockNumber ask_callback(ReadStream* real, void* monitored, void* per_buffer_data) {
   Stream& stream = *static_cast<Stream*>(monitored);
+  if (stream.consumer_takes_block) {
+    stream.callback_was_asked = true;
+    return stream.callback(real, stream.callback_data, per_buffer_data);
+  }
   if (stream.reader != Reader::real) per_buffer_data = simulated::space_for_next_block(stream);
 
   Stream* const caller = running_stream;
   running_stream = nullptr;
+  stream.in_callback = true;
   const BlockNumber block = stream.callback(real, stream.callback_data, per_buffer_data);
+  stream.in_callback = false;
   running_stream = caller;
 
   if (stream.recording) {
@@ -72,12 +79,12 @@ Stream& describe_new_stream(int flags, BufferAccessStrategy strategy, ForkNumber
   stream.callback_index = register_callback(callback);
   stream.per_buffer_bytes = per_buffer_bytes;
   stream.failsafe_at_begin = VacuumFailsafeActive;
-  if (stream.reader != Reader::real) simulated::begin(stream);
   return stream;
 }
 
 ReadStream* record_begin(Stream& stream, ReadStream* real) {
   stream.real = real;
+  if (stream.reader != Reader::real) simulated::begin(stream);
   if (mode().under_exec) evict_ahead_of(stream);
   if (stream.recording) {
     TraceRecord record = record_of(stream, Mark::begin);
@@ -169,10 +176,29 @@ Buffer next_buffer(ReadStream* real, void** per_buffer_data) {
   return buffer;
 }
 
+// A block that comes straight from the callback never enters the stream's queue. One that the
+// stream had put back leaves it.
+BlockNumber next_block(ReadStream* real, BufferAccessStrategy* strategy) {
+  Stream* stream = find_stream(real);
+  if (stream == nullptr || stream->busy) return real_next_block(real, strategy);
+  stream->consumer_takes_block = true;
+  stream->callback_was_asked = false;
+  const BlockNumber block = real_next_block(real, strategy);
+  stream->consumer_takes_block = false;
+  if (stream->recording && !stream->callback_was_asked) {
+    TraceRecord record = record_of(*stream, Mark::taken);
+    record.block = block;
+    log_record(record);
+  }
+  return block;
+}
+
 void drain(Stream& stream, Mark mark, void (*real_function)(ReadStream*)) {
-  const int ios_before = stream.ios;
+  const int ios_before = list_length(stream.ios);
   Stream* const outer = enter(stream);
+  stream.draining = true;
   mutants::drain(stream, mark, real_function);
+  stream.draining = false;
   leave(stream, outer);
   if (stream.recording) {
     TraceRecord record = record_of(stream, mark);
@@ -213,7 +239,18 @@ ReadStream* begin_smgr(int flags, BufferAccessStrategy strategy, SMgrRelation sm
 #endif
 
 #if SERVER_HAS_PAUSE
+decltype(read_stream_pause)* real_pause;
 decltype(read_stream_resume)* real_resume;
+
+// From the callback, a pause is seen as the callback's end.
+BlockNumber pause(ReadStream* real) {
+  Stream* stream = find_stream(real);
+  if (stream != nullptr && !stream->in_callback) {
+    if (stream->reader != Reader::real) simulated::pause(*stream);
+    if (stream->recording) log_record(record_of(*stream, Mark::pause));
+  }
+  return real_pause(real);
+}
 
 void resume(ReadStream* real) {
   real_resume(real);
@@ -227,12 +264,14 @@ void resume(ReadStream* real) {
 const Installer stream_monitor_installer([] {
   real_begin = HOOK(read_stream_begin_relation, begin);
   real_next_buffer = HOOK(read_stream_next_buffer, next_buffer);
+  real_next_block = HOOK(read_stream_next_block, next_block);
   real_reset = HOOK(read_stream_reset, reset);
   real_end = HOOK(read_stream_end, end);
 #if SERVER_HAS_SMGR_STREAMS
   real_begin_smgr = HOOK(read_stream_begin_smgr_relation, begin_smgr);
 #endif
 #if SERVER_HAS_PAUSE
+  real_pause = HOOK(read_stream_pause, pause);
   real_resume = HOOK(read_stream_resume, resume);
 #endif
 });

@@ -25,6 +25,8 @@ struct Consumed {
   int pause_every;
   int pause_at;
   bool paused;
+  bool paused_by_consumer;
+  bool takes_block_number;
   bool resumes_early;
   StreamStatistics statistics;
 };
@@ -52,7 +54,8 @@ unsigned char data_byte(int position, int offset) {
 BlockNumber next_block(ReadStream* stream, void* state, void* per_buffer_data) {
   Consumed& consumed = *static_cast<Consumed*>(state);
   if (consumed.asked == consumed.block_count) return InvalidBlockNumber;
-  if (consumed.pause_every > 0 && consumed.asked == consumed.pause_at) {
+  if (consumed.takes_block_number) return consumed.blocks[consumed.asked++];
+  if (consumed.pause_every > 0 && consumed.asked >= consumed.pause_at) {
     consumed.paused = true;
     return pause_stream(stream);
   }
@@ -67,18 +70,22 @@ void set_blocks(Consumed& consumed, ArrayType* blocks) {
   consumed.block_count = ArrayGetNItems(ARR_NDIM(blocks), ARR_DIMS(blocks));
   consumed.asked = consumed.taken = 0;
   consumed.pause_at = consumed.pause_every;
-  consumed.paused = false;
+  consumed.paused = consumed.paused_by_consumer = false;
 }
 
 void resume(Consumed& consumed) {
   consumed.paused = false;
-  consumed.pause_at += consumed.pause_every;
+  consumed.pause_at = consumed.asked + consumed.pause_every;
   resume_stream(consumed.stream);
 }
 
 Buffer next_buffer(Consumed& consumed, void** data) {
   if (consumed.paused && consumed.resumes_early && SERVER_HAS_PAUSE) resume(consumed);
-  const Buffer buffer = read_stream_next_buffer(consumed.stream, data);
+  Buffer buffer = read_stream_next_buffer(consumed.stream, data);
+  if (buffer == InvalidBuffer && std::exchange(consumed.paused_by_consumer, false)) {
+    resume_stream(consumed.stream);
+    buffer = read_stream_next_buffer(consumed.stream, data);
+  }
   if (buffer != InvalidBuffer || !consumed.paused) return buffer;
   resume(consumed);
   return read_stream_next_buffer(consumed.stream, data);
@@ -164,6 +171,28 @@ SQL_FUNCTION(streamcheck_stream_next) {
     rows.add_text(static_cast<char*>(list_nth(answers, index)));
   }
   return 0;
+}
+
+SQL_FUNCTION(streamcheck_stream_next_block) {
+  Consumed& consumed = stream_of(fcinfo);
+  BufferAccessStrategy strategy = nullptr;
+  consumed.takes_block_number = true;
+  const BlockNumber block = read_stream_next_block(consumed.stream, &strategy);
+  consumed.takes_block_number = false;
+  consumed.taken = consumed.asked;
+  PG_RETURN_INT64(block);
+}
+
+SQL_FUNCTION(streamcheck_stream_pause) {
+  Consumed& consumed = stream_of(fcinfo);
+  // The fast path asserts that it is not paused, and a second pause forgets how far to look ahead.
+  const bool may_be_in_fast_path = consumed.data_bytes == 0 && consumed.taken > 0;
+  if (SERVER_HAS_PAUSE && !may_be_in_fast_path && !consumed.paused &&
+      !consumed.paused_by_consumer) {
+    pause_stream(consumed.stream);
+    consumed.paused_by_consumer = true;
+  }
+  PG_RETURN_VOID();
 }
 
 SQL_FUNCTION(streamcheck_stream_release) {

@@ -52,10 +52,10 @@ INSTANTIATE_TEST_SUITE_P(Campaign, StoppedBy, testing::Values(SIGKILL, SIGINT));
 TEST(Campaign, RunsTheSameCasesInPiecesAsInOneGo) {
   Program streamcheck;
   const Words fuzz{"fuzz", "amcheck-heap", "--seed", "4", "--io-method", "sync", "--json"};
-  const json whole = streamcheck.run(fuzz + Words{"--cases", "40", "--out", "whole"}).json();
+  const json whole = streamcheck.run(fuzz + Words{"--cases", "20", "--out", "whole"}).json();
   EXPECT_EQ(streamcheck.run(fuzz + Words{"--cases", "3"}).json()["cases"], 3);
-  EXPECT_EQ(streamcheck.run(fuzz + Words{"--cases", "40", "--time", "0.001"}).json()["cases"], 4);
-  const json pieces = streamcheck.run(fuzz + Words{"--cases", "40"}).json();
+  EXPECT_EQ(streamcheck.run(fuzz + Words{"--cases", "20", "--time", "0.001"}).json()["cases"], 4);
+  const json pieces = streamcheck.run(fuzz + Words{"--cases", "20"}).json();
   for (const char* key : {"cases", "reached", "states", "events"})
     EXPECT_EQ(pieces["targets"][0][key], whole["targets"][0][key]) << key;
 }
@@ -64,9 +64,9 @@ TEST(Campaign, GoesOnPastCrashes) {
   // On 18.6, since from 19 on timing decides how many cases have I/O in flight at a reset.
   const Ran ran = Program().run({"fuzz", "stream-api", "--pg", "18.6", "--mutant",
                                  "reset-crashes-during-io", "--no-corpus", "--property", "no-crash",
-                                 "--seed", "1", "--cases", "64", "--json"});
+                                 "--seed", "1", "--cases", "16", "--json"});
   ASSERT_EQ(ran.status, 1) << ran;
-  EXPECT_EQ(ran.json()["cases"], 64);
+  EXPECT_EQ(ran.json()["cases"], 16);
   ASSERT_EQ(ran.json()["findings"].size(), 1);
   EXPECT_GT(ran.json()["findings"][0]["count"], 1);
 }
@@ -74,9 +74,9 @@ TEST(Campaign, GoesOnPastCrashes) {
 TEST(Campaign, ShardsAddUpToTheWholeAndMergeIsIdempotent) {
   Program streamcheck;
   const Words fuzz{"fuzz", "amcheck-heap", "--seed", "4", "--io-method", "sync", "--json"};
-  const json whole = streamcheck.run(fuzz + Words{"--cases", "64"}).json()["targets"][0];
-  streamcheck.run(fuzz + Words{"--cases", "32", "--shard", "1/2", "--out", "a"});
-  streamcheck.run(fuzz + Words{"--cases", "32", "--shard", "2/2", "--out", "b"});
+  const json whole = streamcheck.run(fuzz + Words{"--cases", "32"}).json()["targets"][0];
+  streamcheck.run(fuzz + Words{"--cases", "16", "--shard", "1/2", "--out", "a"});
+  streamcheck.run(fuzz + Words{"--cases", "16", "--shard", "2/2", "--out", "b"});
 
   const Ran merged = streamcheck.run({"merge", "a", "b", "--out", "all", "--json"});
   for (const char* key : {"cases", "reached", "states", "events"})
@@ -96,10 +96,30 @@ TEST(Campaign, ASweepFiresEveryFaultUnderEveryMethod) {
   const json methods =
       streamcheck.run({"run", "small.sql", "--cases", "1", "--json"}).json()["io_methods"];
   for (const std::string method : methods) {
-    const Ran ran = streamcheck.run({"fuzz", "small.sql", "--sweep", "--seed", "1", "--cases", "4",
+    const Ran ran = streamcheck.run({"fuzz", "small.sql", "--sweep", "--seed", "1", "--cases", "1",
                                      "--io-method", method, "--out", method, "--json"});
     ASSERT_EQ(ran.status, 0) << ran;
     EXPECT_EQ(ran.json()["targets"][0]["faults_fired"][method].size(), 6) << ran;
+    // Four blocks, and 14 plans for each.
+    EXPECT_GT(ran.json()["cases"], 56);
+  }
+}
+
+TEST(Campaign, GoesOnPastATargetWhoseSetUpBreaksAlsoWhenItResumes) {
+  Program streamcheck;
+  streamcheck.folder.write(
+      "late.sql",
+      "-- streamcheck: relations t\n-- streamcheck: parameter n 0..1\n-- streamcheck: setup\n"
+      "CREATE TABLE t AS SELECT generate_series(1, 500 / :n);\n-- streamcheck: operation\nTABLE "
+      "t;");
+  for (const int cases : {8, 12}) {
+    const Ran ran = streamcheck.run(
+        {"fuzz", "late.sql", "prewarm", "--seed", "1", "--cases", std::to_string(cases), "--json"});
+    EXPECT_TRUE(refused(ran, "late.sql:4: division by zero, with n = 0"));
+    EXPECT_EQ(ran.json()["verdict"], "incomplete");
+    EXPECT_EQ(ran.json()["targets"][1]["cases"], cases);
+    EXPECT_THAT(read_file(streamcheck.folder / "streamcheck-out/report.html"),
+                testing::HasSubstr("with n = 0"));
   }
 }
 

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
@@ -105,6 +106,30 @@ TEST(Replay, WaitsBeforeTheFailingStepWithALiveBackend) {
               HasSubstr("idle in transaction"));
   keyboard << "\n" << std::flush;
   EXPECT_EQ(replay.wait().status, 0);
+}
+
+TEST(Replay, LooksAheadAsFarAsTheTablespaceAllows) {
+  const auto blocks_named_at_once = [](int concurrency) {
+    Program streamcheck;
+    streamcheck.folder.write("case.toml", fmt::format(R"(format = 1
+target = "my.sql"
+eager = true
+sql = """
+-- streamcheck: relations t
+-- streamcheck: setup
+ALTER TABLESPACE pg_default SET (effective_io_concurrency = {});
+CREATE TABLE t AS SELECT generate_series(1, 9000);
+-- streamcheck: operation
+TABLE t LIMIT 1;"""
+settings = {{ io_combine_limit = 2, effective_io_concurrency = 1 }}
+fixture = {{}})",
+                                                      concurrency));
+    const std::string trace =
+        streamcheck.run({"replay", "--trace", "case.toml", "--pg", "18.6"}).out;
+    return first_match(trace, "streamified[^]*ask +t (\\d+)");
+  };
+  EXPECT_EQ(blocks_named_at_once(1), "4");
+  EXPECT_EQ(blocks_named_at_once(9), "20");
 }
 
 }  // namespace

@@ -13,40 +13,74 @@ using testing::HasSubstr;
 
 TEST(Run, SummarisesInJson) {
   Program streamcheck;
-  const Ran ran = streamcheck.run({"run", "prewarm", "--seed", "1", "--cases", "160", "--io-method",
+  const Ran ran = streamcheck.run({"run", "prewarm", "--seed", "1", "--cases", "20", "--io-method",
                                    "sync", "--json", "--junit", "reports/junit.xml"});
   ASSERT_EQ(ran.status, 0) << ran;
   const json summary = ran.json();
   EXPECT_EQ(summary["seed"], 1);
-  EXPECT_EQ(summary["cases"], 160);
+  EXPECT_EQ(summary["cases"], 20);
   EXPECT_TRUE(summary["server"].is_string() && summary["seconds"].is_number() &&
               summary["findings"].is_array());
   const json& target = summary["targets"][0];
   EXPECT_EQ(target["legacy_by"], "reference");
   EXPECT_EQ(target["streamified_by"], "server");
   EXPECT_TRUE(target["skipped"].is_null());
-  EXPECT_GT(target["faults_fired"]["sync"]["short-read"], 0);
+  EXPECT_EQ(summary["verdict"], "pass");
+  EXPECT_EQ(summary["gaps"], json::array());
+  EXPECT_EQ(target["faults_fired"]["sync"].size(), 6);
+  EXPECT_GE(target["faulted_runs"], 40);
+  EXPECT_GT(target["judged"]["pin-limit"]["held"], 40);
+  EXPECT_GT(target["judged"]["ring-footprint"]["reasons"]["legacy reads without a ring"], 0);
   EXPECT_THAT(read_file(streamcheck.folder / "reports/junit.xml"), HasSubstr(R"(name="prewarm")"));
+}
+
+TEST(Run, IsIncompleteWithoutACase) {
+  const Words run{"run", "gin-vacuum", "--cases", "0", "--no-corpus"};
+  const Ran ran = Program().run(run + Words{"--json"});
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_EQ(ran.json()["verdict"], "incomplete");
+  EXPECT_EQ(ran.json()["gaps"][0]["target"], "gin-vacuum");
+  EXPECT_EQ(Program().run(run + Words{"--require-complete"}).status, 2);
+}
+
+TEST(Run, AcceptsAResetThatGivesItsReadsUp) {
+  const Ran ran = Program().run({"run", "stream-api", "--pg", "18.6", "--io-method", "worker",
+                                 "--seed", "1", "--cases", "8", "--no-corpus", "--mutant",
+                                 "fix/abandon-reads-on-reset", "--json"});
+  ASSERT_EQ(ran.status, 0) << ran;
+  EXPECT_GT(ran.json()["targets"][0]["stream_states"]["worker"]["end-with-io"], 0);
+}
+
+TEST(Releases, APathThatOnlyTheBaselineStreamsIsAGap) {
+  const Ran ran = Program().run({"run", "btree-vacuum", "gin-vacuum", "--pg", "17.10", "--baseline",
+                                 "18.6", "--seed", "1", "--cases", "1", "--no-corpus"});
+  EXPECT_EQ(ran.status, 0) << ran;
+  EXPECT_THAT(
+      ran.out,
+      testing::AllOf(
+          HasSubstr("the baseline streams the path, and this build does not (1)\n  btree-vacuum"),
+          HasSubstr("no stream was opened for the path on either side (1)\n  gin-vacuum")));
 }
 
 TEST(Run, GivesTheSameCasesWhateverTheJobs) {
   Program streamcheck;
   const auto tally = [&](const char* jobs) {
-    const json target =
-        streamcheck
-            .run({"run", "amcheck-heap", "--seed", "3", "--cases", "70", "--jobs", jobs, "--json"})
-            .json()["targets"][0];
-    return json{target["cases"], target["reached"], target["states"], target["events"]};
+    const json target = streamcheck
+                            .run({"run", "amcheck-heap", "--pg", "18.6", "--seed", "3", "--cases",
+                                  "36", "--jobs", jobs, "--json"})
+                            .json()["targets"][0];
+    return json{target["cases"], target["reached"], target["states"], target["events"],
+                target["faulted_runs"]};
   };
   const json alone = tally("1");
-  EXPECT_EQ(alone[0], 70);
+  EXPECT_EQ(alone[0], 36);
   EXPECT_EQ(tally("3"), alone);
 }
 
 TEST(Run, FindsBothHalvesOfTheStrategyBugFromGeneratedCases) {
   Program streamcheck;
   const Ran ran = streamcheck.run({"run", "seq-scan", "--pg", "18.6", "--no-corpus", "--strict",
-                                   "--seed", "1", "--cases", "400", "--json"});
+                                   "--seed", "1", "--cases", "96", "--json"});
   ASSERT_EQ(ran.status, 1) << ran;
   for (const std::string half : {"missing", "freed"}) {
     const json finding = ran.finding_with("heap-scan/current-strategy/" + half + "-after-rescan");
@@ -74,7 +108,7 @@ TEST(Run, SaysWhenAKnownBugIsGone) {
 TEST(Releases, TheBugsFixedAfter18Point4AreFoundThereAndGoneLater) {
   Program streamcheck;
   const Ran ran = streamcheck.run({"run", "seq-scan", "stream-api", "--pg", "18.4", "--no-corpus",
-                                   "--strict", "--seed", "1", "--cases", "240", "--json"});
+                                   "--strict", "--seed", "1", "--cases", "48", "--json"});
   Words replay{"replay", "--pg", "18.6", "--strict"};
   for (const char* signature : {"stream/pin-limit/out-of-local-buffers",
                                 "seq-scan/expected-result/foreign-temporary-table"}) {
@@ -90,7 +124,7 @@ class EachRelease : public testing::TestWithParam<const char*> {};
 
 TEST_P(EachRelease, HasItsKnownBugsAndNoOthers) {
   const Ran ran =
-      Program().run({"run", "--pg", GetParam(), "--seed", "1", "--cases", "8", "--json"});
+      Program().run({"run", "--pg", GetParam(), "--seed", "1", "--cases", "2", "--json"});
   ASSERT_EQ(ran.status, 0) << ran;
   EXPECT_EQ(ran.json()["no_longer_reproduced"], json::array());
   EXPECT_EQ(ran.json()["uncovered_streams"], json::array());
@@ -98,9 +132,8 @@ TEST_P(EachRelease, HasItsKnownBugsAndNoOthers) {
 INSTANTIATE_TEST_SUITE_P(Provisioned, EachRelease, testing::Values("17.10", "18.4", "18.6"));
 
 TEST(Releases, ABaselineShowsTheTwoReadRetryDifferences) {
-  const Ran ran =
-      Program().run({"run", "prewarm", "bitmap-heap-scan", "btree-vacuum", "--baseline", "17.10",
-                     "--pg", "18.6", "--seed", "1", "--cases", "32", "--json"});
+  const Ran ran = Program().run({"run", "prewarm", "bitmap-heap-scan", "btree-vacuum", "--baseline",
+                                 "17.10", "--pg", "18.6", "--seed", "1", "--cases", "4", "--json"});
   ASSERT_EQ(ran.status, 0) << ran;
   EXPECT_EQ(ran.json()["targets"][2]["legacy_by"], "baseline");
   for (const std::string fault : {"eintr", "mid-block-short-read"}) {

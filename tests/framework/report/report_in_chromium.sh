@@ -18,7 +18,7 @@ SELECT count(*) FROM "<i>t";
 -- streamcheck: expect
 SELECT '</code><img src=x><script>alert(1)</script>';
 END
-"$program" fuzz "$work/markup.sql" --mutant reads-past-the-callback --seed 1 --cases 16 --out "$work" "$@" >/dev/null || test $? = 1
+"$program" fuzz "$work/markup.sql" --mutant reads-past-the-callback --seed 1 --cases 1 --out "$work" "$@" >/dev/null || test $? = 1
 "$program" fuzz seq-scan --mutant reads-past-the-callback --seed 1 --cases 0 --out "$work" "$@" >/dev/null || test $? = 1
 
 cat "$work/report.html" - >"$work/examined.html" <<'END'
@@ -30,6 +30,7 @@ cat "$work/report.html" - >"$work/examined.html" <<'END'
     quoted: text.includes("</code><img src=x>") && /"<i>t" \d/.test(text),
     inert: count("img, i, link, [src]") === 0 && count("script") === 1,
     timelines: count(".timeline") === 2 * count("article") && count(".diverges") > 0,
+    gaps: count(".gap") > 0 && count("#judged tr") === 13,
     matrix: count("#faults tr") === 4,
     chart: document.querySelector("#coverage").getBoundingClientRect().height > 100,
     fits: document.documentElement.scrollWidth <= window.innerWidth,

@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include <nlohmann/json.hpp>
+
 #include "framework/server/install.h"
 #include "framework/system/files.h"
 #include "tests/support/denied_calls.h"
@@ -16,14 +18,14 @@ namespace {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 
-const Words short_run{"run", "prewarm", "--seed", "1", "--cases", "48"};
+const Words short_run{"run", "prewarm", "--seed", "1", "--cases", "3"};
 
 Install tested_install() {
   return find_install(chosen_pg(), [](const std::string&) {});
 }
 
 testing::AssertionResult passed(const Ran& ran, const std::string& remark = "") {
-  if (ran.status == 0 && ran.out.find("PASS") != std::string::npos &&
+  if (ran.status == 0 && ran.out.find(", seed ") != std::string::npos &&
       ran.out.find(remark) != std::string::npos)
     return testing::AssertionSuccess();
   return testing::AssertionFailure() << ran;
@@ -114,6 +116,44 @@ TEST(Conditions, AResultThatCannotBeWrittenIsNoPass) {
                       "No space left on device"));
 }
 
+const Words finds_a_mutant{
+    "run",         "seq-scan", "--mutant", "eio-ends-stream", "--property", "no-early-end",
+    "--no-corpus", "--seed",   "1",        "--cases",         "1"};
+
+TEST(Conditions, AFindingOutlivesEveryOutputThatFails) {
+  Program streamcheck;
+  const Ran junit = streamcheck.run(finds_a_mutant + Words{"--junit", "/dev/full"});
+  EXPECT_EQ(junit.status, 1) << junit;
+  EXPECT_THAT(junit.out, HasSubstr("FAIL seq-scan: no-early-end"));
+  EXPECT_THAT(junit.err, HasSubstr("cannot write /dev/full: No space left"));
+  EXPECT_FALSE(fs::is_empty(streamcheck.folder / "streamcheck-out"));
+
+  const Ran output = streamcheck.start_in_shell("exec \"$@\" >/dev/full", finds_a_mutant).wait();
+  EXPECT_EQ(output.status, 1) << output;
+  EXPECT_THAT(output.err, testing::ContainsRegex("found .*no-early-end.*cannot write the result"));
+}
+
+TEST(Conditions, ACaseThatCannotBeSavedIsPrinted) {
+  if (!can_mount()) GTEST_SKIP() << "mounting needs root";
+  Program streamcheck;
+  const Ran ran = run_after_mounting(
+      streamcheck, "mkdir out; mount -t tmpfs -o size=4k none out; echo >out/full",
+      finds_a_mutant + Words{"--out", "out", "--json"});
+  ASSERT_EQ(ran.status, 1) << ran;
+  EXPECT_THAT(ran.err, HasSubstr("cannot write out/seq-scan-no-early-end"));
+  streamcheck.folder.write("printed.toml",
+                           ran.json()["findings"][0]["unsaved_case"].get<std::string>());
+  EXPECT_EQ(streamcheck.run({"replay", "printed.toml"}).status, 1);
+}
+
+TEST(Conditions, WithoutAPartOfIoUringTheRestIsRun) {
+  with_denied({SYS_io_uring_register, EINVAL}, [] {
+    const Ran ran = Program().run(
+        short_run + Words{"--pg", "18.6", "--io-method", "io_uring", "--require-complete"});
+    EXPECT_TRUE(passed(ran, "eintr is left out under io_uring"));
+  });
+}
+
 TEST(Conditions, ClosedStandardStreamsDoNotMatter) {
   Program streamcheck;
   EXPECT_THAT(streamcheck.start_in_shell("exec \"$@\" <&- 2>&-", {"setup"}).wait().out,
@@ -136,9 +176,10 @@ TEST(Conditions, ACampaignResumesAfterItsDiskWasFull) {
                          "mkdir out; mount -t tmpfs -o size=8k none out; \"$@\" || echo \"status "
                          "$?\"; mount -o remount,size=1m out",
                          {"fuzz", "seq-scan", "--mutant", "reads-past-the-callback", "--no-corpus",
-                          "--seed", "1", "--cases", "48", "--out", "out"});
+                          "--seed", "1", "--cases", "8", "--out", "out"});
   EXPECT_THAT(ran.err, testing::ContainsRegex("No space left on device.*resuming"));
-  EXPECT_THAT(ran.out, testing::ContainsRegex("status 2.*FAIL seq-scan: read-budget"));
+  EXPECT_THAT(ran.out, testing::ContainsRegex(
+                           "FAIL seq-scan: read-budget.*status 1.*FAIL seq-scan: read-budget"));
 }
 
 TEST(Conditions, AFullDevShmDoesNotMatter) {
@@ -146,7 +187,7 @@ TEST(Conditions, AFullDevShmDoesNotMatter) {
   Program streamcheck;
   EXPECT_TRUE(passed(run_after_mounting(
       streamcheck, "mount -t tmpfs -o size=4k none /dev/shm; echo >/dev/shm/full",
-      {"run", "seq-scan", "--seed", "1", "--cases", "48", "--property", "same-result"})));
+      {"run", "seq-scan", "--seed", "1", "--cases", "16", "--property", "same-result"})));
 }
 
 TEST(Conditions, AVeryLongTmpdirIsRefused) {
@@ -210,7 +251,7 @@ TEST(Conditions, WithoutContribItsTargetsAreSkipped) {
       R"(mkdir -p few; cp "$EXTENSIONS"/plpgsql* few; mount --bind few "$EXTENSIONS")";
   EXPECT_TRUE(
       passed(run_after_mounting(streamcheck, hide,
-                                {"run", "seq-scan", "bloom-scan", "--seed", "1", "--cases", "8"}),
+                                {"run", "seq-scan", "bloom-scan", "--seed", "1", "--cases", "2"}),
              "lacks the extension bloom"));
   EXPECT_TRUE(
       refused(run_after_mounting(streamcheck, hide, {"run", "bloom-scan"}), "nothing was tested"));
@@ -237,7 +278,7 @@ TEST(Install, RunsFromAPathWithSpacesWithoutTheCheckout) {
   EXPECT_THAT(read_file(prefix / "share/man/man1/streamcheck.1"), HasSubstr("EXIT STATUS"));
   streamcheck.executable = prefix / "bin/streamcheck";
   EXPECT_TRUE(
-      passed(streamcheck.run({"run", "seq-scan", "--pg", "18.6", "--seed", "1", "--cases", "8"}),
+      passed(streamcheck.run({"run", "seq-scan", "--pg", "18.6", "--seed", "1", "--cases", "2"}),
              "my prefix/share/streamcheck/corpus/"));
 }
 

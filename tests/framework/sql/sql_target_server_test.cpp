@@ -8,7 +8,7 @@ namespace {
 
 using testing::HasSubstr;
 
-// It has no fault and no event, as SayWhatAShortRunHasNotTried shows.
+// It has no event, as SayWhatAShortRunHasNotTried shows.
 const Words one_plain_case{"--seed", "3", "--cases", "1"};
 
 std::string sql_with(const std::string& relations, const std::string& rest) {
@@ -17,7 +17,7 @@ std::string sql_with(const std::string& relations, const std::string& rest) {
 }
 
 Ran run_sql(const std::string& relations, const std::string& rest,
-            const Words& search = {"--seed", "1", "--cases", "200"}) {
+            const Words& search = {"--seed", "1", "--cases", "2"}) {
   Program streamcheck;
   streamcheck.folder.write("my.sql", sql_with(relations, rest));
   return streamcheck.run(Words{"run", "my.sql"} + search);
@@ -25,7 +25,7 @@ Ran run_sql(const std::string& relations, const std::string& rest,
 
 TEST(SqlTargets, TheExamplesHold) {
   const Ran ran = Program().run({"run", source_path("examples/delete-and-count.sql"),
-                                 source_path("examples/join.sql"), "--seed", "1", "--cases", "48"});
+                                 source_path("examples/join.sql"), "--seed", "1", "--cases", "12"});
   EXPECT_EQ(ran.status, 0) << ran;
 }
 
@@ -38,8 +38,8 @@ TEST(SqlTargets, ThePgvectorExampleHolds) {
           "--channel", "conda-forge", "postgresql=18.6", "pgvector"}});
     if (made.status != 0) throw std::runtime_error(made.output);
   });
-  const Ran ran = Program().run({"run", source_path("examples/pgvector.sql"), "--pg", prefix,
-                                 "--seed", "1", "--cases", "24"});
+  const Ran ran = Program().run(
+      {"run", source_path("examples/pgvector.sql"), "--pg", prefix, "--seed", "1", "--cases", "4"});
   EXPECT_EQ(ran.status, 0) << ran;
 }
 
@@ -107,7 +107,7 @@ TEST(SqlTargets, AreRefusedForMistakesThatASavedCaseMayHave) {
 TEST(SqlTargets, GetNoFalseFindingFromAReusedFixture) {
   const std::string start = "-- streamcheck: operation read-only\n";
   const Ran prepared =
-      run_sql("t", start + "PREPARE q AS TABLE t; EXECUTE q;", {"--seed", "1", "--cases", "16"});
+      run_sql("t", start + "PREPARE q AS TABLE t; EXECUTE q;", {"--seed", "1", "--cases", "8"});
   EXPECT_EQ(prepared.status, 0) << prepared;
   EXPECT_TRUE(refused(run_sql("t", start + "DECLARE c CURSOR WITH HOLD FOR TABLE t;"),
                       "my.sql:5: this gives another result"));
@@ -138,22 +138,64 @@ TEST(SqlTargets, GetNoFalseFindingFromAMapPageThatWasOnlyRead) {
 CREATE TABLE u AS SELECT id, repeat('x', 200) FROM generate_series(1, :rows) id;
 -- streamcheck: operation compare-pages
 INSERT INTO u TABLE u;)",
-                          {"--seed", "2", "--cases", "150", "--jobs", "1"});
+                          {"--seed", "2", "--cases", "40", "--jobs", "1"});
   EXPECT_EQ(ran.status, 0) << ran;
+}
+
+TEST(SqlTargets, ShareAFailureWithABaselineThatHasItToo) {
+  const Ran ran =
+      run_sql("t", "-- streamcheck: operation\nTABLE t;\n-- streamcheck: expect\nSELECT false;",
+              one_plain_case + Words{"--pg", "18.6", "--baseline", "18.6"});
+  EXPECT_EQ(ran.status, 0) << ran;
+  EXPECT_THAT(ran.out, HasSubstr("SHARED my.sql: expected-result"));
+}
+
+TEST(SqlTargets, AreRefusedPastTheLimitOnAResult) {
+  EXPECT_TRUE(
+      refused(run_sql("t", "-- streamcheck: operation\nSELECT repeat('x', 100000) FROM t a, t b;"),
+              "my.sql:5: the result is larger than the limit of 256 MB"));
+}
+
+TEST(SqlTargets, HaveALongResultComparedUnderFaults) {
+  for (const std::string option : {"", "unordered"}) {
+    const Ran ran = run_sql(
+        "t",
+        "-- streamcheck: operation read-only " + option + "\nSELECT repeat('x', 300) || id FROM t;",
+        one_plain_case);
+    EXPECT_EQ(ran.status, 0) << ran;
+  }
+}
+
+TEST(SqlTargets, HaveAFindingInAnInternalError) {
+  const Ran ran = run_sql(
+      "t", "-- streamcheck: operation\nDO $$ BEGIN RAISE index_corrupted; END $$;\nTABLE t;",
+      one_plain_case);
+  EXPECT_EQ(ran.status, 1) << ran;
+  EXPECT_THAT(ran.out, HasSubstr("on both sides, my.sql:5 fails with"));
+}
+
+TEST(SqlTargets, HaveAFindingInAnErrorThatComesAndGoes) {
+  const Ran ran = run_sql("t",
+                          "CREATE SCHEMA IF NOT EXISTS s; CREATE SEQUENCE IF NOT EXISTS "
+                          "s.runs;\n-- streamcheck: operation\n"
+                          "SELECT 1 / (nextval('s.runs') > 1)::int; TABLE t;",
+                          one_plain_case + Words{"--jobs", "1"});
+  EXPECT_EQ(ran.status, 1) << ran;
+  EXPECT_THAT(ran.err, HasSubstr("error-comes-and-goes-division-by-zero"));
 }
 
 TEST(SqlTargets, SayWhenTheOperationFailsWithoutAFault) {
   const Ran ran = run_sql(
       "t", "-- streamcheck: parameter n 0..1\n-- streamcheck: operation\nSELECT id / :n FROM t;",
-      {"--seed", "1", "--cases", "16"});
+      {"--seed", "1", "--cases", "8"});
   EXPECT_THAT(ran.out, HasSubstr("the operation fails without a fault"));
 }
 
 TEST(SqlTargets, SayWhatAShortRunHasNotTried) {
   const Ran ran = run_sql(
       "t", "-- streamcheck: operation\nTABLE t;\n-- streamcheck: event e\nSELECT;", one_plain_case);
-  EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("no fault fired on my.sql"),
-                                      HasSubstr("the event e of my.sql happened in no case")));
+  EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("INCOMPLETE"),
+                                      HasSubstr("my.sql: the event e never happened")));
 }
 
 TEST(SqlTargets, AreToldFromTheirEarlierTextInACampaign) {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "framework/model/cases/schema.h"
-#include "framework/sql/target_file.h"
+#include "framework/sql/typed_markers.h"
 #include "framework/system/files.h"
 #include "tests/support/locations.h"
 #include "tests/support/mangle.h"
@@ -16,7 +16,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 Rows steps_of(const std::string& text) {
-  const Target target = target_from_sql(text, "my.sql");
+  const Target target = target_from_sql(with_plain_markers(text, "my.sql"), "my.sql");
   Rows steps;
   for (const Statement& step : target.script(example_of(target, 1)).steps)
     steps.push_back(step.sql);
@@ -73,18 +73,6 @@ TEST(SqlTarget, NamesTheLineOfAMistake) {
   EXPECT_THAT(refusal("\nSELECT 1;"), HasSubstr("my.sql:2: this statement is in no part"));
   EXPECT_THAT(refusal("-- streamcheck: setup\rSELECT;\r"), HasSubstr("carriage return alone"));
   EXPECT_THAT(refusal(""), HasSubstr("without an operation"));
-}
-
-TEST(SqlTarget, TellsAMisspeltMarkerFromAComment) {
-  const auto verdict_on = [](const std::string& line) {
-    return refusal_of([&] { refuse_misspelt_markers("SELECT;\n" + line + "\r\n", "my.sql"); });
-  };
-  for (const char* marker :
-       {"-- streamcheck expect", "--streamchek: event grow races", "--- stream-check: observe"}) {
-    EXPECT_THAT(verdict_on(marker), HasSubstr("my.sql:2: this looks like a marker"));
-  }
-  EXPECT_EQ(verdict_on("-- streamcheck: expect"), "accepted");
-  EXPECT_EQ(verdict_on("-- streamcheck setup --pg 18.6 comes first"), "accepted");
 }
 
 TEST(SqlTarget, HoweverMangledIsReadOrRefused) {

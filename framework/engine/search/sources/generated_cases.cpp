@@ -12,6 +12,12 @@ constexpr std::size_t max_kept_cases = 60;
 // Charged when a batch is handed out, so that two workers don't both take the target that is
 // furthest behind.
 constexpr double advance_seconds = 0.2;
+constexpr Seconds longest_turn{0.8};
+// A target may be this much further ahead, if its batch spares the worker a restart.
+constexpr double lead_worth_a_restart_seconds = 0.5;
+constexpr int share_with_gaps = 3;
+constexpr Number plans_of_an_opening = 14;
+constexpr std::size_t max_open_batches = 6;
 
 }  // namespace
 
@@ -25,7 +31,8 @@ class GeneratedCases::GeneratedBatch : public Batch {
         index_(index),
         place_(progress.position.unfinished[index]),
         parent_(source.parent_for(progress, index)),
-        is_first_(!std::exchange(progress.started, true)) {
+        is_first_(!std::exchange(progress.started, true)),
+        fills_gaps_(progress.has_gaps && !source.options_.cases) {
     progress.position.batches = std::max(progress.position.batches, index + 1);
     progress.running.insert(index);
     progress.seconds += advance_seconds;
@@ -38,21 +45,32 @@ class GeneratedCases::GeneratedBatch : public Batch {
   }
 
   std::optional<SourcedCase> next_case(const SideChoice& choice) override {
-    // However short the time, no target passes without a case.
-    const bool owes_a_case = is_first_ && cases_.empty();
-    if (cases_.empty()) {
+    const bool is_first_call = cases_.empty();
+    if (is_first_call) {
       stopwatch_ = {};
-      cases_ = generate(choice.example_blocks);
+      cases_ = generate(choice);
     }
     if (place_ >= std::ssize(cases_)) {
       const std::lock_guard lock(source_.mutex_);
       progress_.position.unfinished.erase(index_);
       return std::nullopt;
     }
-    if (!source_.is_within_cases(progress_, index_, place_) ||
-        (!owes_a_case && source_.options_.time.is_spent()))
-      return std::nullopt;
-    return SourcedCase{cases_[place_]};
+    const Number openings =
+        parent_ ? 0 : progress_.generator.openings_in(source_.index_among_shards(index_), choice);
+    const bool is_opening = place_ < openings;
+    // However short the time, no target passes without a case.
+    const bool may_go_on = is_first_call ? is_first_ || has_time()
+                                         : has_time() && (is_opening || !ends_its_turn(openings));
+    if (!may_go_on || !source_.is_within_cases(progress_, index_, place_)) return std::nullopt;
+    const Number least_plans = is_opening && place_ == 0      ? plans_of_an_opening
+                               : is_first_call && fills_gaps_ ? std::ssize(faults::kind_names)
+                                                              : 0;
+    return SourcedCase{.tested = cases_[place_], .least_plans = least_plans};
+  }
+
+  [[nodiscard]] bool has_time() const override {
+    const std::lock_guard lock(source_.mutex_);
+    return source_.has_time_for(progress_);
   }
 
   void take_result(const JudgedCase& judged) override {
@@ -69,16 +87,21 @@ class GeneratedCases::GeneratedBatch : public Batch {
   }
 
  private:
-  [[nodiscard]] std::vector<Case> generate(Number example_blocks) const {
-    // Shards take turns by whole rounds of I/O methods, so that each of them runs every method.
+  // Where targets compete for time, the rest of a batch waits for another turn. With --cases it
+  // does not, since its plans of faults would then depend on timing.
+  [[nodiscard]] bool ends_its_turn(Number openings) const {
     const GenerationOptions& options = source_.options_;
-    const Number methods = std::ssize(options.io_methods);
-    const Number round = index_ / methods * options.shard.count + options.shard.index - 1;
-    const Number index = round * methods + index_ % methods;
+    if (options.cases || !options.time.length) return false;
+    return place_ == openings ||
+           (source_.targets_.size() > 1 && stopwatch_.elapsed() > longest_turn);
+  }
 
+  [[nodiscard]] std::vector<Case> generate(const SideChoice& choice) const {
+    const GenerationOptions& options = source_.options_;
+    const Number index = source_.index_among_shards(index_);
     const Generator& generator = progress_.generator;
-    std::vector<Case> cases = parent_ ? generator.variations(*parent_, index, example_blocks)
-                                      : generator.batch(index, example_blocks);
+    std::vector<Case> cases =
+        parent_ ? generator.variations(*parent_, index, choice) : generator.batch(index, choice);
     for (Case& tested : cases) tested.mutant = options.mutant;
     return cases;
   }
@@ -89,6 +112,7 @@ class GeneratedCases::GeneratedBatch : public Batch {
   Number place_;
   std::optional<Case> parent_;  // if its cases are to be variations
   bool is_first_;
+  bool fills_gaps_;
   std::vector<Case> cases_;
   Stopwatch stopwatch_;
 };
@@ -116,28 +140,63 @@ bool GeneratedCases::is_within_cases(const TargetProgress& progress, Number batc
   return !options_.cases || batch * progress.generator.batch_size() + place < *options_.cases;
 }
 
-std::optional<Number> GeneratedCases::next_index(const TargetProgress& progress) const {
-  for (const auto& [index, done] : progress.position.unfinished) {
-    if (!progress.running.contains(index) && is_within_cases(progress, index, done)) return index;
-  }
-  const Number fresh = progress.position.batches;
-  return is_within_cases(progress, fresh, 0) ? std::optional(fresh) : std::nullopt;
+bool GeneratedCases::has_time_for(const TargetProgress& progress) const {
+  const TimeBudget& time = options_.time;
+  return !time.is_spent() ||
+         (progress.has_gaps && time.used.elapsed() < *time.length + options_.overtime);
 }
 
-std::unique_ptr<Batch> GeneratedCases::next_batch() {
-  const auto share_used = [](const TargetProgress& progress) {
-    return progress.seconds / progress.target->share_of_time;
-  };
-  const std::lock_guard lock(mutex_);
-  TargetProgress* furthest_behind = nullptr;
-  for (TargetProgress& progress : targets_) {
-    if (progress.dropped || !next_index(progress) || (progress.started && options_.time.is_spent()))
-      continue;
-    if (furthest_behind == nullptr || share_used(progress) < share_used(*furthest_behind))
-      furthest_behind = &progress;
+// Shards take turns by whole rounds of I/O methods, so that each of them runs every method.
+Number GeneratedCases::index_among_shards(Number index) const {
+  const Number methods = std::ssize(options_.io_methods);
+  const Number round = index / methods * options_.shard.count + options_.shard.index - 1;
+  return round * methods + index % methods;
+}
+
+// Every I/O method is begun first. Then the batch that has come least far goes on, and once all are
+// half done, a new one brings other settings.
+std::optional<Number> GeneratedCases::next_index(const TargetProgress& progress) const {
+  const Number fresh = progress.position.batches;
+  const bool may_begin = is_within_cases(progress, fresh, 0);
+  if (may_begin && !options_.cases && fresh < std::ssize(options_.io_methods)) return fresh;
+  std::optional<std::pair<Number, Number>> least;
+  for (const auto& [index, done] : progress.position.unfinished) {
+    if (!progress.running.contains(index) && is_within_cases(progress, index, done) &&
+        (!least || done < least->second))
+      least = {index, done};
   }
-  if (furthest_behind == nullptr) return nullptr;
-  return std::make_unique<GeneratedBatch>(*this, *furthest_behind, *next_index(*furthest_behind));
+  const bool wants_another = !options_.cases &&
+                             progress.position.unfinished.size() < max_open_batches && least &&
+                             least->second >= progress.generator.batch_size() / 2;
+  if (least && !wants_another) return least->first;
+  return may_begin ? std::optional(fresh) : std::nullopt;
+}
+
+std::unique_ptr<Batch> GeneratedCases::next_batch(int worker) {
+  const std::lock_guard lock(mutex_);
+  const auto server_key_of = [&](const TargetProgress& progress, Number index) {
+    return progress.generator.server_key(index_among_shards(index));
+  };
+  TargetProgress* chosen = nullptr;
+  std::pair<bool, double> lowest_rank;
+  for (TargetProgress& progress : targets_) {
+    progress.has_gaps = options_.has_gaps && options_.has_gaps(*progress.target);
+    const std::optional<Number> index = next_index(progress);
+    if (progress.dropped || !index || (progress.started && !has_time_for(progress))) continue;
+
+    const bool is_opened = progress.position.batches >= std::ssize(options_.io_methods);
+    const int share = progress.target->share_of_time * (progress.has_gaps ? share_with_gaps : 1);
+    const bool spares_a_restart = server_key_of(progress, *index) == server_keys_[worker];
+    const std::pair rank(is_opened, progress.seconds / share -
+                                        (spares_a_restart ? lead_worth_a_restart_seconds : 0));
+    if (chosen != nullptr && rank >= lowest_rank) continue;
+    chosen = &progress;
+    lowest_rank = rank;
+  }
+  if (chosen == nullptr) return nullptr;
+  const Number index = *next_index(*chosen);
+  server_keys_[worker] = server_key_of(*chosen, index);
+  return std::make_unique<GeneratedBatch>(*this, *chosen, index);
 }
 
 void GeneratedCases::drop(const Target& target) {

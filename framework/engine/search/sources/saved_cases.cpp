@@ -19,7 +19,7 @@ class BatchOfOne : public Batch {
 
 }  // namespace
 
-std::unique_ptr<Batch> SavedCases::next_batch() {
+std::unique_ptr<Batch> SavedCases::next_batch(int /*worker*/) {
   const std::size_t index = next_++;
   if (index >= cases_.size()) return nullptr;
   return std::make_unique<BatchOfOne>(target_of_(cases_[index].tested), cases_[index]);

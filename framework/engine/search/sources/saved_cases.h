@@ -13,7 +13,7 @@ class SavedCases : public CaseSource {
   SavedCases(std::vector<SourcedCase> cases, TargetLookup target_of)
       : cases_(std::move(cases)), target_of_(std::move(target_of)) {}
 
-  std::unique_ptr<Batch> next_batch() override;
+  std::unique_ptr<Batch> next_batch(int worker) override;
 
  private:
   std::vector<SourcedCase> cases_;

@@ -13,8 +13,8 @@ namespace {
 
 TEST(Generator, DependsOnTheSeedAlone) {
   EXPECT_TRUE(cases_of(target_named("seq-scan"), 5, 3) == cases_of(target_named("seq-scan"), 5, 3));
-  EXPECT_FALSE(cases_of(target_named("seq-scan"), 5, 3).front().steps ==
-               cases_of(target_named("seq-scan"), 6, 3).front().steps);
+  EXPECT_FALSE(cases_of(target_named("seq-scan"), 5, 3).back().steps ==
+               cases_of(target_named("seq-scan"), 6, 3).back().steps);
 }
 
 TEST(Generator, GivesTheSameCasesInSeveralThreadsAtOnce) {
@@ -30,6 +30,7 @@ TEST(Generator, ComesToEveryKindOfEntry) {
     const std::vector<Case> cases = cases_of(target, 1, 80);
     const Schema schema = schema_of(target);
     for (const Section* section : schema.sections()) {
+      if (section == &schema.faults) continue;
       std::set<std::string> kinds;
       for (const Case& tested : cases) {
         for (const Entry& entry : tested.*section->entries) kinds.insert(entry.kind);
@@ -39,25 +40,38 @@ TEST(Generator, ComesToEveryKindOfEntry) {
   }
 }
 
-TEST(Generator, StartsASqlTargetAtItsLargestAndAimsFaultsAtItsBlocks) {
+TEST(Generator, StartsASqlTargetAtItsLargestAndAimsEventsAtItsBlocks) {
   const Target target = sql::target_from_sql(
       "-- streamcheck: relations t\n-- streamcheck: parameter blocks 0..1000\n-- streamcheck: "
       "operation\nTABLE t;",
       "my.sql");
   std::vector<Case> cases;
   for (Number index = 0; index < 20; ++index)
-    cases += Generator(target, 1, io_methods).batch(index, 1000);
+    cases += Generator(target, 1, io_methods).batch(index, {.example_blocks = 1000});
   EXPECT_EQ(cases.front().fixture.number("blocks"), 1000);
   int aimed = 0;
   for (const Case& tested : cases) {
-    for (const Entry& fault : tested.faults) {
-      // A fault that follows another lies up to three blocks further on.
-      EXPECT_LE(fault.values.number("block"),
-                tested.fixture.number("blocks") + 3 * std::ssize(tested.faults));
+    for (const Entry& event : tested.events) {
+      EXPECT_LE(event.values.number("block"), tested.fixture.number("blocks") + 1);
       ++aimed;
     }
   }
   EXPECT_GT(aimed, 20);
+}
+
+TEST(Generator, GivesBatchesWithOneServerKeyTheSameServerSettings) {
+  std::map<std::uint64_t, Values> by_key;
+  for (const Target& target : all_targets()) {
+    const Generator generator(target, 1, io_methods);
+    for (const Case& tested : generator.batch(4, {})) {
+      Values settings = tested.settings;
+      for (const Parameter& setting : session_settings()) settings.erase(setting.name);
+      EXPECT_EQ(by_key.emplace(generator.server_key(4), settings).first->second, settings)
+          << target.name;
+    }
+  }
+  EXPECT_GT(by_key.size(), 1);
+  EXPECT_LT(by_key.size(), all_targets().size() / 2);
 }
 
 }  // namespace

@@ -109,5 +109,33 @@ TEST(Judge, NamesAFailureAfterItsConsumerOrElseItsTarget) {
   EXPECT_EQ(judgement.failures[1].signature, "vacuum/current-strategy/stale");
 }
 
+TEST(Judge, CallsAFailureSharedOnlyIfABaselineHasTheSame) {
+  Execution execution = plain_execution();
+  execution.script.steps[0].expected = Rows{"1", "2", "3"};
+  const auto is_shared = [&] {
+    return Judge{all_properties()}
+        .of_case(execution)
+        .with_signature("target/expected-result/scan")
+        ->shared;
+  };
+  EXPECT_FALSE(is_shared());
+  execution.sides.legacy_by = LegacyBy::baseline;
+  EXPECT_TRUE(is_shared());
+  execution.legacy.clean.steps[0].rows = {"1"};
+  EXPECT_FALSE(is_shared());
+  execution.legacy.clean.steps[0].rows = {"1", "2", "3"};
+  EXPECT_FALSE(is_shared());
+}
+
+TEST(Judge, DoesNotJudgeCleanRunsAgainForEachPlanOfFaults) {
+  Execution execution = plain_execution();
+  execution.streamified.clean.steps[0].rows = {};
+  execution.streamified.clean.trace = {hand_over(1)};
+  execution.reuses_clean_runs = true;
+  const Judgement judgement = Judge{all_properties()}.of_case(execution);
+  EXPECT_TRUE(judgement.failures.empty());
+  EXPECT_FALSE(judgement.verdicts.contains("same-result"));
+}
+
 }  // namespace
 }  // namespace streamcheck

@@ -5,6 +5,7 @@
 #include <sys/shm.h>
 
 #include "framework/engine/search/search.h"
+#include "framework/engine/search/sources/saved_cases.h"
 #include "framework/sql/sql_target.h"
 #include "framework/system/files.h"
 #include "properties/all.h"
@@ -16,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-// The backend runs the shell code in the saved case, and not in the rehearsal before it.
+// The backend runs the shell code in the saved case, and not in the example before it.
 Ran replay_with(const std::string& trouble) {
   Program streamcheck;
   streamcheck.folder.write("case.toml", R"(format = 1
@@ -49,10 +50,6 @@ std::string expect_no_finding_from_one(const std::string& trouble) {
   return read_file(sign);
 }
 
-TEST(Conditions, AHangThatDoesNotReproduceIsNoFinding) {
-  expect_no_finding_from_one("exec sleep 21");
-}
-
 TEST(Conditions, ABackendThatIsKilledOnceIsNoFinding) {
   expect_no_finding_from_one("kill -9 $PPID");
 }
@@ -72,42 +69,66 @@ TEST(Conditions, ABackendThatIsKilledEveryTimeIsAFinding) {
   EXPECT_THAT(ran.out, testing::HasSubstr("terminated by signal 9"));
 }
 
-// The fixture makes the operation sleep for ten minutes.
-Values shrunk(const Values& fixture, const std::string& simplest_pause,
-              std::chrono::seconds hang_timeout) {
-  const Target target = sql::target_from_sql(fmt::format(R"(-- streamcheck: relations t
--- streamcheck: parameter pause {}, 600
--- streamcheck: parameter id 0..1
+// One case, with 1 s for a statement.
+Summary search_with(const std::string& operation, const Values& fixture) {
+  const Target target = sql::target_from_sql(R"(-- streamcheck: relations t
+-- streamcheck: parameter pause 0, 0.5, 600
 -- streamcheck: setup
-CREATE TABLE t AS SELECT :id;
+CREATE TABLE t AS SELECT generate_series(1, 900);
 -- streamcheck: operation
-SELECT pg_sleep(:pause) FROM t;)",
-                                                         simplest_pause),
+)" + operation,
                                              "pause.sql");
   const Announce silently = [](const std::string&) {};
   const Server server(find_install(chosen_pg(), silently), {&target}, silently);
   const TemporaryFolder out;
   Recorder recorder({}, out.path());
-  Search search({server}, {all_properties()}, recorder,
-                {.shrink_time = 10min, .hang_timeout = hang_timeout});
-
-  const Finding finding{.target = target.name,
-                        .failure = {"no-crash", "pause.sql/no-crash/hang"},
-                        .smallest = {.target = target.name, .sql = target.sql, .fixture = fixture},
-                        .file = out / "case.toml"};
-  recorder.count(finding);
-  search.shrink_all({finding}, [&](const Case&) -> const Target& { return target; });
-  return recorder.snapshot().findings.at(0).smallest.fixture;
+  Search search({server}, {all_properties()}, recorder, {.statement_limit = 1s});
+  SavedCases source({{{.target = target.name, .sql = target.sql, .fixture = fixture}}},
+                    [&](const Case&) -> const Target& { return target; });
+  search.run(source);
+  return recorder.snapshot();
 }
 
-const Values smallest_hang{{"pause", "600"}, {"id", Number{0}}};
-
-TEST(Conditions, AHangShrinksToASmallerHang) {
-  EXPECT_EQ(shrunk({{"pause", "600"}, {"id", Number{1}}}, "0", 1s), smallest_hang);
+TEST(Conditions, AStatementThatIsTooSlowOnTheLegacySideIsNoFinding) {
+  const Summary summary =
+      search_with("SELECT count(*), pg_sleep(:pause) FROM t", {{"pause", "600"}});
+  EXPECT_TRUE(summary.findings.empty());
+  ASSERT_EQ(summary.problems.size(), 1);
+  EXPECT_THAT(
+      summary.problems[0].cause,
+      testing::ContainsRegex("pause.sql:6: no answer within the limit of 1 s.*pause = \"600\""));
 }
 
-TEST(Conditions, AHangDoesNotShrinkToACaseThatIsOnlySlow) {
-  EXPECT_EQ(shrunk(smallest_hang, "1.1", 5s), smallest_hang);
+TEST(Conditions, ASlowStatementWithinTheLimitIsNoHang) {
+  const Summary summary =
+      search_with("SELECT count(*), pg_sleep(:pause) FROM t", {{"pause", "0.5"}});
+  EXPECT_TRUE(summary.findings.empty() && summary.problems.empty());
+  EXPECT_EQ(summary.cases(), 1);
+}
+
+TEST(Conditions, AHangThatDoesNotReproduceIsNoFinding) {
+  const TemporaryFolder shared;
+  fs::permissions(shared.path(), fs::perms::all);
+  const Summary summary =
+      search_with(fmt::format("SELECT set_config('my.pause', :'pause', false); DO $$ BEGIN EXECUTE "
+                              "format('COPY t FROM PROGRAM %L', "
+                              "format('test %s = 0 -o -e {0} || {{ touch {0}; exec sleep 600; }}', "
+                              "current_setting('my.pause'))); END $$; TABLE t",
+                              (shared / "happened").string()),
+                  {{"pause", "600"}});
+  EXPECT_TRUE(fs::exists(shared / "happened"));
+  EXPECT_TRUE(summary.findings.empty() && summary.problems.empty());
+}
+
+TEST(Conditions, ASuspendedBackendIsNoHang) {
+  const Summary summary = search_with(
+      "SELECT set_config('my.pause', :'pause', false); DO $$ BEGIN EXECUTE format('COPY t FROM "
+      "PROGRAM %L', "
+      "format('test %s = 0 || { kill -STOP $PPID; sleep 2; kill -CONT $PPID; }', "
+      "current_setting('my.pause'))); END $$; TABLE t",
+      {{"pause", "600"}});
+  EXPECT_TRUE(summary.findings.empty() && summary.problems.empty());
+  EXPECT_EQ(summary.cases(), 1);
 }
 
 }  // namespace

@@ -53,7 +53,7 @@ TEST(CaseFile, SurvivesWritingAndReading) {
   for (const Target& target : all_targets()) {
     const Generator generator(target, 1, io_methods);
     for (Number index = 0; index < 6; ++index) {
-      for (const Case& tested : generator.batch(index, 0)) {
+      for (const Case& tested : generator.batch(index, {})) {
         const std::string text = format_case({tested}, target);
         ASSERT_TRUE(parse(text).tested == tested) << text;
       }
@@ -78,7 +78,7 @@ TEST(CaseFile, WithAnySqlSurvivesWritingAndReading) {
       read_file(source_path("examples/join.sql")) + "-- ''' \"\"\" \\ \t \r é \x7f \x01'";
   Catalog catalog;
   const Target& target = catalog.target_of({.target = "join.sql", .sql = sql});
-  const Case tested = Generator(target, 1, io_methods).batch(0, 10).front();
+  const Case tested = Generator(target, 1, io_methods).batch(0, {}).front();
   EXPECT_TRUE(parse(format_case({tested}, target)).tested == tested);
 }
 
@@ -129,6 +129,22 @@ TEST(CaseFile, HoweverMangledIsReadOrRefused) {
     refused += refusal_of([&] { parse(mangled(sample(), seed)); }) != "accepted" ? 1 : 0;
   EXPECT_GT(refused, 2500);
   EXPECT_LT(refused, 5000);
+}
+
+TEST(CaseFile, IsRefusedPastTheLimitOnDottedKeysHoweverTheyAreWritten) {
+  const auto repeated = [](const std::string& part, int times) {
+    std::string text;
+    while (times-- > 0) text += part;
+    return text;
+  };
+  for (const std::string& text :
+       {repeated("a.", 54'000) + "a = 1", repeated("\",\\\"#\".", 54'000) + "a = 1",
+        "x = " + repeated("'", 3) + "a" + repeated("'", 4) + "\n" + repeated("',' . ", 54'000) +
+            "a = 1",
+        repeated(repeated("a.", 900) + "a = {", 200) + repeated("}", 200)}) {
+    EXPECT_THAT(refusal_of([&] { parse(text); }), HasSubstr("more than 1000 dots"));
+  }
+  EXPECT_TRUE(parse("# " + repeated(".", 5000) + "\n" + sample()).tested == parse(sample()).tested);
 }
 
 }  // namespace

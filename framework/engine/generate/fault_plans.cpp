@@ -1,0 +1,166 @@
+#include "framework/engine/generate/fault_plans.h"
+
+#include "framework/engine/generate/value_generator.h"
+#include "framework/model/cases/address.h"
+#include "framework/model/cases/case_file.h"
+#include "framework/model/cases/schema.h"
+#include "framework/model/stable_hash.h"
+
+namespace streamcheck {
+namespace {
+
+constexpr Number last_attempt = 3;
+
+// One block of one read.
+struct Aim {
+  const faults::Read* read;
+  Number block;
+  Number attempt;
+
+  [[nodiscard]] bool is_last() const { return block + 1 == read->end_block; }
+};
+using Aims = std::vector<Aim>;
+using BlockSet = std::set<std::pair<int, Number>>;  // relation and block, in the main fork
+
+BlockSet blocks_in_flight_at_a_reset(const Run& run) {
+  BlockSet in_flight;
+  for (const StreamTrace& stream : streams_of(run)) {
+    BlockSet due;
+    for (const TraceRecord& record : stream) {
+      if (record.mark == Mark::ask) due.emplace(record.relation, record.block);
+      if (record.mark == Mark::hand_over) due.erase({record.relation, record.block});
+      if (record.mark != Mark::reset && record.mark != Mark::end) continue;
+      if (record.ios_before > 0) in_flight.merge(due);
+      due.clear();
+    }
+  }
+  return in_flight;
+}
+
+// Each sort of place is as likely as any other, however few its blocks. None is empty.
+std::vector<Aims> sorts_of_aims(const Run& run) {
+  enum Sort {
+    first,
+    middle,
+    last,
+    single,
+    only_look_ahead,
+    at_a_reset,
+    other_fork,
+    other_relation
+  };
+  BlockSet visited;
+  for (const TraceRecord& record : run.trace) {
+    if (is_visit(record)) visited.emplace(record.relation, record.block);
+  }
+  const BlockSet in_flight = blocks_in_flight_at_a_reset(run);
+
+  std::vector<Aims> sorts(other_relation + 1);
+  std::map<std::tuple<int, faults::Fork, Number>, Number> attempts;
+  for (const faults::Read& read : run.reads) {
+    for (Number block = read.first_block; block < read.end_block && !read.by_exempt_process;
+         ++block) {
+      const Aim aim{&read, block, ++attempts[{read.relation, read.fork, block}]};
+      if (aim.attempt > last_attempt || block >= max_block_number) continue;
+      const bool is_first = block == read.first_block;
+      const Sort sort = read.fork != faults::Fork::main              ? other_fork
+                        : in_flight.contains({read.relation, block}) ? at_a_reset
+                        : !visited.contains({read.relation, block})  ? only_look_ahead
+                        : read.relation != 0                         ? other_relation
+                        : is_first ? (aim.is_last() ? single : first)
+                                   : (aim.is_last() ? last : middle);
+      sorts[sort].push_back(aim);
+    }
+  }
+  std::erase_if(sorts, [](const Aims& aims) { return aims.empty(); });
+  return sorts;
+}
+
+class PlanDraws : ValueGenerator {
+ public:
+  PlanDraws(const Execution& execution, const Target& target, std::vector<Aims> sorts)
+      : ValueGenerator(stable_hash(format_case({execution.tested}, target))),
+        relations_(execution.relations),
+        kinds_(schema_of(target).faults.actions),
+        sorts_(std::move(sorts)) {}
+
+  std::string kind_furthest_behind(Counts& fired) {
+    const auto share = [&](const Action& kind) {
+      return static_cast<double>(fired[kind.name]) / kind.weight;
+    };
+    // From a random start, so that a case with few plans is not always given the first kinds.
+    std::ranges::rotate(kinds_, kinds_.begin() + number_between(0, std::ssize(kinds_) - 1));
+    return std::ranges::min_element(kinds_, {}, share)->name;
+  }
+
+  Entries plan_of(const std::string& kind) {
+    Aim aim = any_aim();
+    std::set<const faults::Read*> taken{aim.read};
+    Entries plan;
+    // A short read sends the rest of its blocks into a retry.
+    if (!aim.is_last() && aim.attempt < last_attempt && one_in(4)) {
+      plan.push_back(fault_at(aim, "short-read", false));
+      aim = {aim.read, number_between(aim.block + 1, aim.read->end_block - 1), aim.attempt + 1};
+    }
+    plan.push_back(fault_at(aim, kind, aim.is_last() || one_in(4)));
+
+    // A failed read ends the steps, so a plan has one at most. Those that must be hidden add up.
+    for (Number more = number_between(0, may_fail_a_read(plan.back()) ? 1 : 5); more > 0; --more) {
+      const Aim other = any_aim();
+      if (!taken.insert(other.read).second) continue;
+      plan.push_back(fault_at(other, other.is_last() || one_in(3) ? "delay" : "short-read", false));
+    }
+    return plan;
+  }
+
+ private:
+  Aim any_aim() { return any_of(any_of(sorts_)); }
+
+  Entry fault_at(const Aim& aim, const std::string& kind, bool mid_block) {
+    Entry fault{kind, with_defaults(find_named(kinds_, kind)->parameters,
+                                    address_of(*aim.read, aim.block, relations_))};
+    fault.values["attempt"] = aim.attempt;
+    fault.values["persistent"] = one_in(2);
+    if (fault.values.contains("mid_block")) fault.values["mid_block"] = mid_block;
+    return fault;
+  }
+
+  const std::vector<std::string>& relations_;
+  std::vector<Action> kinds_;
+  std::vector<Aims> sorts_;
+};
+
+}  // namespace
+
+Number affordable_plans(const Execution& execution) {
+  // In milliseconds, roughly.
+  constexpr double budget = 40;
+  constexpr double most = 12;
+  const Run& run = execution.streamified.clean;
+  const Script& script = execution.script;
+  double cost = 2 + 0.3 * static_cast<double>(script.steps.size() + script.observations.size()) +
+                0.01 * static_cast<double>(run.trace.size());
+  for (const Result& step : run.steps) cost += 0.002 * static_cast<double>(step.rows.size());
+  if (script.effect != Effect::none || has_mark(run, Mark::event)) {
+    cost += 15;
+    for (const RelationState& relation : run.relations) cost += 0.2 * relation.blocks_after;
+  }
+  if (script.crashes_before_observing) cost += 200;
+  return static_cast<Number>(std::clamp(budget / cost, 1.0, most));
+}
+
+std::vector<Entries> aimed_plans(const Execution& execution, const Target& target, Number count,
+                                 Counts fired) {
+  std::vector<Aims> sorts = sorts_of_aims(execution.streamified.clean);
+  if (sorts.empty()) return {};
+  PlanDraws draws(execution, target, std::move(sorts));
+  std::vector<Entries> plans;
+  while (std::ssize(plans) < count) {
+    const std::string kind = draws.kind_furthest_behind(fired);
+    ++fired[kind];
+    plans.push_back(draws.plan_of(kind));
+  }
+  return plans;
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,18 @@
+// Plans of faults that are aimed at the reads which a case's clean run has made.
+#pragma once
+
+#include "framework/model/cases/target.h"
+#include "framework/model/summaries/summary.h"
+
+namespace streamcheck {
+
+// How many plans the case is worth: many if its runs are cheap. It goes by what they did, and not
+// by their time, so that the same case always gets the same plans.
+Number affordable_plans(const Execution& execution);
+
+// Each plan leads with the kind that is furthest behind in `fired`, or with one that it lacks.
+// There is none if the run read nothing.
+std::vector<Entries> aimed_plans(const Execution& execution, const Target& target, Number count,
+                                 Counts fired);
+
+}  // namespace streamcheck

@@ -1,0 +1,80 @@
+#include "framework/engine/search/sources/fault_plan_cases.h"
+
+#include <utility>
+
+#include "framework/engine/generate/fault_plans.h"
+#include "framework/engine/generate/fault_sweep.h"
+
+namespace streamcheck {
+namespace {
+
+// The legacy side has no look-ahead for a fault to meet, so a sample of the plans is enough there.
+constexpr std::size_t plans_per_faulted_legacy_run = 8;
+
+class FaultPlanBatch : public Batch {
+ public:
+  FaultPlanBatch(std::unique_ptr<Batch> inner, bool sweeps)
+      : Batch(inner->target()), inner_(std::move(inner)), sweeps_(sweeps) {}
+
+  std::optional<SourcedCase> next_case(const SideChoice& choice) override {
+    if (next_plan_ < plans_.size() && inner_->has_time()) {
+      SourcedCase planned{
+          .tested = base_->execution->tested,
+          .clean_runs = &*base_->execution,
+          .faults_legacy = is_sweep_ || ++plans_given_ % plans_per_faulted_legacy_run == 0,
+          .counts_as_a_case = is_sweep_};
+      planned.tested.faults = plans_[next_plan_++];
+      return planned;
+    }
+    // Only now, so that a resumed campaign runs again a case whose plans were cut short.
+    if (base_) inner_->take_result(*std::exchange(base_, std::nullopt));
+    plans_.clear();
+    std::optional<SourcedCase> sourced = inner_->next_case(choice);
+    least_plans_ = sourced ? sourced->least_plans : 0;
+    return sourced;
+  }
+
+  void take_result(const JudgedCase& judged) override {
+    if (!base_) {
+      base_ = judged;
+      next_plan_ = 0;
+      if (judged.execution && !is_inconclusive(judged.execution->streamified.clean))
+        draw_plans(*judged.execution);
+    } else if (judged.execution && judged.execution->streamified.faulted) {
+      for (const std::string& kind :
+           names_of_kinds(fired_kinds(*judged.execution->streamified.faulted)))
+        ++fired_[kind];
+    }
+  }
+
+ private:
+  void draw_plans(const Execution& execution) {
+    if (sweeps_) {
+      for (const Entry& fault : every_single_fault(execution, target())) plans_.push_back({fault});
+    }
+    is_sweep_ = !plans_.empty();
+    if (is_sweep_) return;
+    const Number count = std::max(affordable_plans(execution), least_plans_);
+    plans_ = aimed_plans(execution, target(), count, fired_);
+  }
+
+  std::unique_ptr<Batch> inner_;
+  bool sweeps_;
+  Counts fired_;  // in this batch, whose cases share a target and an I/O method
+  std::size_t plans_given_ = 0;
+
+  std::optional<JudgedCase> base_;
+  Number least_plans_ = 0;
+  bool is_sweep_ = false;
+  std::vector<Entries> plans_;
+  std::size_t next_plan_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Batch> FaultPlanCases::next_batch(int worker) {
+  std::unique_ptr<Batch> batch = inner_.next_batch(worker);
+  return batch ? std::make_unique<FaultPlanBatch>(std::move(batch), sweeps_) : nullptr;
+}
+
+}  // namespace streamcheck

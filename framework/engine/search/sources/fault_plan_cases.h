@@ -1,0 +1,21 @@
+#pragma once
+
+#include "framework/engine/search/case_source.h"
+
+namespace streamcheck {
+
+// After each case of another source, that case again under plans of faults: a few that are aimed at
+// its reads or, with `sweeps` and if it is small, every single fault.
+class FaultPlanCases : public CaseSource {
+ public:
+  FaultPlanCases(CaseSource& inner, bool sweeps) : inner_(inner), sweeps_(sweeps) {}
+
+  std::unique_ptr<Batch> next_batch(int worker) override;
+  void drop(const Target& target) override { inner_.drop(target); }
+
+ private:
+  CaseSource& inner_;
+  bool sweeps_;
+};
+
+}  // namespace streamcheck

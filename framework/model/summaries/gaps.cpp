@@ -1,0 +1,141 @@
+#include "framework/model/summaries/gaps.h"
+
+#include <fmt/core.h>
+
+namespace streamcheck {
+namespace {
+
+constexpr const char* more_cases = "Give more --time or --cases, or name fewer targets.";
+
+class GapFinder {
+ public:
+  GapFinder(const Summary& summary, const TargetTally& target)
+      : summary_(summary), target_(target) {}
+
+  std::vector<Gap> find() {
+    if (!target_.broken.cause.empty()) {
+      add(target_.broken.cause, "a target had to be given up", target_.broken.remedy);
+    } else if (!target_.skipped.empty()) {
+      if (target_.baseline_streams) add_missing_stream();
+    } else if (summary_.origin == CaseOrigin::users_command) {
+      find_for_a_command();
+    } else if (target_.cases == 0) {
+      add_for_more_cases("no case was run", "no case was run");
+    } else {
+      find_for_cases();
+    }
+    return std::move(gaps_);
+  }
+
+ private:
+  void add(const std::string& what, const std::string& cause, const std::string& remedy) {
+    gaps_.push_back({target_.name, what, cause, remedy});
+  }
+
+  void add_for_more_cases(const std::string& what, const std::string& cause,
+                          const std::string& remedy = more_cases) {
+    gaps_.push_back({target_.name, what, cause, remedy, true});
+  }
+
+  void add_missing_stream() {
+    const char* what = target_.baseline_streams
+                           ? "the baseline streams the path, and this build does not"
+                           : "no stream was opened for the path on either side";
+    add(what, what,
+        target_.baseline_streams
+            ? "Check that your patch keeps the stream, and that --pg and --baseline are not "
+              "swapped."
+            : "Name the targets that your patch streams, or leave out --baseline to try a bundled "
+              "implementation.");
+  }
+
+  void find_for_a_command() {
+    if (target_.cases > 0) return;
+    add("the command opened no stream", "the command opened no stream",
+        "Give a command that queries the server in PGHOST.");
+  }
+
+  void find_for_cases() {
+    if (target_.reached == 0 && !target_.baseline_streams) {
+      add_for_more_cases("no case reached the code path", "no case reached the code path",
+                         summary_.origin == CaseOrigin::saved
+                             ? "Check that the case has rows to read, and fits its pool."
+                             : more_cases);
+    } else if (target_.streamed == 0) {
+      add_missing_stream();
+    }
+    if (summary_.origin == CaseOrigin::saved) return;
+    const bool has_every_fault = find_missing_faults();
+    // Otherwise those gaps are the cause.
+    if (target_.streamed > 0) find_unjudged_properties(has_every_fault);
+    for (const std::string& event : target_.due_events) {
+      if (!target_.events.contains(event))
+        add_for_more_cases("the event " + event + " never happened", "an event never happened");
+    }
+  }
+
+  bool find_missing_faults() {
+    const std::size_t before = gaps_.size();
+    for (const std::string& method : summary_.io_methods) {
+      const auto fired = target_.faults_fired.find(method);
+      if (fired == target_.faults_fired.end()) {
+        add_for_more_cases("no case was run under " + method, "an I/O method had no case");
+        continue;
+      }
+      for (const std::string kind : faults::kind_names) {
+        const bool is_left_out =
+            method == "io_uring" && summary_.faults_left_out_under_io_uring.contains(kind);
+        if (fired->second.contains(kind) || is_left_out) continue;
+        add_for_more_cases(fmt::format("{} never fired under {}", kind, method),
+                           "a kind of fault never fired");
+      }
+    }
+    return gaps_.size() == before;
+  }
+
+  void find_unjudged_properties(bool has_every_fault) {
+    for (const std::string& property : target_.due_properties) {
+      const auto counts = target_.judged.find(property);
+      if (counts == target_.judged.end() || counts->second.held + counts->second.violated > 0)
+        continue;
+      const bool needs_faults = property == "errors-surface" || property == "short-reads-invisible";
+      if (needs_faults && !has_every_fault) continue;
+      const Counts& reasons = counts->second.reasons;
+      const auto usual = std::ranges::max_element(reasons, {}, &Counts::value_type::second);
+      add_for_more_cases(
+          fmt::format("{} never got to judge: {}", property,
+                      usual != reasons.end() ? usual->first : "it did not apply"),
+          "a property never got to judge",
+          "Give more --time or --cases. If the gap stays, remove the reason that it names.");
+    }
+  }
+
+  const Summary& summary_;
+  const TargetTally& target_;
+  std::vector<Gap> gaps_;
+};
+
+}  // namespace
+
+std::vector<Gap> gaps_of(const Summary& summary, const TargetTally& target) {
+  return GapFinder(summary, target).find();
+}
+
+std::vector<Gap> gaps_of(const Summary& summary) {
+  std::vector<Gap> gaps;
+  for (const TargetTally& target : summary.targets) gaps += gaps_of(summary, target);
+  return gaps + summary.other_gaps;
+}
+
+Conclusion conclusion_of(const Summary& summary) {
+  if (summary.failed() || summary.command_status.value_or(0) != 0) return Conclusion::fail;
+  return summary.interrupted || !summary.problems.empty() || !gaps_of(summary).empty()
+             ? Conclusion::incomplete
+             : Conclusion::pass;
+}
+
+const char* name_of(Conclusion conclusion) {
+  return std::array{"pass", "incomplete", "fail"}.at(static_cast<int>(conclusion));
+}
+
+}  // namespace streamcheck

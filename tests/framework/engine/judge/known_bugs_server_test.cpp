@@ -1,0 +1,93 @@
+// A known bug must hide no mutant. Each known case is run with each mutant of the stream, and
+// beside it a control that does the same without the bug.
+#include "framework/commands/catalog.h"
+#include "framework/engine/execute/side_choice.h"
+#include "framework/engine/judge/judge.h"
+#include "properties/all.h"
+#include "targets/all.h"
+#include "tests/support/program.h"
+
+namespace streamcheck {
+namespace {
+
+std::vector<std::string> mutants_of_the_stream() {
+  std::vector<std::string> names;
+  for (const Target& target : all_targets()) {
+    for (const Mutant& mutant : target.mutants) {
+      // No known bug is a crash or a hang on these releases, and each costs a new cluster.
+      if (mutant.place == MutantPlace::probe && mutant.property != "no-crash")
+        names.push_back(mutant.name);
+    }
+  }
+  return names;
+}
+
+class JudgedRelease {
+ public:
+  JudgedRelease(const std::string& release, const Targets& targets,
+                const std::vector<SavedCase>& corpus)
+      : server_(find_install(release, silently_), targets, silently_),
+        judge_{all_properties(), {corpus, {server_.install().release}}} {}
+
+  [[nodiscard]] Release release() const { return server_.install().release; }
+
+  bool has_a_new_finding(Case tested, const std::string& mutant) {
+    if (server_.io_methods().size() == 1) tested.io_method = "sync";
+    tested.mutant = mutant;
+    const Judgement judgement =
+        judge_.of_case(executor_.execute(tested, Catalog().target_of(tested), {}).value());
+    if (judgement.may_have_corrupted_backend) executor_.tested_cluster().discard();
+    return judgement.failures.size() > judgement.known_bugs.size();
+  }
+
+ private:
+  Announce silently_ = [](const std::string&) {};
+  Server server_;
+  Judge judge_;
+  Executor executor_{{server_}};
+};
+
+// For the bugs that every release has: what takes the bug out of its case.
+const std::map<std::string, void (*)(Case&)> controls{
+    {"amcheck-on-a-half-deleted-branch",
+     [](Case& tested) { tested.fixture["dead_percent"] = Number{5}; }},
+    {"pins-fill-the-ring", [](Case& tested) { tested.settings["io_combine_limit"] = Number{4}; }},
+    {"rescan-after-growth-has-no-strategy",
+     [](Case& tested) { tested.settings["shared_buffers"] = Number{4096}; }},
+    {"rescan-frees-the-strategy",
+     [](Case& tested) { tested.settings["shared_buffers"] = Number{4096}; }},
+    {"tid-range-cursor-loses-rows", [](Case& tested) { tested.steps.pop_back(); }}};
+
+class KnownBugsOf : public testing::TestWithParam<const char*> {};
+
+TEST_P(KnownBugsOf, HideNoMutant) {
+  Catalog catalog;
+  const std::vector<SavedCase> corpus = catalog.load_corpus();
+  const Targets targets = catalog.chosen_targets({});
+  JudgedRelease affected(GetParam(), targets, corpus);
+  JudgedRelease fixed("18.6", targets, corpus);
+  int mutants_seen = 0;
+  for (const SavedCase& saved : corpus) {
+    const auto& bug = saved.known;
+    if (!bug || bug->needs_baseline || bug->needs_assertions || !bug->affects(affected.release()))
+      continue;
+    Case control = saved.tested;
+    if (bug->affects(fixed.release())) {
+      if (affected.release() != fixed.release()) continue;
+      controls.at(saved.file.stem())(control);
+    }
+    ASSERT_FALSE(fixed.has_a_new_finding(control, "")) << saved.file;
+    ASSERT_FALSE(affected.has_a_new_finding(saved.tested, "")) << saved.file;
+    for (const std::string& mutant : mutants_of_the_stream()) {
+      if (!fixed.has_a_new_finding(control, mutant)) continue;
+      ++mutants_seen;
+      EXPECT_TRUE(affected.has_a_new_finding(saved.tested, mutant))
+          << saved.file << " hides " << mutant;
+    }
+  }
+  EXPECT_GT(mutants_seen, 0);
+}
+INSTANTIATE_TEST_SUITE_P(Provisioned, KnownBugsOf, testing::Values("17.10", "18.4", "18.6"));
+
+}  // namespace
+}  // namespace streamcheck
