@@ -13,9 +13,12 @@ bool is_out_of_buffers(const SqlError& error) {
 
 bool is_internal_error(const SqlError& error) {
   // An error about a file has the SQLSTATE of whatever errno was.
-  const auto names = [&](const char* folder) { return error.message.find(folder) != std::string::npos; };
+  const auto names = [&](const char* folder) {
+    return error.message.find(folder) != std::string::npos;
+  };
   return (error.sqlstate.starts_with("XX") && !is_out_of_buffers(error)) ||
-         std::ranges::any_of(std::array{"file \"base/", "file \"global/", "file \"pg_tblspc/"}, names);
+         std::ranges::any_of(std::array{"file \"base/", "file \"global/", "file \"pg_tblspc/"},
+                             names);
 }
 
 bool is_leak_warning(const std::string& warning) {

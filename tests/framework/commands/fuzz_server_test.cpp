@@ -64,9 +64,9 @@ TEST(Campaign, GoesOnPastCrashes) {
   // On 18.6, since from 19 on timing decides how many cases have I/O in flight at a reset.
   const Ran ran = Program().run({"fuzz", "stream-api", "--pg", "18.6", "--mutant",
                                  "reset-crashes-during-io", "--no-corpus", "--property", "no-crash",
-                                 "--seed", "1", "--cases", "16", "--json"});
+                                 "--seed", "1", "--cases", "48", "--json"});
   ASSERT_EQ(ran.status, 1) << ran;
-  EXPECT_EQ(ran.json()["cases"], 16);
+  EXPECT_EQ(ran.json()["cases"], 48);
   ASSERT_EQ(ran.json()["findings"].size(), 1);
   EXPECT_GT(ran.json()["findings"][0]["count"], 1);
 }

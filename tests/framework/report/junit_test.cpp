@@ -8,7 +8,8 @@ namespace {
 using testing::HasSubstr;
 
 Summary with_a_finding(const std::string& message) {
-  return {.targets = {{.name = "t", .cases = 3, .reached = 3, .streamed = 3}}, .findings = {{"t", {"p", "t/p/x", message}}}};
+  return {.targets = {{.name = "t", .cases = 3, .reached = 3, .streamed = 3}},
+          .findings = {{"t", {"p", "t/p/x", message}}}};
 }
 
 TEST(Junit, KeepsAnyMessageAsText) {
@@ -17,7 +18,9 @@ TEST(Junit, KeepsAnyMessageAsText) {
 }
 
 TEST(Junit, FailsOnAFailedCommand) {
-  Summary summary{.targets = {{.name = "exec", .cases = 3}}, .command_status = 0, .origin = CaseOrigin::users_command};
+  Summary summary{.targets = {{.name = "exec", .cases = 3}},
+                  .command_status = 0,
+                  .origin = CaseOrigin::users_command};
   EXPECT_THAT(junit_report(summary), HasSubstr(R"(tests="1" failures="0")"));
   summary.command_status = 3;
   EXPECT_THAT(junit_report(summary), testing::AllOf(HasSubstr(R"(tests="2" failures="1")"),

@@ -34,13 +34,18 @@ class JudgedRelease {
   bool has_a_new_finding(Case tested, const std::string& mutant) {
     if (server_.io_methods().size() == 1) tested.io_method = "sync";
     tested.mutant = mutant;
-    const Judgement judgement =
-        judge_.of_case(executor_.execute(tested, Catalog().target_of(tested), {}).value());
+    last_ = executor_.execute(tested, Catalog().target_of(tested), {}).value();
+    const Judgement judgement = judge_.of_case(last_);
     if (judgement.may_have_corrupted_backend) executor_.tested_cluster().discard();
     return judgement.failures.size() > judgement.known_bugs.size();
   }
 
+  [[nodiscard]] bool ended_a_stream() const {
+    return has_mark_on_path(last_.streamified.clean, Mark::end, last_.tested);
+  }
+
  private:
+  Execution last_;
   Announce silently_ = [](const std::string&) {};
   Server server_;
   Judge judge_;
@@ -80,9 +85,11 @@ TEST_P(KnownBugsOf, HideNoMutant) {
     ASSERT_FALSE(affected.has_a_new_finding(saved.tested, "")) << saved.file;
     for (const std::string& mutant : mutants_of_the_stream()) {
       if (!fixed.has_a_new_finding(control, mutant)) continue;
+      const bool is_reported = affected.has_a_new_finding(saved.tested, mutant);
+      // It acts when a stream ends, and a bug that stops the steps first keeps it from running.
+      if (mutant == "reads-past-the-callback" && !affected.ended_a_stream()) continue;
       ++mutants_seen;
-      EXPECT_TRUE(affected.has_a_new_finding(saved.tested, mutant))
-          << saved.file << " hides " << mutant;
+      EXPECT_TRUE(is_reported) << saved.file << " hides " << mutant;
     }
   }
   EXPECT_GT(mutants_seen, 0);
