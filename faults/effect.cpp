@@ -1,13 +1,13 @@
 #include "faults/effect.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 
 #include "faults/data_file.h"
 #include "faults/failure_points.h"
 #include "faults/inherited_memory.h"
+
+streamcheck::faults::ReadOwner (*streamcheck_read_owner)() = nullptr;
 
 namespace streamcheck::faults {
 namespace {
@@ -90,8 +90,9 @@ Plan* armed_plan() {
   return inherited_plan != nullptr && inherited_plan->armed ? inherited_plan : nullptr;
 }
 
-Effect decide(Plan& plan, int fd, off_t offset, std::size_t length, std::uint8_t impossible_kinds) {
-  Effect effect{.length = length, .impossible_kinds = impossible_kinds};
+Effect decide(Plan& plan, int fd, off_t offset, std::size_t length, bool in_a_ring) {
+  Effect effect{.length = length};
+  if (in_a_ring) effect.impossible_kinds = plan.kinds_without_io_uring;
   const std::optional<DataFile> file = data_file_behind(fd);
   if (!file) return effect;
   const std::int8_t relation = watched_index(plan, *file);
@@ -103,10 +104,13 @@ Effect decide(Plan& plan, int fd, off_t offset, std::size_t length, std::uint8_t
   const auto block_at = [](std::uint64_t byte) {
     return static_cast<std::uint32_t>(byte / block_bytes);
   };
+  const ReadOwner owner =
+      streamcheck_read_owner != nullptr ? streamcheck_read_owner() : ReadOwner{};
   Read read{};
+  read.actor = owner.actor;
   read.relation = relation;
   read.fork = file->fork;
-  read.by_exempt_process = getpid() == plan.exempt_pid;
+  read.by_exempt_process = owner.is_exempt;
   read.first_block = block_at(span.begin);
   read.end_block = block_at(span.end + block_bytes - 1);
 
@@ -115,6 +119,7 @@ Effect decide(Plan& plan, int fd, off_t offset, std::size_t length, std::uint8_t
 
   read.delivered_end_block = block_at(span.begin + (effect.error != 0 ? 0 : effect.length));
   plan.reads.append(read);
+  effect.held = hold(plan.holds, read, owner, in_a_ring, effect.delayed);
   return effect;
 }
 

@@ -8,6 +8,7 @@
 
 namespace streamcheck::faults {
 
+// For a delay where no read is held, as under `exec`.
 inline constexpr long delay_ns = 400'000;
 
 // What must happen to one read.
@@ -16,13 +17,13 @@ struct Effect {
   std::uint8_t impossible_kinds = 0;  // bit_of(Kind)
   int error = 0;
   bool delayed = false;
+  HeldRead* held = nullptr;
   int flipped_count = 0;
   std::array<std::size_t, max_faults> flipped_bytes{};  // from the start of the read
 };
 
-// Applies each fault whose failure point fires, and logs the read.
-Effect decide(Plan& plan, int fd, off_t offset, std::size_t length,
-              std::uint8_t impossible_kinds = 0);
+// Applies each fault whose failure point fires, logs the read, and holds it if that is wanted.
+Effect decide(Plan& plan, int fd, off_t offset, std::size_t length, bool in_a_ring);
 
 // The plan that this process inherited, or null while there is nothing to do.
 Plan* armed_plan();

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "faults/holds.h"
 #include "faults/kinds.h"
 #include "faults/shared_log.h"
 
@@ -17,11 +18,6 @@ inline constexpr const char* plan_fd_variable = "STREAMCHECK_PLAN_FD";
 inline constexpr std::uint32_t block_bytes = 8192;
 inline constexpr int max_relations = 16;
 inline constexpr int max_faults = 16;
-inline constexpr std::int8_t no_relation = -1;
-
-// In the order of PostgreSQL's fork numbers.
-enum class Fork : std::uint8_t { main, fsm, vm, init };
-inline constexpr std::array fork_names{"main", "fsm", "vm", "init"};
 
 struct PlannedFault {
   Kind kind;
@@ -33,22 +29,9 @@ struct PlannedFault {
   std::uint32_t attempt;
 };
 
-// One read of a watched file, and what was done to it.
-struct Read {
-  std::int8_t relation;
-  Fork fork;
-  bool by_exempt_process;
-  std::uint8_t fired_kinds;    // bit_of(Kind)
-  std::uint16_t fired_faults;  // bit n is Plan::faults[n]
-  std::uint32_t first_block;
-  std::uint32_t end_block;            // exclusive, as requested
-  std::uint32_t delivered_end_block;  // exclusive; the whole blocks that arrived
-};
-
 struct Plan {
   std::atomic<bool> armed;
   std::uint32_t segment_blocks;
-  std::int32_t exempt_pid;  // its reads are logged and never fail
   std::array<std::atomic<std::uint32_t>, max_relations> file_numbers;
 
   int fault_count;
@@ -61,6 +44,7 @@ struct Plan {
 
   std::uint8_t kinds_without_io_uring;  // bit_of(Kind), for those that the kernel cannot produce
 
+  Holds holds;
   SharedLog<Read, 1U << 15U> reads;
 };
 

@@ -13,8 +13,14 @@ namespace {
 ssize_t read_with_faults(Plan& plan, int fd, std::span<const iovec> original, off_t offset) {
   Vectors vectors(original);
   const int errno_before = errno;
-  const Effect effect = decide(plan, fd, offset, vectors.bytes());
-  if (effect.delayed) sleep_for_delay();
+  const Effect effect = decide(plan, fd, offset, vectors.bytes(), false);
+  if (effect.held != nullptr) {
+    sleep_until(effect.held->state, [](std::int32_t state) { return state == HeldRead::released; });
+    effect.held->state = HeldRead::vacant;
+  } else if (effect.delayed) {
+    sleep_for_delay();
+  }
+  vectors.spoil_undelivered(effect);
   errno = effect.error != 0 ? effect.error : errno_before;
   if (effect.error != 0) return -1;
 

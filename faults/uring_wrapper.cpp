@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "faults/real_calls.h"
 #include "faults/vectors.h"
@@ -92,25 +93,31 @@ void delay_next_entry(io_uring* ring) {
   timer->flags = IOSQE_IO_LINK | IOSQE_CQE_SKIP_SUCCESS;
 }
 
+// While reads can be held, the driver takes a sleeping server for one that waits for it. So no read
+// may be left with the kernel.
 void submit_one(io_uring* ring, const io_uring_sqe& entry) {
+  const auto completions = [&] { return io_uring_smp_load_acquire(ring->cq.ktail); };
+  const unsigned completions_before = completions();
   *io_uring_get_sqe(ring) = entry;
   int result = 0;
   while ((result = real_submit(ring)) == -EINTR) continue;
   errno = -result;
   require(result > 0, "streamcheck: io_uring_submit");
+  const Plan* plan = armed_plan();
+  while (plan != nullptr && plan->holds.enabled && completions() == completions_before)
+    sched_yield();
 }
 
-void submit_with_faults(Plan& plan, io_uring* ring, io_uring_sqe entry) {
-  if (entry.opcode != IORING_OP_READ && entry.opcode != IORING_OP_READV) {
-    return submit_one(ring, entry);
-  }
+Vectors vectors_of(const io_uring_sqe& entry) {
   auto* address = reinterpret_cast<iovec*>(entry.addr);  // NOLINT(performance-no-int-to-ptr)
   const iovec single{address, entry.len};
-  Vectors vectors(entry.opcode == IORING_OP_READ ? std::span(&single, 1)
-                                                 : std::span<const iovec>(address, entry.len));
-  const Effect effect = decide(plan, entry.fd, static_cast<off_t>(entry.off), vectors.bytes(),
-                               plan.kinds_without_io_uring);
+  return Vectors(entry.opcode == IORING_OP_READ ? std::span(&single, 1)
+                                                : std::span<const iovec>(address, entry.len));
+}
 
+void carry_out(io_uring* ring, io_uring_sqe entry, const Effect& effect) {
+  Vectors vectors = vectors_of(entry);
+  vectors.spoil_undelivered(effect);
   if (effect.error == EIO) {
     fail_with_eio(entry);
   } else if (effect.error == EINTR) {
@@ -124,8 +131,59 @@ void submit_with_faults(Plan& plan, io_uring* ring, io_uring_sqe entry) {
       entry.len = vectors.count();
     }
   }
-  if (effect.delayed) delay_next_entry(ring);
+  if (effect.delayed && effect.held == nullptr) delay_next_entry(ring);
   submit_one(ring, entry);
+}
+
+struct DecidedRead {
+  io_uring* ring;
+  Effect effect;
+  io_uring_sqe entry;
+};
+std::array<DecidedRead, max_held_reads> kept_back;
+int kept_count = 0;
+std::atomic<bool> is_submitting = false;
+
+bool is_released(const DecidedRead& read) {
+  return read.effect.held->state == HeldRead::released;
+}
+
+// Where the signal finds the ring in use, the submission that uses it calls this again.
+void submit_released(int /*signal*/ = 0) {
+  const int errno_before = errno;
+  while (!is_submitting.exchange(true)) {
+    DecidedRead* const end = kept_back.data() + kept_count;
+    DecidedRead* const read = std::find_if(kept_back.data(), end, is_released);
+    const bool is_due = read != end && read->ring->sq.sqe_tail == read->ring->sq.sqe_head;
+    if (is_due) {
+      carry_out(read->ring, read->entry, read->effect);
+      read->effect.held->state = HeldRead::vacant;
+      *read = kept_back[--kept_count];
+    }
+    is_submitting = false;
+    const bool is_any_left =
+        std::any_of(kept_back.data(), kept_back.data() + kept_count, is_released);
+    if (!is_any_left || (read != end && !is_due)) break;
+  }
+  errno = errno_before;
+}
+
+void handle_release_signal() {
+  static bool is_handled = false;
+  if (std::exchange(is_handled, true)) return;
+  struct sigaction action {};
+  action.sa_handler = submit_released;
+  action.sa_flags = SA_RESTART;
+  sigaction(release_signal, &action, nullptr);
+}
+
+void submit_with_faults(Plan& plan, io_uring* ring, const io_uring_sqe& entry) {
+  if (entry.opcode != IORING_OP_READ && entry.opcode != IORING_OP_READV)
+    return submit_one(ring, entry);
+  const Effect effect =
+      decide(plan, entry.fd, static_cast<off_t>(entry.off), vectors_of(entry).bytes(), true);
+  if (effect.held == nullptr) return carry_out(ring, entry, effect);
+  kept_back[kept_count++] = {ring, effect, entry};
 }
 
 }  // namespace
@@ -138,13 +196,17 @@ extern "C" [[gnu::visibility("default")]] int io_uring_submit(io_uring* ring) {
   const unsigned pending = queue.sqe_tail - queue.sqe_head;
   if (plan == nullptr || pending == 0 || pending > max_batch) return real_submit(ring);
 
-  // Taken out and put back one by one, since a delay needs an entry in front of its read.
+  // Taken out and put back one by one, since some are held or get a timer in front.
   std::array<io_uring_sqe, max_batch> entries;
+  handle_release_signal();
+  is_submitting = true;
   for (unsigned index = 0; index < pending; ++index) {
     entries[index] = queue.sqes[(queue.sqe_head + index) & *queue.kring_mask];
   }
   queue.sqe_tail = queue.sqe_head;
   for (unsigned index = 0; index < pending; ++index)
     submit_with_faults(*plan, ring, entries[index]);
+  is_submitting = false;
+  submit_released();
   return static_cast<int>(pending);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <cstring>
 #include <span>
 
 #include "faults/effect.h"
@@ -32,6 +33,18 @@ class Vectors {
     for (int index = 0; index < count_; ++index) {
       vectors_[index].iov_len = std::min(vectors_[index].iov_len, bytes);
       bytes -= vectors_[index].iov_len;
+    }
+  }
+
+  // What a read does not deliver would otherwise be what earlier cases left in the buffer.
+  void spoil_undelivered(const Effect& effect) const {
+    constexpr int no_page = 0xA5;
+    std::size_t delivered = effect.error != 0 ? 0 : effect.length;
+    for (int index = 0; index < count_; ++index) {
+      const std::size_t kept = std::min(vectors_[index].iov_len, delivered);
+      std::memset(static_cast<char*>(vectors_[index].iov_base) + kept, no_page,
+                  vectors_[index].iov_len - kept);
+      delivered -= kept;
     }
   }
 

@@ -4,7 +4,8 @@
 #define EACH_PROPERTY(line)                                                                \
   line(same_result) line(expected_result) line(short_reads_invisible) line(errors_surface) \
       line(no_early_end) line(clean_reset) line(pin_limit) line(current_strategy)          \
-          line(ring_footprint) line(sees_growth) line(read_budget) line(no_crash)
+          line(ring_footprint) line(sees_growth) line(read_budget) line(no_crash)          \
+              line(any_schedule)
 
 #define DECLARE(name)  \
   namespace name {     \

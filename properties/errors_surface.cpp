@@ -3,7 +3,7 @@
 //
 // Excused: an error on a block that only look-ahead read; the block range in an error and how many
 // rows came before it; a corrupt map page, which the server zeroes. Within one build, a read that
-// is retried and succeeds is as good as an error.
+// is retried and succeeds is as good as an error. No actor is ever given a block whose read failed.
 
 #include <fmt/format.h>
 
@@ -15,17 +15,6 @@ namespace streamcheck::properties::errors_surface {
 namespace {
 
 constexpr const char* no_failed_read = "no read failed";
-
-bool explains(const FailedRead& failed, const Run& run) {
-  const SqlError& error = *run.error;
-  const std::string sqlstate = failed.kind == "eio"     ? "58030"
-                               : failed.kind == "eintr" ? "XX000"
-                                                        : "XX001";
-  const std::string number = std::to_string(run.relations.at(failed.read.relation).file_number);
-  const bool names_file = error.message.find("/" + number) != std::string::npos ||
-                          error.message.find("_" + number) != std::string::npos;
-  return error.sqlstate == sqlstate && names_file;
-}
 
 bool spoils(const Execution& execution, const FailedRead& failed, std::uint32_t block) {
   if (failed.kind == "corrupt")
@@ -79,6 +68,7 @@ Verdict meets_expectation(const Script& script, const Run& run) {
 }
 
 Verdict judge_retry(const Execution& execution, const Outcome& outcome) {
+  if (outcome.faulted->had_a_writer) return unchecked("there is no retry after a writer");
   if (!outcome.retry || is_inconclusive(*outcome.retry))
     return unchecked("no retry got to its end");
   if (corrupted_a_map(*outcome.faulted)) return unchecked("the retry found a zeroed map page");
@@ -96,7 +86,7 @@ Verdict judge_error(const Execution& execution, const Outcome& outcome,
   const Run& run = *outcome.faulted;
   const bool explained = was_disrupted(execution.tested, run) || outcome.clean.error ||
                          std::ranges::any_of(failures, [&](const FailedRead& failed) {
-                           return explains(failed, run);
+                           return explains(failed, run, *run.error);
                          });
   if (!explained) {
     return violated(
@@ -105,8 +95,11 @@ Verdict judge_error(const Execution& execution, const Outcome& outcome,
                      failures.front().kind, run.error->sqlstate, run.error->message),
          "", run.steps.size() - 1});
   }
-  if (auto violation = wrong_before_error(execution.script, outcome.clean, run))
-    return violated(*violation);
+  if (!run.had_a_writer) {
+    if (auto violation =
+            wrong_before_error(execution.script, outcome.clean, run, "before the error"))
+      return violated(*violation);
+  }
 
   const Script aftermath{.observations = execution.script.observations_after_error};
   Verdict verdict = with_prefix(meets_expectation(aftermath, {.observations = run.observations}),
@@ -126,6 +119,7 @@ Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
     return not_applicable("the run without faults already misses the expectation");
   if (run.error) return judge_error(execution, outcome, failures);
   if (has_mark(run, Mark::cut)) return not_applicable("the consumer accepted an early end");
+  if (is_scheduled(run)) return held();  // any-schedule judges its result
   if (corrupted_a_map(run)) return excused("a corrupt map page was zeroed");
   return with_prefix(same_as_clean_run(execution.script, outcome.clean,
                                        {run, "after a failed read that raised no error"}),
@@ -142,13 +136,14 @@ Verdict judge_survival(const Execution& execution) {
   const Run& failed = *execution.streamified.faulted;
   const Run& survivor =
       execution.legacy.faulted ? *execution.legacy.faulted : execution.legacy.clean;
-  if (!failed.error || !legacy_gets_past_the_faults(execution) ||
+  if (!failed.error || is_scheduled(failed) || !legacy_gets_past_the_faults(execution) ||
       was_disrupted(execution.tested, failed))
     return {};
 
   const std::vector<FailedRead> survived = failed_reads(execution.tested, survivor);
   std::vector<FailedRead> causes = failed_reads(execution.tested, failed);
-  std::erase_if(causes, [&](const FailedRead& cause) { return !explains(cause, failed); });
+  std::erase_if(causes,
+                [&](const FailedRead& cause) { return !explains(cause, failed, *failed.error); });
   const auto was_survived = [&](const FailedRead& cause) {
     return std::ranges::any_of(survived, [&](const FailedRead& other) {
       return other.fault == cause.fault && delivered_nothing(other);

@@ -1,5 +1,6 @@
 // Both sides give the same rows, statistics and errors and, where they write, the same masked
-// pages in every fork and the same blocks in WAL.
+// pages in every fork and the same blocks in WAL. So they do beside a writer, if both had the same
+// schedule.
 //
 // Excused: pages and statistics when an event raced with look-ahead, the major versions differ or
 // the path changes pages without dirtying them; and a baseline that misses the expectation which
@@ -7,9 +8,41 @@
 
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/expectation.h"
+#include "properties/evidence/fired_faults.h"
 
 namespace streamcheck::properties::same_result {
 namespace {
+
+// Each passing of the turn. Gives nothing if one depended on what was in flight or locked, which
+// differs between the sides.
+std::optional<std::vector<std::array<int, 4>>> turns_of(const Run& run) {
+  std::vector<std::array<int, 4>> turns;
+  for (const TraceRecord& record : run.trace) {
+    if (record.mark != Mark::turn) continue;
+    const auto cause = static_cast<TurnCause>(record.requested);
+    if (cause == TurnCause::read_gate || cause == TurnCause::wait) return {};
+    turns.push_back({record.actor, record.statement, record.requested, record.count});
+  }
+  return turns;
+}
+
+Verdict judge_beside_a_writer(const Execution& execution) {
+  const std::optional<Run>& legacy = execution.legacy.faulted;
+  const std::optional<Run>& run = execution.streamified.faulted;
+  if (!run || !run->had_a_writer) return {};
+  if (!legacy || is_inconclusive(*legacy) || is_inconclusive(*run))
+    return unchecked(inconclusive_run);
+  const auto is_upset = [](const Run& side) {
+    return fired_kinds(side) != 0 || side.may_be_half_done || side.was_cancelled;
+  };
+  if (!turns_of(*run) || turns_of(*run) != turns_of(*legacy) || is_upset(*run) ||
+      is_upset(*legacy) || was_disrupted(execution.tested, *run))
+    return unchecked("the two sides could not be given the same schedule");
+  const bool physical =
+      !execution.sides.majors_differ && physically_comparable(execution.script, *legacy, *run);
+  return held_unless(first_difference(execution.script, {*legacy, "the legacy side"},
+                                      {*run, "beside a writer on the streamified side"}, physical));
+}
 
 Verdict judge(const Execution& execution) {
   const Run& legacy = execution.legacy.clean;
@@ -34,7 +67,7 @@ Verdict judge(const Execution& execution) {
                            ? "pages that the path changes without dirtying them"
                            : "pages and statistics where an event raced");
   }
-  return verdict;
+  return verdict += judge_beside_a_writer(execution);
 }
 
 }  // namespace

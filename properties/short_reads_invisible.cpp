@@ -1,6 +1,7 @@
 // Reads that are cut short at a block boundary, or delayed, change nothing.
 //
-// A run in which any other fault fired is left to errors-surface.
+// A run in which any other fault fired is left to errors-surface, and one with a schedule to
+// any-schedule.
 
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/fired_faults.h"
@@ -12,6 +13,8 @@ Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
   if (!outcome.faulted || fired_kinds(*outcome.faulted) == 0)
     return not_applicable("no read was cut short or delayed");
   const Run& faulted = *outcome.faulted;
+  if (is_scheduled(faulted))
+    return not_applicable("the run has a schedule, which any-schedule judges");
   if (is_inconclusive(faulted)) return not_applicable(inconclusive_run);
   if (was_disrupted(execution.tested, faulted) || !failed_reads(execution.tested, faulted).empty())
     return not_applicable("a read or the statement was made to fail, which errors-surface judges");

@@ -42,12 +42,25 @@ void note_unfired_faults(const SavedCase& saved, const JudgedCase& judged, Recor
   });
 }
 
+void note_unreached_switches(const SavedCase& saved, const JudgedCase& judged, Recorder& recorder) {
+  if (saved.tested.schedule.empty() || !judged.execution) return;
+  const std::optional<Run>& run = judged.execution->streamified.faulted;
+  if (run && std::ranges::any_of(run->actors, &ActorRun::has_begun)) return;
+  recorder.update([&](Summary& summary) {
+    summary.other_gaps.push_back(
+        {saved.tested.target,
+         "no switch of " + saved.file.string() + " gave another actor the turn",
+         "the schedule of a saved case never switched",
+         "Check its gates against `replay --trace`, or run the target, to aim schedules at it."});
+  });
+}
+
 void print_trace(const SavedCase& saved, const JudgedCase& judged, const Options& options) {
   if (!judged.execution) return;
   const Timeline timeline =
       timeline_of(*judged.execution, failure_of_interest(saved, judged.judgement));
   fmt::print(options.json ? stderr : stdout, "{}\n\n{}", saved.file.string(),
-             trace_report(timeline, judged.execution->script.steps));
+             trace_report(timeline, saved.tested, judged.execution->script));
 }
 
 }  // namespace
@@ -87,6 +100,7 @@ Replayed replay_command(const Options& options) {
     const SavedCase& saved = *sourced.saved;
     const Target& target = catalog.target_of(saved.tested);
     note_unfired_faults(saved, judged, recorder);
+    note_unreached_switches(saved, judged, recorder);
     if (options.sql) script = stock_script(saved, target, judged, chosen.servers().tested);
     if (options.trace) print_trace(saved, judged, options);
     if (options.wait) replay_under_debugger(saved, target, judged, executor);

@@ -26,7 +26,7 @@ SearchOptions options_for_generated_cases(const Options& options, const std::str
           .on_sides_chosen = [mutant](const Target& target, const SideChoice& choice,
                                       Executor& executor) {
             require_mutant_in_use(mutant, target, choice);
-            try_events(executor.tested_cluster(), target, choice);
+            try_events_and_actors(executor.tested_cluster(), target, choice);
           }};
 }
 

@@ -35,7 +35,17 @@ bool mutant_point_fails(const char* name) {
   return fiu_fail(name) != 0;
 }
 
+std::int8_t actor_of(const PGPROC* process) {
+  if (process == nullptr) return 0;
+  const int pid = (process->lockGroupLeader != nullptr ? process->lockGroupLeader : process)->pid;
+  for (std::int8_t actor = 1; actor < actor_count; ++actor) {
+    if (pid != 0 && control->actors[actor].pid == pid) return actor;
+  }
+  return 0;
+}
+
 void log_record(TraceRecord record) {
+  record.actor = actor_of(MyProc);
   record.by_worker = IsParallelWorker();
   record.reads_before = static_cast<std::uint32_t>(plan->reads.appended());
   control->trace.append(record);

@@ -13,7 +13,7 @@ void attach_to_driver();
 // The second backend only makes events happen, and is never under test.
 inline const Control::Mode& mode() {
   static constexpr Control::Mode idle{};
-  return MyProcPid == control->second_backend_pid ? idle : control->mode;
+  return MyProcPid == control->actors[event_actor].pid ? idle : control->mode;
 }
 
 // Is this target's bundled implementation the side being run?
@@ -27,6 +27,9 @@ bool mutant_point_fails(const char* name);
 inline bool mutant(const char* name) {
   return mode().mutant[0] != '\0' && mutant_point_fails(name);
 }
+
+// A parallel worker counts as its leader, and any process that is no actor as the first.
+std::int8_t actor_of(const PGPROC* process);
 
 void log_record(TraceRecord record);
 

@@ -7,6 +7,8 @@ CREATE FUNCTION seed() RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_seed';
 CREATE FUNCTION prepare(resets_cache bool) RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_prepare';
+CREATE FUNCTION join_run() RETURNS void
+  LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_join';
 CREATE FUNCTION inspect() RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_inspect';
 CREATE FUNCTION page_digests(first_transaction int8) RETURNS SETOF text
@@ -16,12 +18,22 @@ CREATE FUNCTION wal_blocks(since pg_lsn) RETURNS SETOF text
 
 CREATE FUNCTION evict(regclass) RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_evict';
+CREATE FUNCTION evict_some(regclass, first_block int, blocks int, percent int, seed int) RETURNS void
+  LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_evict_some';
 CREATE FUNCTION add_new_pages(regclass, pages int) RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_add_new_pages';
 CREATE FUNCTION add_hole(regclass, blocks int) RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_add_hole';
 CREATE FUNCTION index_entries(regclass) RETURNS SETOF tid
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_index_entries';
+
+-- What actors do to the case's relation of this number.
+CREATE FUNCTION read_blocks(relation int, first_block int, blocks int, streamed bool) RETURNS SETOF text
+  LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_read_blocks';
+CREATE FUNCTION evict_watched(relation int) RETURNS void
+  LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_evict_watched';
+CREATE FUNCTION invalidate_watched(relation int) RETURNS void
+  LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_invalidate_watched';
 
 -- What the last index cleanup under test returned.
 CREATE FUNCTION index_statistics(OUT pages int8, OUT tuples int8, OUT estimated bool,

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "framework/model/shared_with_probe/control.h"
 
@@ -24,6 +25,7 @@ extern "C" {
 #include "miscadmin.h"
 #include "storage/buf_internals.h"
 #include "storage/bufmgr.h"
+#include "storage/proc.h"
 #include "storage/read_stream.h"
 #include "storage/smgr.h"
 #include "utils/builtins.h"

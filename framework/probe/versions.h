@@ -51,15 +51,6 @@ inline void clear_usage_count(BufferDesc* descriptor) {
 #endif
 }
 
-inline bool is_wait_for_a_lock(uint32 wait_event) {
-  const uint32 kind = wait_event & 0xFF000000U;
-#if PG_VERSION_NUM >= 190000
-  return kind == PG_WAIT_LOCK || kind == PG_WAIT_LWLOCK || kind == PG_WAIT_BUFFER;
-#else
-  return kind == PG_WAIT_LOCK || kind == PG_WAIT_LWLOCK || kind == PG_WAIT_BUFFERPIN;
-#endif
-}
-
 inline uint32 io_completion_wait_event() {
 #if SERVER_HAS_AIO
   return WAIT_EVENT_AIO_IO_COMPLETION;

@@ -35,10 +35,12 @@ std::string timeline_table(const std::string& side, const std::vector<TimelineEn
                                  ? std::to_string(entry.pins)
                                  : fmt::format(R"({0}/{1} <meter value="{0}" max="{1}"></meter>)",
                                                entry.pins, entry.limit);
-    rows += fmt::format("<tr class=\"{}\"><td>{}<td>{}<td>{}<td>{}<td>{}\n",
-                        entry.diverges ? "diverges" : escaped(entry.kind),
-                        entry.diverges ? "&#9654;" : "", entry.step + 1, escaped(entry.kind),
-                        escaped(entry.detail), pins);
+    rows += fmt::format(
+        "<tr class=\"{}\"><td>{}<td>{}<td>{}<td>{}<td>{}\n",
+        entry.diverges ? "diverges" : escaped(entry.kind), entry.diverges ? "&#9654;" : "",
+        entry.step + 1,
+        (entry.actor != 0 ? fmt::format("actor {}: ", entry.actor) : "") + escaped(entry.kind),
+        escaped(entry.detail), pins);
   }
   return fmt::format(
       "<table "

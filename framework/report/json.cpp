@@ -37,6 +37,10 @@ Json to_json(const TargetTally& target) {
           {"states_never_reached", states_never_reached(target)},
           {"excused", target.excused},
           {"faulted_runs", target.faulted_runs},
+          {"concurrent_cases", concurrent_cases(target)},
+          {"concurrent_cases_by_method", target.meetings},
+          {"scheduled_runs", target.scheduled_runs},
+          {"actors", target.actors},
           {"judged", judged},
           {"seconds", target.seconds},
           {"seconds_in", target.phases}};

@@ -39,6 +39,8 @@ void require_plain_sql(const Execution& execution) {
   if (!tested.mutant.empty()) refuse("a mutant");
   if (!tested.faults.empty()) refuse("an injected fault");
   if (!tested.events.empty()) refuse("an event at a given block");
+  if (!tested.schedule.empty()) refuse("a schedule");
+  if (execution.script.holds_reads) refuse("reads that are held in flight");
   if (tested.eager) refuse("the eager reader");
   if (execution.sides.streamified_by == StreamifiedBy::bundled)
     refuse("the bundled implementation");

@@ -20,7 +20,8 @@ TextRow row_of(const Summary& summary, const TargetTally& target) {
               name_of(target.sides.streamified_by),
               std::to_string(target.cases),
               std::to_string(target.reached),
-              std::to_string(target.faulted_runs)};
+              std::to_string(target.faulted_runs),
+              std::to_string(concurrent_cases(target))};
   for (const std::string& method : summary.io_methods)
     row.push_back(std::to_string(faults_fired(target, method)));
   if (!target.sides_chosen || !target.skipped.empty()) std::fill(row.begin() + 1, row.end(), "-");
@@ -29,15 +30,16 @@ TextRow row_of(const Summary& summary, const TargetTally& target) {
 }
 
 std::string target_table(const Summary& summary) {
-  std::vector<TextRow> rows{{"", "", "", "", "reached", "faulted"},
-                            {"target", "legacy", "streamified", "cases", "the path", "runs"}};
+  std::vector<TextRow> rows{
+      {"", "", "", "", "reached", "faulted", "concurrent"},
+      {"target", "legacy", "streamified", "cases", "the path", "runs", "cases"}};
   for (const std::string& method : summary.io_methods) {
     rows[0].emplace_back("faults");
     rows[1].push_back(method);
   }
   rows[1].emplace_back("verdict");
   for (const TargetTally& target : summary.targets) rows.push_back(row_of(summary, target));
-  return text_table(rows, "lllrrr" + std::string(summary.io_methods.size(), 'r') + "l");
+  return text_table(rows, "lllrrrr" + std::string(summary.io_methods.size(), 'r') + "l");
 }
 
 std::string excused_differences(const Summary& summary) {

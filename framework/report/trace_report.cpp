@@ -2,30 +2,62 @@
 
 #include <fmt/core.h>
 
+#include "framework/model/cases/schedule.h"
+#include "framework/model/unicode.h"
+
 namespace streamcheck {
 namespace {
 
-std::string side_text(const std::string& side, const std::vector<TimelineEntry>& entries,
-                      const Statements& steps) {
-  std::string text = side + "\n";
-  std::size_t steps_shown = 0;
+constexpr std::size_t column_width = 58;
+
+std::string in_column_of(int actor, const std::string& text) {
+  return std::string(actor * column_width, ' ') + text + "\n";
+}
+
+std::string entry_text(const TimelineEntry& entry) {
+  std::string text = fmt::format("  {} {:<10}", entry.diverges ? ">>>" : "   ", entry.kind);
+  text += entry.pins < 0 ? entry.detail : fmt::format("{:<30} pins {}", entry.detail, entry.pins);
+  return entry.limit < 0 ? text : text + fmt::format(" of {}", entry.limit);
+}
+
+std::string column_heads(const Case& tested) {
+  if (tested.actors.empty()) return "";
+  std::string heads;
+  for (int actor = 0; actor <= std::ssize(tested.actors); ++actor) {
+    heads.resize(actor * column_width, ' ');
+    heads += "  " + name_of_actor(tested, actor);
+  }
+  return heads + "\n";
+}
+
+std::string side_text(const std::vector<TimelineEntry>& entries, const Case& tested,
+                      const Script& script) {
+  std::string text = column_heads(tested);
+  std::array<std::size_t, actor_count> steps_shown{};
   for (const TimelineEntry& entry : entries) {
-    for (; steps_shown <= entry.step && steps_shown < steps.size(); ++steps_shown) {
-      text += fmt::format("  step {}: {}\n", steps_shown + 1,
-                          steps[steps_shown].sql.substr(0, steps[steps_shown].sql.find('\n')));
+    if (entry.kind == "turn") {
+      text += "  ==== turn " + entry.detail + "\n";
+      continue;
     }
-    text += fmt::format("  {} {:<10}", entry.diverges ? ">>>" : "   ", entry.kind);
-    text += entry.pins < 0 ? entry.detail : fmt::format("{:<30} pins {}", entry.detail, entry.pins);
-    text += entry.limit < 0 ? "\n" : fmt::format(" of {}\n", entry.limit);
+    const Statements& steps =
+        entry.actor == 0 ? script.steps : script.actors.at(entry.actor - 1).steps;
+    for (std::size_t& shown = steps_shown.at(entry.actor);
+         shown <= entry.step && shown < steps.size(); ++shown) {
+      const std::string line = fmt::format("  step {}: {}", shown + 1,
+                                           steps[shown].sql.substr(0, steps[shown].sql.find('\n')));
+      text += in_column_of(entry.actor,
+                           tested.actors.empty() ? line : abridged(line, column_width - 4));
+    }
+    text += in_column_of(entry.actor, entry_text(entry));
   }
   return text + "\n";
 }
 
 }  // namespace
 
-std::string trace_report(const Timeline& timeline, const Statements& steps) {
-  return side_text("legacy", timeline.legacy, steps) +
-         side_text("streamified", timeline.streamified, steps);
+std::string trace_report(const Timeline& timeline, const Case& tested, const Script& script) {
+  return "legacy\n" + side_text(timeline.legacy, tested, script) + "streamified\n" +
+         side_text(timeline.streamified, tested, script);
 }
 
 }  // namespace streamcheck

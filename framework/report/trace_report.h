@@ -6,6 +6,6 @@
 namespace streamcheck {
 
 // Each side's entries in turn, under the steps that they belong to.
-std::string trace_report(const Timeline& timeline, const Statements& steps);
+std::string trace_report(const Timeline& timeline, const Case& tested, const Script& script);
 
 }  // namespace streamcheck

@@ -72,6 +72,11 @@ std::vector<std::string> notes_of(const Summary& summary) {
     notes.push_back(fmt::format("no target covers the streams with these callbacks: {}",
                                 fmt::join(summary.uncovered_streams, ", ")));
   }
+  for (const TargetTally& target : summary.targets) {
+    if (!target.why_no_meeting.empty() && target.meetings.size() < summary.io_methods.size())
+      notes.push_back(
+          fmt::format("{} need not meet another reader: {}", target.name, target.why_no_meeting));
+  }
   const auto by_reference = [](const TargetTally& target) {
     return target.cases > 0 && target.sides.legacy_by == LegacyBy::reference;
   };

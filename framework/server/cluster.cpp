@@ -39,7 +39,7 @@ Cluster::Cluster(const ServerEnvironment& environment, std::filesystem::path dat
       log_(or_throw(memfd_create("server-log", MFD_CLOEXEC), "make a log")) {
   fcntl(log_.get(), F_SETFL, O_APPEND);
   control().wake_fd = wake_.get();
-  control().requested_event = no_event;
+  control().reached_gate = no_gate;
   settings_["listen_addresses"] = "";
   settings_["port"] = "5432";
   settings_["unix_socket_directories"] = fmt::format("\"{}\"", data_folder_.string());

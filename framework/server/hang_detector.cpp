@@ -4,23 +4,10 @@
 
 #include <utility>
 
+#include "framework/server/wait_class.h"
+
 namespace streamcheck {
 namespace {
-
-// PostgreSQL's classes, in a wait event's top byte.
-enum class WaitClass {
-  none = 0,
-  lwlock = 1,
-  lock = 3,
-  buffer = 4,
-  client = 6,
-  timeout = 9,
-  io = 10
-};
-
-WaitClass class_of(const WaitReport& wait) {
-  return static_cast<WaitClass>(wait.event >> 24U);
-}
 
 // A timer, the disk or the driver will end such a wait.
 bool ends_by_itself(const WaitReport& wait) {

@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 
 #include "framework/server/server_log.h"
+#include "framework/server/statement_watch.h"
 #include "framework/system/interruption.h"
 
 namespace streamcheck {
@@ -15,31 +16,33 @@ void refuse_server(const std::string& sql, const SqlError& error) {
 }
 
 Connection& Sessions::connection(Session session) {
-  std::unique_ptr<Connection>& slot = session == Session::second ? second_ : under_test_;
-  if (slot) return *slot;
-  slot = cluster_.connect();
-  if (session == Session::second) {
-    cluster_.control().second_backend_pid = cluster_.plan().exempt_pid = slot->backend_pid();
-  }
-  return *slot;
+  std::unique_ptr<Connection>& connection = slot_of(session).connection;
+  if (connection) return *connection;
+  connection = cluster_.connect();
+  cluster_.control().actors.at(static_cast<int>(session)).pid = connection->backend_pid();
+  return *connection;
 }
 
-void Sessions::close_second() {
-  second_.reset();
-  cluster_.control().second_backend_pid = cluster_.plan().exempt_pid = 0;
+void Sessions::close(Session session) {
+  slot_of(session) = {};
+  cluster_.control().actors.at(static_cast<int>(session)).pid = 0;
 }
 
-void Sessions::close_all() {
-  close_second();
-  under_test_.reset();
+void Sessions::close_all_but_the_first() {
+  for (int actor = 1; actor < actor_count; ++actor) close(static_cast<Session>(actor));
 }
 
 Result Sessions::execute(Session session, const std::string& sql,
                          const std::function<void()>& while_waiting, LongResult long_result) {
-  Connection& chosen = connection(session);
-  if (chosen.busy()) finish_event(await(chosen, while_waiting));
-  chosen.send(sql, long_result);
-  return await(chosen, while_waiting);
+  constexpr std::chrono::milliseconds pause{2};
+  connection(session).send(sql, long_result);
+  for (StatementWatch watch(cluster_, session, limits);;) {
+    stop_if_interrupted();
+    await_input(pause);
+    if (while_waiting) while_waiting();
+    if (auto result = receive(session)) return std::move(*result);
+    if (auto loss = watch.check(connection(session))) throw ServerLost(std::move(*loss));
+  }
 }
 
 Rows Sessions::require(const std::string& sql) {
@@ -48,63 +51,37 @@ Rows Sessions::require(const std::string& sql) {
   return std::move(result.rows);
 }
 
-void Sessions::start_event(const std::string& sql) {
-  connection(Session::second).send(sql, LongResult::digested_in_order);
+bool Sessions::await_input(std::chrono::microseconds timeout) {
+  std::array<pollfd, actor_count + 1> watched{};
+  for (int actor = 0; actor < actor_count; ++actor) {
+    const Connection* connection = slots_.at(actor).connection.get();
+    watched.at(actor) = {connection != nullptr && connection->busy() ? connection->socket() : -1,
+                         POLLIN, 0};
+  }
+  watched.back() = {cluster_.wake_fd(), POLLIN, 0};
+  const timespec patience{0, std::chrono::nanoseconds(timeout).count()};
+  ppoll(watched.data(), watched.size(), &patience, nullptr);
+
+  eventfd_t signals = 0;
+  if (watched.back().revents != 0) eventfd_read(cluster_.wake_fd(), &signals);
+  for (int actor = 0; actor < actor_count; ++actor)
+    slots_.at(actor).has_input = watched.at(actor).revents != 0;
+  return signals != 0 || std::ranges::any_of(slots_, &Slot::has_input);
 }
 
-void Sessions::finish_event(const Result& result) {
-  if (!event_error_) event_error_ = result.error;
-  cluster_.control().requested_event = no_event;
-}
-
-std::optional<SqlError> Sessions::finish_events(const std::function<void()>& while_waiting) {
-  if (second_ && second_->busy()) finish_event(await(*second_, while_waiting));
-  return std::exchange(event_error_, std::nullopt);
-}
-
-std::optional<Result> Sessions::receive(Connection& connection) {
-  std::optional<Result> result = connection.receive();
-  if (connection.lost()) {
+std::optional<Result> Sessions::receive(Session session) {
+  Slot& slot = slot_of(session);
+  if (!slot.connection || !slot.connection->busy()) return {};
+  if (!std::exchange(slot.has_input, false) && !slot.connection->lost()) return {};
+  std::optional<Result> result = slot.connection->receive();
+  if (!slot.connection->lost()) {
+    if (result && result->error) refuse_if_machine_failed(result->error->message);
+    return result;
+  }
+  if (!slot.is_ending)
     throw ServerLost(cluster_.explain_lost_connection(result ? result->error : std::nullopt));
-  }
-  if (result && result->error) refuse_if_machine_failed(result->error->message);
-  return result;
-}
-
-Result Sessions::await(Connection& awaited, const std::function<void()>& while_waiting) {
-  constexpr int poll_ms = 2;
-  HangDetector detector(limits);
-  for (Stopwatch since_sample;;) {
-    stop_if_interrupted();
-    const bool event_running = second_ && second_.get() != &awaited && second_->busy();
-    std::array<pollfd, 3> watched{{{awaited.socket(), POLLIN, 0},
-                                   {cluster_.wake_fd(), POLLIN, 0},
-                                   {event_running ? second_->socket() : -1, POLLIN, 0}}};
-    poll(watched.data(), watched.size(), poll_ms);
-
-    eventfd_t signals = 0;
-    if (watched[1].revents != 0) eventfd_read(cluster_.wake_fd(), &signals);
-    if (watched[2].revents != 0) {
-      if (const auto result = receive(*second_)) finish_event(*result);
-    }
-    if (while_waiting) while_waiting();
-    if (watched[0].revents != 0 || awaited.lost()) {
-      if (auto result = receive(awaited)) return std::move(*result);
-    }
-    if (awaited.bytes_received() > limits.result_bytes) {
-      throw ServerLost(
-          {false, "runaway",
-           fmt::format("the result is larger than the limit of {} MB", limits.result_bytes >> 20U),
-           true});
-    }
-    if (since_sample.elapsed() < HangDetector::interval) continue;
-    const std::uint64_t progress = cluster_.control().trace.appended() +
-                                   cluster_.plan().reads.appended() + awaited.bytes_received();
-    if (auto hang = detector.take({std::exchange(since_sample, {}).elapsed(),
-                                   activity_of_family(cluster_.postmaster_pid()), progress,
-                                   cluster_.control().wait}))
-      throw ServerLost(std::move(*hang));
-  }
+  close(session);
+  return result && result->error ? result : Result{.error = SqlError{"57P01", "terminated"}};
 }
 
 }  // namespace streamcheck

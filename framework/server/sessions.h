@@ -11,7 +11,7 @@ namespace streamcheck {
 // For one of our own statements, whose failure is no finding.
 [[noreturn]] void refuse_server(const std::string& sql, const SqlError& error);
 
-// The two connections to a cluster: the backend under test, and a second one for events.
+// The connections to a cluster, one for each actor. Each is opened when it is first used.
 class Sessions {
  public:
   explicit Sessions(Cluster& cluster) : cluster_(cluster) {}
@@ -24,30 +24,33 @@ class Sessions {
   // For our own statements.
   Rows require(const std::string& sql);
 
-  // The second backend works on this during the following calls of execute().
-  void start_event(const std::string& sql);
+  // Waits until a busy connection has input or the probe signals, and gives false if neither came.
+  bool await_input(std::chrono::microseconds timeout);
 
-  // Gives the first error of the events since the last call.
-  std::optional<SqlError> finish_events(const std::function<void()>& while_waiting);
+  // Takes in what await_input() has found. Gives the statement's result once it is whole.
+  std::optional<Result> receive(Session session);
 
-  [[nodiscard]] bool event_has_failed() const { return event_error_.has_value(); }
+  // Its backend has been told to end, so losing the connection is no crash.
+  void expect_end_of(Session session) { slot_of(session).is_ending = true; }
 
   Connection& connection(Session session);
-  [[nodiscard]] bool has_second() const { return second_ != nullptr; }
-  void close_second();
-  void close_all();
+  [[nodiscard]] bool is_open(Session session) { return slot_of(session).connection != nullptr; }
+  void close(Session session);
+  void close_all_but_the_first();
 
   StatementLimits limits;
 
  private:
-  Result await(Connection& awaited, const std::function<void()>& while_waiting);
-  std::optional<Result> receive(Connection& connection);
-  void finish_event(const Result& result);
+  struct Slot {
+    std::unique_ptr<Connection> connection;
+    bool has_input = false;
+    bool is_ending = false;
+  };
+
+  Slot& slot_of(Session session) { return slots_.at(static_cast<int>(session)); }
 
   Cluster& cluster_;
-  std::unique_ptr<Connection> under_test_;
-  std::unique_ptr<Connection> second_;
-  std::optional<SqlError> event_error_;
+  std::array<Slot, actor_count> slots_;
 };
 
 }  // namespace streamcheck

@@ -75,10 +75,19 @@ bool changes_the_session(const Source& source) {
                            std::regex_constants::match_continuous);
 }
 
+bool writes(const TargetFile& file, const std::string& actor) {
+  const Part* part = find_named(file.actors, actor);
+  return part != nullptr ? !part->options.contains("read-only")
+                         : find_named(file.events, actor) != nullptr;
+}
+
 Script script_of(const TargetFile& file, const Case& tested) {
-  const bool with_own_event = std::ranges::any_of(tested.events, [&](const Entry& event) {
-    return find_named(file.events, event.kind) != nullptr;
-  });
+  const bool with_own_event =
+      std::ranges::any_of(
+          tested.events,
+          [&](const Entry& event) { return find_named(file.events, event.kind) != nullptr; }) ||
+      std::ranges::any_of(tested.actors,
+                          [&](const Entry& actor) { return writes(file, actor.kind); });
   Script script{
       .setup = statements_of(file.setup, "setup", tested, with_own_event),
       .steps = statements_of(file.operation, "operation", tested, with_own_event),
@@ -98,6 +107,8 @@ Script script_of(const TargetFile& file, const Case& tested) {
     script.steps.insert(
         script.steps.begin(),
         {.sql = "BEGIN READ ONLY", .label = "begin", .origin = file.operation.origin});
+  } else {
+    script.skips_pinned_pages_of = file.relations;
   }
   return script;
 }
@@ -113,6 +124,22 @@ EventKind event_of(const Part& part) {
           .races = part.options.contains("races"),
           .sql = sql,
           .origin = part.origin};
+}
+
+ActorKind actor_of(const Part& part) {
+  const bool only_reads = part.options.contains("read-only");
+  const auto steps = [part, only_reads](const Case& tested, const Values& /*values*/) {
+    Statements statements = statements_of(part, "statement", tested, false);
+    if (only_reads)
+      return Statements{{.sql = "BEGIN READ ONLY", .label = "begin", .origin = part.origin}} +
+             statements;
+    for (Statement& statement : statements) statement.compare = Compare::ignored;
+    return statements;
+  };
+  return {.name = part.name,
+          .role = only_reads ? Role::reads : Role::writes,
+          .steps = steps,
+          .races = part.options.contains("races")};
 }
 
 Case largest_case(const Parameters& parameters) {
@@ -138,6 +165,7 @@ Target target_from_sql(const std::string& text, const std::string& file) {
   for (const Parameter& parameter : parsed.parameters)
     target.fixed_in_openings.insert(parameter.name);
   for (const Part& event : parsed.events) target.events.push_back(event_of(event));
+  for (const Part& actor : parsed.actors) target.actors.push_back(actor_of(actor));
   return target;
 }
 

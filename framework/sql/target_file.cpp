@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "faults/plan.h"
+#include "framework/model/cases/actors.h"
 #include "framework/model/errors.h"
 #include "framework/model/names.h"
 #include "framework/model/unicode.h"
@@ -161,15 +162,18 @@ class Parser {
     parsed_.parameters.push_back(skewed(name, *min, *max).always());
   }
 
-  Part& new_event(Words& words) {
-    if (words.empty() || !is_name(words.front()))
-      refuse("an event needs a name", "Write `event grow`.");
-    const std::string name = words.front();
-    if (find_named(parsed_.events, name) != nullptr || name == "cancel" || name == "evict") {
-      refuse(fmt::format("there is already an event `{}`", name), "Choose another name.");
+  Part& new_named_part(const std::string& keyword, Words& words) {
+    if (words.empty() || !is_name(words.front())) {
+      refuse(fmt::format("an {} needs a name", keyword), fmt::format("Write `{} grow`.", keyword));
     }
+    const std::string name = words.front();
+    const bool is_actor = keyword == "actor";
+    if (find_named(parsed_.events, name) != nullptr || name == "cancel" || name == "evict")
+      refuse(fmt::format("there is already an event `{}`", name), "Choose another name.");
+    if (find_named(parsed_.actors, name) != nullptr || (is_actor && is_common_actor(name)))
+      refuse(fmt::format("there is already an actor `{}`", name), "Choose another name.");
     words.erase(words.begin());
-    return parsed_.events.emplace_back(Part{.name = name});
+    return (is_actor ? parsed_.actors : parsed_.events).emplace_back(Part{.name = name});
   }
 
   void open_part(const std::string& keyword, Words options) {
@@ -178,13 +182,14 @@ class Parser {
         {"operation", {&parsed_.operation, {"read-only", "compare-pages", "unordered"}}},
         {"observe", {&parsed_.observe, {"unordered"}}},
         {"expect", {&parsed_.expect, {}}},
-        {"event", {nullptr, {"races"}}}};
+        {"event", {nullptr, {"races"}}},
+        {"actor", {nullptr, {"read-only", "unordered", "races"}}}};
     if (!parts.contains(keyword)) {
       refuse(fmt::format("unknown marker `{}`", keyword),
-             "Use one of: relations, parameter, setup, operation, observe, expect, event.");
+             "Use one of: relations, parameter, setup, operation, observe, expect, event, actor.");
     }
     const auto& [part, allowed] = parts.at(keyword);
-    open_ = part != nullptr ? part : &new_event(options);
+    open_ = part != nullptr ? part : &new_named_part(keyword, options);
     if (!open_->origin.empty())
       refuse(fmt::format("`{}` has already begun at {}", keyword, open_->origin),
              "Put its statements together.");

@@ -14,7 +14,7 @@ struct Source {
 
 struct Part {
   std::string origin;  // of its marker; empty if the file has no such part
-  std::string name;    // of an event
+  std::string name;    // of an event or an actor
   std::set<std::string> options;
   std::vector<Source> statements;
 };
@@ -28,6 +28,7 @@ struct TargetFile {
   Part observe;
   Part expect;
   std::vector<Part> events;
+  std::vector<Part> actors;
 };
 
 // Throws CannotTest, naming `file` and the line.

@@ -16,7 +16,7 @@ namespace {
 // The parser refuses a longer marker, and std::regex recurses for each character.
 constexpr std::size_t max_examined_bytes = 1000;
 constexpr std::array keywords{"relations", "parameter", "setup", "operation",
-                              "observe",   "expect",    "event"};
+                              "observe",   "expect",    "event", "actor"};
 
 std::regex pattern(const std::string& text) {
   return std::regex(text, std::regex::icase);
@@ -64,7 +64,7 @@ bool looks_like_a_marker(std::string_view line) {
       pattern(R"([^a-z]*([a-z]+(?:[-_ .]ch[a-z]*)?)([^a-z]+)([a-z]+)([^]*))");
   static const std::regex command_line = pattern(R"(\s+--[a-z][^]*)");
   static const std::regex ending =
-      pattern(R"(streamcheck\s*:\s*(setup|operation|observe|expect|event\s+\w+))"
+      pattern(R"(streamcheck\s*:\s*(setup|operation|observe|expect|(event|actor)\s+\w+))"
               R"((\s+(read-only|compare-pages|unordered|races))*[\s*/]*$)");
   const std::string text = in_ascii(std::string(line.substr(0, max_examined_bytes)));
   std::smatch parts;

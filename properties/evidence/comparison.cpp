@@ -111,7 +111,7 @@ std::optional<Violation> first_difference(const Script& script, const NamedRun& 
 }
 
 std::optional<Violation> wrong_before_error(const Script& script, const Run& clean,
-                                            const Run& failed) {
+                                            const Run& failed, const std::string& when) {
   for (std::size_t index = 0; index < std::min(failed.steps.size(), clean.steps.size()); ++index) {
     const Statement& step = script.steps[index];
     if (!is_compared(step, false) || clean.steps[index].error) continue;
@@ -128,8 +128,8 @@ std::optional<Violation> wrong_before_error(const Script& script, const Run& cle
     if (const auto how = rows_differ(step.compare, wanted, actual)) {
       return Violation{
           step.label,
-          fmt::format("before the error, {} differs from the clean run: {}", place_of(step), *how),
-          "", index};
+          fmt::format("{}, {} differs from the clean run: {}", when, place_of(step), *how), "",
+          index};
     }
   }
   return {};

@@ -35,6 +35,6 @@ Verdict same_as_clean_run(const Script& script, const Run& clean, const NamedRun
 
 // What a failed run gave before its error must be a prefix of the clean result.
 std::optional<Violation> wrong_before_error(const Script& script, const Run& clean,
-                                            const Run& failed);
+                                            const Run& failed, const std::string& when);
 
 }  // namespace streamcheck::properties

@@ -18,11 +18,21 @@ std::vector<FailedRead> failed_reads(const Case& tested, const Run& run) {
   return failed;
 }
 
+bool explains(const FailedRead& failed, const Run& run, const SqlError& error) {
+  const std::string sqlstate = failed.kind == "eio"     ? "58030"
+                               : failed.kind == "eintr" ? "XX000"
+                                                        : "XX001";
+  const std::string number = std::to_string(run.relations.at(failed.read.relation).file_number);
+  const bool names_file = error.message.find("/" + number) != std::string::npos ||
+                          error.message.find("_" + number) != std::string::npos;
+  return error.sqlstate == sqlstate && names_file;
+}
+
 bool was_disrupted(const Case& tested, const Run& run) {
-  return std::ranges::any_of(run.trace, [&](const TraceRecord& record) {
-    return record.mark == Mark::cut ||
-           (record.mark == Mark::event && tested.events.at(record.count).kind == "cancel");
-  });
+  return run.was_cancelled || std::ranges::any_of(run.trace, [&](const TraceRecord& record) {
+           return record.mark == Mark::cut ||
+                  (record.mark == Mark::event && tested.events.at(record.count).kind == "cancel");
+         });
 }
 
 std::vector<const Outcome*> own_outcomes(const Execution& execution) {

@@ -14,7 +14,10 @@ struct FailedRead {
 
 std::vector<FailedRead> failed_reads(const Case& tested, const Run& run);
 
-// Did an event cancel the statement or end its stream?
+// Does the error have the code of this fault, and name its file?
+bool explains(const FailedRead& failed, const Run& run, const SqlError& error);
+
+// Did an event or the schedule cancel the statement or end its stream?
 bool was_disrupted(const Case& tested, const Run& run);
 
 // The outcomes that the build under test answers for: not a baseline's.

@@ -5,6 +5,7 @@
 
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/modified_table.h"
+#include "framework/model/cases/actors.h"
 #include "framework/model/outcomes/outcome.h"
 
 namespace streamcheck::targets::analyze {
@@ -17,7 +18,7 @@ constexpr Number sampled_blocks_per_unit = 300;
 // Whichever blocks are sampled, their number is fixed and their rows scale to the estimate.
 std::optional<Shortfall> wrong_sample(const ModifiedTable& table, Number statistics_target,
                                       const Run& run) {
-  if (has_mark(run, Mark::event) || table.blocks() == 0) return {};
+  if (was_disturbed(run) || table.blocks() == 0) return {};
   const std::set<Number> sample = visited_blocks(run);
   const Number due = std::min(table.blocks(), statistics_target * sampled_blocks_per_unit);
   if (std::ssize(sample) != due) {
@@ -39,13 +40,14 @@ Script script(const Case& tested) {
   Script script = table.script();
   // Each run overwrites what the one before has stored.
   script.setup.push_back({fmt::format("SET default_statistics_target = {}", statistics_target)});
+  script.is_unique_in_the_cluster = true;
   script.steps = {observe("analyze", "ANALYZE t (id, key)")};
   script.observations = {
       observe("reltuples", "SELECT reltuples FROM pg_class WHERE oid = 't'::regclass"),
       observe("statistics",
               "SELECT attname, n_distinct, most_common_vals, histogram_bounds, correlation "
               "FROM pg_stats WHERE tablename = 't' ORDER BY attname")};
-  if (!tested.events.empty()) script.unchecked = "the sample is not known after an event";
+  if (may_be_disturbed(tested)) script.unchecked = "the sample is not known after an event";
   script.expectation = [=](const Run& run) { return wrong_sample(table, statistics_target, run); };
   return script;
 }

@@ -4,6 +4,7 @@
 
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/scan_program.h"
+#include "framework/model/cases/actors.h"
 
 namespace streamcheck::targets::bitmap_heap_scan {
 namespace {
@@ -17,12 +18,12 @@ void add_count(ScanProgram& program, const HeapScan& scan) {
 }
 
 bool adds_rows(const Case& tested) {
-  return has_kind(tested.steps + tested.events, "grow");
+  return has_kind(tested.steps, "grow") || may_happen(tested, "grow");
 }
 
 Script script(const Case& tested) {
   const HeapTable table(tested.fixture);
-  ScanProgram program(table, bitmap_scan(table, with_defaults(bitmap_parameters(), {})));
+  ScanProgram program(tested, bitmap_scan(table, with_defaults(bitmap_parameters(), {})));
   program.add_to_setup(bitmap_indexes());
   if (const Number rows = tested.fixture.number("dead_one_in"); rows > 0)
     program.delete_one_in(rows);

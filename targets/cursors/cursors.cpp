@@ -1,6 +1,10 @@
 // Up to dozens of open cursors of every kind, whose streams share one backend's pins.
+#include <fmt/core.h>
+
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/scan_program.h"
+#include "framework/fixtures/walk_in_step.h"
+#include "framework/sql/quoting.h"
 
 namespace streamcheck::targets::cursors {
 namespace {
@@ -8,6 +12,64 @@ namespace {
 using namespace fixtures;
 
 constexpr Number max_cursors = 48;
+
+constexpr const char* definitions = R"sql(
+CREATE FUNCTION cursors_in_step(query text, length int, blocks int, rounds int, cold_percent int,
+    pattern int) RETURNS TABLE (place int, id int) LANGUAGE plpgsql AS $$
+DECLARE one refcursor; other refcursor; at_one int; at_other int; goal int; draw int := pattern;
+BEGIN
+  OPEN one SCROLL FOR EXECUTE query;
+  OPEN other SCROLL FOR EXECUTE query;
+  FOR round IN 1 .. rounds LOOP
+    MOVE ABSOLUTE 0 IN one;
+    MOVE ABSOLUTE 0 IN other;
+    draw := hashint4(draw + round) & 1073741823;
+    PERFORM evict_some('t', 0, 1 + draw % blocks, cold_percent, draw);
+    goal := CASE WHEN round < rounds AND draw / 64 % 4 = 0 THEN draw / 256 % (length + 1) ELSE length + 1 END;
+    at_one := 0;
+    at_other := 0;
+    WHILE least(at_one, at_other) < goal LOOP
+      draw := hashint4(draw) & 1073741823;
+      IF at_other = goal OR (at_one < goal AND draw % 10 < 5 + at_other - at_one) THEN
+        FETCH one INTO id;
+        at_one := at_one + 1;
+        place := at_one;
+      ELSE
+        FETCH other INTO id;
+        at_other := at_other + 1;
+        place := at_other;
+      END IF;
+      RETURN NEXT;
+    END LOOP;
+  END LOOP;
+  CLOSE one;
+  CLOSE other;
+END $$;
+)sql";
+
+// Over the table's first blocks, which only a TID range can keep to.
+void add_in_step(ScanProgram& program, const HeapTable& table, const Values& values) {
+  const Number blocks = values.number("length");
+  const HeapScan scan =
+      table.blocks <= blocks
+          ? sequential_scan()
+          : fixtures::tid_range_scan(
+                table, with_defaults(tid_range_parameters(), {{"block_count", blocks}}));
+  Rows rows;
+  for (const Number id : program.ids_of(scan))
+    rows.push_back(fmt::format("{}|{}", rows.size() + 1, id));
+  const Number length = std::ssize(rows);
+  rows.push_back(fmt::format("{}|\\N", length + 1));
+  const std::string query =
+      fmt::format("SELECT id FROM t WHERE ({}) AND sign(id) = 1", scan.condition);
+  program.hold_reads();
+  program.add(expect(
+      "in-step",
+      fmt::format("SELECT DISTINCT * FROM cursors_in_step({}, {}, {}, {}, {}, {})",
+                  sql::quote_literal(query), length, blocks, affordable_rounds(values, length),
+                  values.number("cold_percent"), values.number("pattern")),
+      rows, Compare::unordered));
+}
 
 HeapScan scan_of(const HeapTable& table, const Values& values) {
   const std::string& kind = values.word("scan");
@@ -34,10 +96,11 @@ void open_many(ScanProgram& program, const HeapScan& scan, const Values& values)
 
 Script script(const Case& tested) {
   const HeapTable table(tested.fixture);
-  ScanProgram program(table, sequential_scan());
+  ScanProgram program(tested, sequential_scan());
   program.add_to_setup(bitmap_indexes());
   for (const Entry& step : tested.steps) {
     program.apply(step);
+    if (step.kind == "in-step") add_in_step(program, table, step.values);
     if (!step.values.contains("scan")) continue;
     const HeapScan scan = scan_of(table, step.values);
     if (step.kind == "open") program.open(step.values.number("cursor"), scan);
@@ -61,7 +124,9 @@ std::vector<Action> actions() {
                         among("rows_apart", {1, 3, 8, 16, 16, 20, 32, 70}).always(),
                         flag("start_together").always(), flag("cold").always()};
   return ScanProgram::actions(cursor) +
-         std::vector<Action>{{"open", cursor + scan, 6, true}, {"open-many", many + scan, 5, true}};
+         std::vector<Action>{{"open", cursor + scan, 6, true},
+                             {"open-many", many + scan, 5, true},
+                             {"in-step", walk_in_step_parameters(), 2}};
 }
 
 }  // namespace
@@ -69,6 +134,7 @@ std::vector<Action> actions() {
 Target target() {
   return {.name = "cursors",
           .summary = "many open cursors on sequential, TID range and bitmap scans",
+          .definitions = definitions,
           .relations = {"t", "t:toast"},
           .fixture = fixture(),
           .steps = actions(),
@@ -76,6 +142,7 @@ Target target() {
           .some_cases_have_a_ring = true,
           .share_of_time = 4,
           .events = {HeapTable::growth()},
+          .actors = {HeapTable::truncation()},
           .extent = HeapTable::extent,
           .script = script,
           .example = example_with({{"fetch", {{"all", true}}}})};

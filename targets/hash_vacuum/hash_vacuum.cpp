@@ -49,6 +49,8 @@ Target target() {
   target.script = [vacuum = target.script](const Case& tested) {
     Script script = vacuum(tested);
     script.states_of = resets_of;
+    // A bucket is squeezed only if nobody else has it pinned.
+    script.skips_pinned_pages_of.emplace_back("i");
     return script;
   };
   return target;

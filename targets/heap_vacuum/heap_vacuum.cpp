@@ -7,6 +7,7 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/indexed_table.h"
 #include "framework/fixtures/modified_table.h"
+#include "framework/model/cases/actors.h"
 #include "framework/model/outcomes/outcome.h"
 
 namespace streamcheck::targets::heap_vacuum {
@@ -93,13 +94,14 @@ Script script(const Case& tested) {
         "statistics",
         "SELECT relpages, reltuples, relallvisible FROM pg_class WHERE oid = 't'::regclass")};
   }
-  if (!has_kind(tested.events, "grow") && !has_kind(tested.events, "failsafe")) {
+  if (!may_happen(tested, "grow") && !has_kind(tested.events, "failsafe")) {
     script.observations += has_done_its_job(fixture);
   } else {
     script.unchecked = "what VACUUM must leave is not known after growth or the failsafe";
   }
   script.observations_after_error = is_sound(table, fixture);
   script.observations += script.observations_after_error;
+  script.skips_pinned_pages_of = {"t"};
   script.states_of = passes_of;
   return script;
 }

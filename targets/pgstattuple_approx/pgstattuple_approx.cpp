@@ -65,7 +65,9 @@ Target target() {
                   {"pgstattuple-approx-counts-skipped-blocks", "same-result",
                    "all-visible blocks count as scanned"},
                   {"pgstattuple-approx-keeps-map-pinned", "no-crash",
-                   "the callback's pin on the visibility map is never released"}}};
+                   "the callback's pin on the visibility map is never released"},
+                  {"pgstattuple-approx-skips-busy-pages", "any-schedule",
+                   "a page that another backend has pinned is not measured"}}};
 }
 
 }  // namespace streamcheck::targets::pgstattuple_approx

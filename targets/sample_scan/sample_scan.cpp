@@ -7,6 +7,7 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/modified_table.h"
 #include "framework/fixtures/read_only_steps.h"
+#include "framework/model/cases/actors.h"
 #include "framework/model/outcomes/outcome.h"
 
 namespace streamcheck::targets::sample_scan {
@@ -58,7 +59,7 @@ Statement row_sample(const Values& values) {
 
 std::optional<Shortfall> wrong_row_count(const Case& tested, Number live_rows, const Run& run) {
   const Entries& steps = tested.steps;
-  const bool may_have_grown = has_kind(tested.events, "grow");
+  const bool may_have_grown = may_happen(tested, "grow");
   for (std::size_t index = 0; index < steps.size(); ++index) {
     if (steps[index].kind != "system-rows") continue;
     const Values& values = steps[index].values;

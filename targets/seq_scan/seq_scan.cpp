@@ -56,7 +56,7 @@ void add_foreign_table(ScanProgram& program) {
 }
 
 Script script(const Case& tested) {
-  ScanProgram program(HeapTable(tested.fixture), sequential_scan());
+  ScanProgram program(tested, sequential_scan());
   for (const Entry& step : tested.steps) {
     program.apply(step);
     program.apply_query(step, sequential_scan());
@@ -90,21 +90,30 @@ Target target() {
           .some_cases_have_a_ring = true,
           .share_of_time = 4,
           .events = {HeapTable::growth()},
+          .actors = {HeapTable::truncation()},
           .extent = HeapTable::extent,
           .script = script,
           .example = example_with({{"query"}}),
           .callbacks = {"heap_scan_stream_read_next_serial", "heap_scan_stream_read_next_parallel"},
-          .mutants = {{"pin-limit-falls-to-zero", "no-early-end",
-                       "after a change of strategy the pin limit may be 0, and the stream ends",
-                       MutantPlace::probe},
-                      {"short-read-counted-whole", "short-reads-invisible",
-                       "the buffer manager takes a short read for a whole one", MutantPlace::probe},
-                      {"eio-ends-stream", "errors-surface",
-                       "a failed read ends the stream without an error", MutantPlace::probe},
-                      {"strategy-dropped", "current-strategy",
-                       "the stream forgets the strategy that it is given", MutantPlace::probe},
-                      {"buffers-bypass-ring", "ring-footprint",
-                       "reads take their buffers from outside the ring", MutantPlace::probe}}};
+          .mutants = {
+              {"pin-limit-falls-to-zero", "no-early-end",
+               "after a change of strategy the pin limit may be 0, and the stream ends",
+               MutantPlace::probe},
+              {"short-read-counted-whole", "short-reads-invisible",
+               "the buffer manager takes a short read for a whole one", MutantPlace::probe},
+              {"eio-ends-stream", "errors-surface",
+               "a failed read ends the stream without an error", MutantPlace::probe},
+              {"strategy-dropped", "current-strategy",
+               "the stream forgets the strategy that it is given", MutantPlace::probe},
+              {"buffers-bypass-ring", "ring-footprint",
+               "reads take their buffers from outside the ring", MutantPlace::probe},
+              {"failure-lost-when-awaited", "errors-surface",
+               "a failed read that another backend waits for gives pages of zeroes",
+               MutantPlace::probe},
+              {"block-lost-after-meeting-a-read", "any-schedule",
+               "a stream that has met another backend's read skips a block", MutantPlace::probe},
+              {"pin-kept-after-meeting-a-read", "clean-reset",
+               "a stream that has met another backend's read keeps a pin", MutantPlace::probe}}};
 }
 
 }  // namespace streamcheck::targets::seq_scan

@@ -10,6 +10,7 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
 #include "framework/fixtures/setting_change.h"
+#include "framework/fixtures/walk_in_step.h"
 
 namespace streamcheck::targets::stream_api {
 namespace {
@@ -23,6 +24,8 @@ CREATE FUNCTION stream_begin(stream int, regclass, blocks int[], maintenance boo
   RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_begin';
 CREATE FUNCTION stream_next(stream int, count int, hold bool)
   RETURNS SETOF text LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_next';
+CREATE FUNCTION streams_in_step(blocks int[], rounds int, cold_percent int, pattern int)
+  RETURNS SETOF text LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_streams_in_step';
 CREATE FUNCTION stream_next_block(stream int)
   RETURNS int8 LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_next_block';
 CREATE FUNCTION stream_pause(stream int)
@@ -52,6 +55,7 @@ class Program {
  public:
   explicit Program(const Values& fixture) : fixture_(fixture), table_(fixture) {
     script_.setup = table_.setup();
+    script_.holds_reads = fixture.flag("held_reads");
     add("begin", "BEGIN");
   }
 
@@ -60,6 +64,7 @@ class Program {
     if (step.kind == "set") return script_.steps.push_back(setting_change(values));
     if (step.kind == "evict") return add("evict", "SELECT evict('t')");
     if (step.kind == "release") return add("release", "SELECT stream_release()");
+    if (step.kind == "in-step") return in_step(values);
 
     const Number stream = values.number("stream");
     if (step.kind == "begin") return begin(stream, values, values.list("blocks"));
@@ -113,14 +118,39 @@ class Program {
                     options.number("pause_every"), options.flag("resumes_early")));
   }
 
+  [[nodiscard]] std::string answer_for(Number block) const {
+    return fmt::format("block {} with row {}", block,
+                       (block - table_.first_block) * table_.rows_per_block + 1);
+  }
+
+  void in_step(const Values& values) {
+    Numbers blocks = every_block();
+    blocks.resize(std::min(table_.blocks, values.number("length")));
+    Rows answers;
+    for (const Number block : blocks)
+      answers.push_back(fmt::format("{}: {}", answers.size() + 1, answer_for(block)));
+    answers.push_back(fmt::format("{}: InvalidBuffer", answers.size() + 1));
+    Values options = fixture_;
+    for (const char* name : {"data_bytes", "pause_every"}) options[name] = values.at(name);
+    for (const Number stream : {0, 1}) {
+      begin(stream, options, {});
+      looked_ahead_.insert(stream);
+    }
+    script_.holds_reads = true;
+    script_.steps.push_back(
+        expect("in-step",
+               fmt::format("SELECT DISTINCT streams_in_step('{{{}}}', {}, {}, {})",
+                           fmt::join(blocks, ","), affordable_rounds(values, std::ssize(blocks)),
+                           values.number("cold_percent"), values.number("pattern")),
+               answers, Compare::unordered));
+  }
+
   void next(Number stream, Number count, bool hold) {
     std::deque<Number>& due = due_[stream];
     looked_ahead_.insert(stream);
     Rows rows;
-    for (; std::ssize(rows) < count && !due.empty(); due.pop_front()) {
-      const Number first_id = (due.front() - table_.first_block) * table_.rows_per_block + 1;
-      rows.push_back(fmt::format("block {} with row {}", due.front(), first_id));
-    }
+    for (; std::ssize(rows) < count && !due.empty(); due.pop_front())
+      rows.push_back(answer_for(due.front()));
     // The second call past the end shows that the end is final.
     count = std::min(count, std::ssize(rows) + 2);
     rows.resize(count, "InvalidBuffer");
@@ -163,6 +193,10 @@ std::vector<Action> actions() {
           {"next", {stream, skewed("count", 1, 200).always(), flag("hold")}, 8, true},
           {"drain", {stream}, 4, true},
           {"reset", {stream, block_list("blocks")}, 4},
+          {"in-step",
+           walk_in_step_parameters() +
+               Parameters{among("data_bytes", {0, 0, 4}), among("pause_every", {0, 0, 0, 3})},
+           1, true},
           {"pause", {stream}, 1},
           {"next-block", {stream}, 1},
           {"release", {}, 1},
@@ -182,12 +216,13 @@ Target target() {
       .fixture =
           Parameters{relation_size("blocks", 1, 600),
                      choice("persistence", {"logged", "logged", "unlogged", "temporary"}).always(),
-                     HeapTable::segment_boundary()} +
+                     HeapTable::segment_boundary(), flag("held_reads")} +
           stream_options(),
       .steps = actions(),
       .typical_steps = 10,
       .some_cases_have_a_ring = true,
       .share_of_time = 4,
+      .actors = {HeapTable::truncation()},
       .extent = HeapTable::extent,
       .script = script,
       .example = example_with({{"drain"}}),

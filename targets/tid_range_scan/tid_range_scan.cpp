@@ -41,7 +41,7 @@ void add_moving_range(ScanProgram& program, const HeapTable& table, const Values
 
 Script script(const Case& tested) {
   const HeapTable table(tested.fixture);
-  ScanProgram program(table, whole_table(table));
+  ScanProgram program(tested, whole_table(table));
   for (const Entry& step : tested.steps) {
     if (step.kind == "moving-range") {
       add_moving_range(program, table, step.values);
@@ -74,6 +74,7 @@ Target target() {
           .steps = ScanProgram::actions() + ScanProgram::query_actions(tid_range_parameters()) +
                    own_actions(),
           .events = {HeapTable::growth()},
+          .actors = {HeapTable::truncation()},
           .extent = HeapTable::extent,
           .script = script,
           .example = [](Number scale) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "framework/model/cases/actors.h"
 #include "framework/model/cases/address.h"
 #include "framework/model/cases/schema.h"
 
@@ -37,6 +38,41 @@ const Statement* first_that_differs(const Statements& statements, const Run& fir
       return &statements[index];
   }
   return nullptr;
+}
+
+// The actor does all its steps when the operation is handed this block.
+Run run_example_with_actor(ReusedCluster& reused, const Target& target, const TraceRecord& visit,
+                           const std::string& kind) {
+  Case example = example_of(target, 1);
+  Values gate = address_of(visit, target);
+  gate["to"] = Number{1};
+  const Action block_gate = *find_named(switch_actions(target), "block");
+  example.actors = {{kind}};
+  example.schedule = {{block_gate.name, with_defaults(block_gate.parameters, gate)}};
+  const Script script = script_with_actors(example, target);
+  try {
+    return execute_run(reused,
+                       {.tested = example,
+                        .target = target,
+                        .script = script,
+                        .side = reference,
+                        .follows_schedule = true},
+                       RunKind::faulted);
+  } catch (const UnfitCase&) {
+    return {};
+  }
+}
+
+void require_working_actor(const ActorKind& kind, const Case& example, const Run& run) {
+  if (run.actors.empty() || is_inconclusive(run)) return;
+  const ActorRun& actor = run.actors.front();
+  const Statements steps = kind.steps(example, {});
+  if (actor.error && !is_internal_error(*actor.error)) {
+    throw TargetBroken(
+        fmt::format("{}: {}", steps.at(actor.steps.size() - 1).origin, actor.error->message),
+        "Correct the statement. An actor runs in a connection of its own, in the middle of the "
+        "operation.");
+  }
 }
 
 void require_relations(const Target& target, const Run& run) {
@@ -115,13 +151,33 @@ ExampleCheck check_users_example(ReusedCluster& reused, const Case& example, con
   return {first};
 }
 
-void try_events(ReusedCluster& reused, const Target& target, const SideChoice& choice) {
+void try_events_and_actors(ReusedCluster& reused, const Target& target, const SideChoice& choice) {
   if (target.sql.empty() || !choice.example_visit) return;
   Case example = example_of(target, 1);
   for (const EventKind& event : target.events) {
     example.events = {{event.name, address_of(*choice.example_visit, target)}};
     run_example(reused, example, target, reference, {});
   }
+  for (const ActorKind& kind : target.actors) {
+    const Run run = run_example_with_actor(reused, target, *choice.example_visit, kind.name);
+    require_working_actor(kind, example, run);
+    if (kind.role != Role::reads || run.actors.empty()) continue;
+    const Run again = run_example_with_actor(reused, target, *choice.example_visit, kind.name);
+    if (again.actors.empty()) continue;
+    require_repeatable(target, kind.steps(example, {}), {.steps = run.actors.front().alone},
+                       {.steps = again.actors.front().alone});
+  }
+}
+
+bool gives_the_same_in_a_copy(ReusedCluster& reused, const Target& target,
+                              const TraceRecord& visit) {
+  const Script script = target.script(example_of(target, 1));
+  if (script.effect != Effect::none || find_named(target.events, "copy") != nullptr) return false;
+  const Run run = run_example_with_actor(reused, target, visit, "copy");
+  return completed(run) && !run.actors.empty() &&
+         run.actors.front().steps.size() == run.steps.size() &&
+         first_that_differs(script.steps, {.steps = run.steps},
+                            {.steps = run.actors.front().steps}) == nullptr;
 }
 
 }  // namespace streamcheck

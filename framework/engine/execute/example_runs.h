@@ -18,7 +18,12 @@ struct ExampleCheck {
 ExampleCheck check_users_example(ReusedCluster& reused, const Case& example, const Target& target,
                                  const RunOptions& options);
 
-// Runs each of a user's events once, so that a broken one is refused even if no case comes to it.
-void try_events(ReusedCluster& reused, const Target& target, const SideChoice& choice);
+// Runs each of a user's events and actors once, so that a broken one is refused even if no case
+// comes to it.
+void try_events_and_actors(ReusedCluster& reused, const Target& target, const SideChoice& choice);
+
+// A user's operation may depend on its session in ways that a second backend does not share.
+bool gives_the_same_in_a_copy(ReusedCluster& reused, const Target& target,
+                              const TraceRecord& visit);
 
 }  // namespace streamcheck

@@ -1,5 +1,6 @@
 #include "framework/engine/execute/executor.h"
 
+#include "framework/model/cases/actors.h"
 #include "framework/model/cases/address.h"
 #include "framework/model/cases/schema.h"
 
@@ -16,19 +17,20 @@ bool can_disrupt(const RunInput& input, const Run& clean) {
   const auto disrupts = [kinds = events_of(input.target)](const Entry& event) {
     return is_disruptive(*find_named(kinds, event.kind));
   };
-  return std::ranges::any_of(input.tested.faults, is_read) ||
+  return input.follows_schedule || std::ranges::any_of(input.tested.faults, is_read) ||
          std::ranges::any_of(input.tested.events, disrupts);
 }
 
 void add_faulted_runs(ReusedCluster& reused, const RunInput& input, Outcome& outcome) {
   outcome.retry.reset();
   const Run& faulted = outcome.faulted.emplace(execute_run(reused, input, RunKind::faulted));
-  if (faulted.error && !is_inconclusive(faulted) && faulted.pins_left == 0)
+  if (faulted.error && !is_inconclusive(faulted) && faulted.pins_left == 0 && !faulted.had_a_writer)
     outcome.retry = execute_run(reused, input, RunKind::retry);
 }
 
-void complete_side(ReusedCluster& reused, RunInput input, Outcome& outcome, bool has_clean_run) {
-  if (!has_clean_run) outcome.clean = execute_clean_run(reused, input);
+void complete_side(ReusedCluster& reused, RunInput input, Outcome& outcome) {
+  input.follows_schedule = !input.tested.schedule.empty() && !input.tested.actors.empty() &&
+                           why_no_actors(input.script, outcome.clean).empty();
   if (is_inconclusive(outcome.clean) || !can_disrupt(input, outcome.clean)) return;
   if (completed(outcome.clean)) input.earlier_run = &outcome.clean;
   add_faulted_runs(reused, input, outcome);
@@ -57,35 +59,35 @@ Case Executor::for_legacy(Case tested) {
   return tested;
 }
 
-void Executor::run_legacy(Execution& execution, const Target& target, const RunOptions& options) {
-  complete_side(legacy_cluster(),
-                {for_legacy(execution.tested),
-                 target,
-                 execution.script,
-                 legacy_side(execution.sides),
-                 {options.statement_limit}},
-                execution.legacy, execution.reuses_clean_runs);
-}
-
-void Executor::run_streamified(Execution& execution, const Target& target,
-                               const RunOptions& options) {
-  const Run& legacy = execution.legacy.clean;
-  complete_side(tested_,
-                {execution.tested, target, execution.script,
-                 streamified_side(execution.sides, execution.tested), options,
-                 legacy.loss ? nullptr : &legacy},
-                execution.streamified, execution.reuses_clean_runs);
+bool Executor::make_runs(Execution& execution, const Target& target, bool faults_legacy,
+                         const RunOptions& options) {
+  const Case legacy_case = for_legacy(execution.tested);
+  const RunInput legacy{legacy_case,
+                        target,
+                        execution.script,
+                        legacy_side(execution.sides),
+                        {options.statement_limit}};
+  RunInput streamified{execution.tested, target, execution.script,
+                       streamified_side(execution.sides, execution.tested), options};
+  try {
+    // Both clean runs come first. A faulted one may cost the fixture, or a backend's caches.
+    if (!execution.reuses_clean_runs)
+      execution.legacy.clean = execute_clean_run(legacy_cluster(), legacy);
+    if (!execution.legacy.clean.loss) streamified.earlier_run = &execution.legacy.clean;
+    if (!execution.reuses_clean_runs)
+      execution.streamified.clean = execute_clean_run(tested_, streamified);
+    if (faults_legacy) complete_side(legacy_cluster(), legacy, execution.legacy);
+    complete_side(tested_, streamified, execution.streamified);
+  } catch (const UnfitCase&) {
+    return false;
+  }
+  return true;
 }
 
 std::optional<Execution> Executor::execute(const Case& tested, const Target& target,
                                            const Sides& sides, const RunOptions& options) {
-  Execution execution{tested, target.relations, target.script(tested), sides};
-  try {
-    run_legacy(execution, target, options);
-    run_streamified(execution, target, options);
-  } catch (const UnfitCase&) {
-    return std::nullopt;
-  }
+  Execution execution{tested, target.relations, script_with_actors(tested, target), sides};
+  if (!make_runs(execution, target, true, options)) return std::nullopt;
   return execution;
 }
 
@@ -94,17 +96,12 @@ std::optional<Execution> Executor::execute_with_faults(const Case& tested, const
                                                        const RunOptions& options) {
   Execution execution{.tested = tested,
                       .relations = target.relations,
-                      .script = target.script(tested),
+                      .script = script_with_actors(tested, target),
                       .sides = earlier.sides,
                       .legacy = {earlier.legacy.clean},
                       .streamified = {earlier.streamified.clean},
                       .reuses_clean_runs = true};
-  try {
-    if (faults_legacy || has_baseline()) run_legacy(execution, target, options);
-    run_streamified(execution, target, options);
-  } catch (const UnfitCase&) {
-    return std::nullopt;
-  }
+  if (!make_runs(execution, target, faults_legacy || has_baseline(), options)) return std::nullopt;
   return execution;
 }
 

@@ -18,8 +18,8 @@ class Executor {
   std::optional<Execution> execute(const Case& tested, const Target& target, const Sides& sides,
                                    const RunOptions& options = {});
 
-  // The same for a case that differs from `earlier` only in its faults, so that its clean runs
-  // serve.
+  // The same for a case that differs from `earlier` only in its faults and in actors that do not
+  // write, so that its clean runs serve.
   std::optional<Execution> execute_with_faults(const Case& tested, const Target& target,
                                                const Execution& earlier, bool faults_legacy,
                                                const RunOptions& options = {});
@@ -35,8 +35,9 @@ class Executor {
   Case for_legacy(Case tested);
 
  private:
-  void run_legacy(Execution& execution, const Target& target, const RunOptions& options);
-  void run_streamified(Execution& execution, const Target& target, const RunOptions& options);
+  // Gives false if the case cannot be set up.
+  bool make_runs(Execution& execution, const Target& target, bool faults_legacy,
+                 const RunOptions& options);
 
   ReusedCluster tested_;
   std::optional<ReusedCluster> baseline_;

@@ -59,22 +59,35 @@ std::vector<PendingEvent> arm_events(Control& control, const Case& tested, const
                                      bool with_disruptive) {
   const std::vector<EventKind> kinds = events_of(target);
   std::vector<PendingEvent> pending;
-  control.event_count = 0;
+  control.gate_count = 0;
   for (const Entry& event : tested.events) {
     const EventKind& kind = *find_named(kinds, event.kind);
     pending.push_back({kind.sql ? kind.sql(tested, event.values) : "", kind.races, kind.origin});
     const bool left_out =
         (kind.sql && pending.back().sql.empty()) || (is_disruptive(kind) && !with_disruptive);
-    control.events.at(control.event_count++) = {
-        kind.action, relation_index(target, event.values.word("relation")),
+    control.gates.at(control.gate_count++) = {
+        kind.action, 0, relation_index(target, event.values.word("relation")),
         count_in(event, "block"), left_out ? 0 : count_in(event, "attempt")};
   }
   return pending;
 }
 
+void arm_block_gates(Control& control, const std::vector<Switch>& switches) {
+  for (const Switch& change : switches) {
+    control.gates.at(control.gate_count++) = {
+        EventAction::pass_turn, static_cast<std::int8_t>(change.actor), change.relation,
+        change.block, change.gate == TurnCause::block_gate ? change.attempt : 0};
+  }
+}
+
+void give_turn(Control& control, int actor) {
+  control.turn = actor;
+  faults::wake_sleepers(control.turn);
+}
+
 void disarm(Cluster& cluster) {
   cluster.control().mode = {};
-  cluster.control().event_count = 0;
+  cluster.control().gate_count = 0;
   cluster.plan().armed = false;
 }
 

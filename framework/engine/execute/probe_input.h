@@ -1,7 +1,7 @@
 // Turns a case into what the probe and the fault library read from shared memory.
 #pragma once
 
-#include "framework/model/cases/target.h"
+#include "framework/model/cases/schedule.h"
 #include "framework/server/cluster.h"
 
 namespace streamcheck {
@@ -31,6 +31,11 @@ struct PendingEvent {
 // Gives one for each of the case's events, in order.
 std::vector<PendingEvent> arm_events(Control& control, const Case& tested, const Target& target,
                                      bool with_disruptive);
+
+// After the events: one gate for each switch, which is shut unless the switch is at a block.
+void arm_block_gates(Control& control, const std::vector<Switch>& switches);
+
+void give_turn(Control& control, int actor);
 
 void disarm(Cluster& cluster);
 

@@ -53,7 +53,8 @@ void ReusedCluster::provide_fixture(const Script& script) {
 
   fixture_.reset();
   ++fixtures_built_;
-  if (sessions().has_second()) require({.sql = "DISCARD ALL", .session = Session::second});
+  if (sessions().is_open(Session::second))
+    require({.sql = "DISCARD ALL", .session = Session::second});
   require({"DISCARD ALL"});
   require(
       {"DROP SCHEMA IF EXISTS public CASCADE; CREATE SCHEMA public; "
@@ -66,7 +67,8 @@ void ReusedCluster::provide_fixture(const Script& script) {
 
 void ReusedCluster::crash_and_recover() {
   cluster().crash_and_restart();
-  sessions().close_all();
+  sessions().close_all_but_the_first();
+  sessions().close(Session::under_test);
   for (CallbackOrigin& origin : cluster().control().callbacks) origin.address = 0;
   fixture_.reset();
 }
@@ -78,14 +80,15 @@ void ReusedCluster::discard() {
   fixtures_built_ = 0;
 }
 
-Result ReusedCluster::execute(const Statement& statement,
-                              const std::function<void()>& while_waiting) {
+LongResult ReusedCluster::prepare_for(const Statement& statement) {
   last_origin_ = statement.origin;
-  const LongResult long_result = statement.origin.empty() ? LongResult::kept_whole
-                                 : statement.compare == Compare::unordered
-                                     ? LongResult::digested_in_any_order
-                                     : LongResult::digested_in_order;
-  return sessions().execute(statement.session, statement.sql, while_waiting, long_result);
+  return statement.origin.empty()                  ? LongResult::kept_whole
+         : statement.compare == Compare::unordered ? LongResult::digested_in_any_order
+                                                   : LongResult::digested_in_order;
+}
+
+Result ReusedCluster::execute(const Statement& statement) {
+  return sessions().execute(statement.session, statement.sql, {}, prepare_for(statement));
 }
 
 Rows ReusedCluster::require(const Statement& statement) {

@@ -38,7 +38,9 @@ class ReusedCluster {
   // After a crash, or anything else that the next case must not inherit.
   void discard();
 
-  Result execute(const Statement& statement, const std::function<void()>& while_waiting = {});
+  Result execute(const Statement& statement);
+  // For a statement that the caller sends itself. Gives how its result is to be kept.
+  LongResult prepare_for(const Statement& statement);
   // FILE:LINE of the statement that was sent last, if a user wrote it.
   [[nodiscard]] const std::string& last_origin() const { return last_origin_; }
 

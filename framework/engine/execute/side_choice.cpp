@@ -86,6 +86,9 @@ SideChoice choose_sides(Executor& executor, const Target& target, const RunOptio
   SideChoice choice = sides_from(executor, target, example, own, options);
   if (check) choice.unsteady_error = check->unsteady_error;
   choice.example_visit = visit_for_an_event(own);
+  if (!target.sql.empty())
+    choice.can_be_copied =
+        choice.example_visit && gives_the_same_in_a_copy(reused, target, *choice.example_visit);
   choice.example_has_ring = std::ranges::any_of(own.trace, [](const TraceRecord& record) {
     return record.relation == 0 && record.ring_blocks > 0;
   });

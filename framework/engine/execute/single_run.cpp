@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "framework/engine/execute/actor_sessions.h"
+#include "framework/engine/execute/step_runner.h"
 #include "framework/model/cases/schema.h"
 
 namespace streamcheck {
@@ -11,6 +13,21 @@ constexpr std::size_t max_trace_records = 2'000'000;
 
 bool compares_pages(const Script& script) {
   return script.effect == Effect::writes || script.effect == Effect::maintains;
+}
+
+// A writer has its own expectation, and one that tidies holds pins only while it runs.
+bool pins_may_have_mattered(const Script& script, const Run& run) {
+  const std::vector<std::string>& relations = script.skips_pinned_pages_of;
+  for (std::size_t index = 0; index < run.actors.size() && !relations.empty(); ++index) {
+    const ActorScript& actor = script.actors[index];
+    const ActorRun& done = run.actors[index];
+    const bool may_hold_pins =
+        actor.role == Role::tidies ? done.gave_way : done.has_begun && actor.role != Role::writes;
+    if (may_hold_pins &&
+        (actor.relation.empty() || std::ranges::count(relations, actor.relation) > 0))
+      return true;
+  }
+  return false;
 }
 
 class SingleRun {
@@ -70,7 +87,7 @@ class SingleRun {
                          (script.effect == Effect::none || script.effect == Effect::maintains);
     if (kind_ != RunKind::retry) reused_.start_for(input_.tested, input_.options.statement_limit);
     end_phase("restarts");
-    if (script.needs_sole_connection) reused_.sessions().close_second();
+    if (script.needs_sole_connection) reused_.sessions().close_all_but_the_first();
     if (!goes_on) reused_.provide_fixture(script);
     if (script.effect != Effect::none) reused_.invalidate_fixture();
     end_phase("fixtures");
@@ -78,9 +95,12 @@ class SingleRun {
 
     // A retry finds the buffers as the failure left them, so nothing may read them first.
     if (!goes_on) look_before_steps();
+    if (kind_ == RunKind::faulted && input_.follows_schedule)
+      run_.actors = prepare_actors(reused_, input_);
     prepare_steps(reused_, input_, !goes_on);
     for (int index = 0; index < control().relation_count; ++index) {
-      run_.relations.push_back({.blocks_before = control().relations[index].blocks});
+      const WatchedRelation& watched = control().relations[index];
+      run_.relations.push_back({.blocks_before = watched.blocks, .temporary = watched.temporary});
     }
     end_phase("checks");
   }
@@ -105,92 +125,14 @@ class SingleRun {
       run_.survey = reused_.require({input_.script.survey_query});
   }
 
-  void arm() {
-    if (kind_ != RunKind::retry)
-      events_ = arm_events(control(), input_.tested, input_.target, kind_ == RunKind::faulted);
-    for (const PendingEvent& event : events_) {
-      if (!event.sql.empty()) reused_.sessions().connection(Session::second);
-    }
-    arm_faults(plan(), kind_ == RunKind::faulted ? input_.tested.faults : Entries{}, input_.target);
-    reused_.sessions().connection(Session::under_test).take_warnings();
-    reads_at_start_ = static_cast<std::uint32_t>(plan().reads.appended());
-    plan().armed = true;
-    control().mode = mode_of(input_.side, input_.target);
-  }
-
   void run_steps() {
-    arm();
-    Sessions& sessions = reused_.sessions();
-    Connection& backend = sessions.connection(Session::under_test);
-    const StatementLimits usual_limits = std::exchange(sessions.limits, limits_of_steps());
-    for (const Statement& step : input_.script.steps) {
-      statement_ = run_.steps.size();
-      if (input_.options.before_step)
-        input_.options.before_step(kind_, statement_, backend.backend_pid());
-      const Stopwatch stopwatch;
-      run_.steps.push_back(reused_.execute(step, [this] { serve_probe(); }));
-      run_.longest_step_seconds = std::max(run_.longest_step_seconds, stopwatch.elapsed().count());
-      drain();
-      run_.error = run_.steps.back().error;
-      if (run_.error) break;
-    }
-    if (backend.in_transaction()) {
-      sessions.execute(Session::under_test, run_.error ? "ROLLBACK" : "COMMIT",
-                       [this] { serve_probe(); });
-    }
-    sessions.limits = usual_limits;
-    if (const auto error = sessions.finish_events([this] { drain(); })) {
-      if (!is_out_of_buffers(*error)) refuse_event(error->message);
-      sessions.close_second();
-      run_.event_ran_out_of_buffers = true;
-    }
-    require_events_to_commit();
-    run_.warnings = backend.take_warnings();
-  }
-
-  [[noreturn]] void refuse_event(const std::string& problem) const {
-    throw TargetBroken(
-        fmt::format("{}: an event failed: {}",
-                    last_event_origin_.empty() ? input_.target.name : last_event_origin_, problem),
-        "Correct its SQL. It runs as one transaction in a second connection, in the middle of the "
-        "operation.");
-  }
-
-  // Its locks would stall the operation, which would look like a hang.
-  void require_events_to_commit() {
-    Sessions& sessions = reused_.sessions();
-    if (!sessions.has_second() || sessions.event_has_failed()) return;
-    const Connection& second = sessions.connection(Session::second);
-    if (!second.busy() && second.in_transaction()) refuse_event("it leaves a transaction open");
-  }
-
-  void serve_probe() {
-    drain();
-    if (const std::size_t limit = room() * max_trace_records; run_.trace.size() > limit) {
-      throw ServerLost(
-          {false, "runaway",
-           fmt::format(
-               "the steps ask for, read and visit blocks more often than the limit of {} times",
-               limit),
-           true});
-    }
-    require_events_to_commit();
-    const int requested = control().requested_event;
-    if (requested == no_event || reused_.sessions().connection(Session::second).busy()) return;
-    reused_.invalidate_fixture();
-    if (!reused_.sessions().event_has_failed()) last_event_origin_ = events_.at(requested).origin;
-    reused_.sessions().start_event(events_.at(requested).sql);
+    steps_.emplace(reused_, input_, kind_, run_);
+    steps_->run(limits_of_steps(), room() * max_trace_records);
+    run_.may_be_half_done = pins_may_have_mattered(input_.script, run_);
   }
 
   void drain() {
-    control().trace.drain([&](TraceRecord record) {
-      record.statement = static_cast<std::uint16_t>(statement_);
-      record.reads_before -= reads_at_start_;
-      if (record.mark == Mark::event)
-        run_.raced |= record.overlapped || events_.at(record.count).races;
-      run_.trace.push_back(record);
-    });
-    plan().reads.drain([&](const faults::Read& read) { run_.reads.push_back(read); });
+    if (steps_) steps_->drain();
   }
 
   // The plan stays armed until the reads that a failed stream left in flight have finished.
@@ -213,7 +155,8 @@ class SingleRun {
 
   void observe() {
     const Script& script = input_.script;
-    if (!run_.error) {
+    const bool is_whole = !run_.error && !run_.may_be_half_done;
+    if (is_whole) {
       if (!wal_start_.empty()) {
         run_.wal_blocks = rows_or_error(
             fmt::format("SELECT DISTINCT streamcheck.wal_blocks('{}') ORDER BY 1", wal_start_));
@@ -227,7 +170,7 @@ class SingleRun {
       if (script.crashes_before_observing) reused_.crash_and_recover();
     }
     for (const Statement& query :
-         run_.error ? script.observations_after_error : script.observations) {
+         is_whole ? script.observations : script.observations_after_error) {
       run_.observations.push_back(reused_.execute(query));
     }
   }
@@ -249,26 +192,27 @@ class SingleRun {
   const RunInput& input_;
   RunKind kind_;
   Run run_;
-  std::vector<PendingEvent> events_;
-  std::string last_event_origin_;
+  std::optional<StepRunner> steps_;
   std::string wal_start_;
-  std::uint32_t reads_at_start_ = 0;
-  std::size_t statement_ = 0;
   Stopwatch in_phase_;
 };
 
 }  // namespace
 
-void prepare_steps(ReusedCluster& reused, const RunInput& input, bool resets_cache) {
-  const Settings chosen =
-      reused.server().supported(settings_among(input.tested, session_settings()));
+std::string session_settings_sql(const ReusedCluster& reused, const Case& tested) {
+  const Settings chosen = reused.server().supported(settings_among(tested, session_settings()));
   std::string sql;
   for (const Parameter& setting : session_settings()) {
     const auto found = chosen.find(setting.name);
     sql += fmt::format("SET {} = {}; ", setting.name,
                        found != chosen.end() ? found->second : "DEFAULT");
   }
-  reused.require({sql + fmt::format("SELECT streamcheck.prepare({})", resets_cache)});
+  return sql;
+}
+
+void prepare_steps(ReusedCluster& reused, const RunInput& input, bool resets_cache) {
+  reused.require({session_settings_sql(reused, input.tested) +
+                  fmt::format("SELECT streamcheck.prepare({})", resets_cache)});
 }
 
 Run execute_clean_run(ReusedCluster& reused, const RunInput& input) {

@@ -24,6 +24,7 @@ struct RunInput {
   RunOptions options;
   // A run of the same case that came to its end, and so shows how long a step may take.
   const Run* earlier_run = nullptr;
+  bool follows_schedule = false;  // in the faulted run
 };
 
 // A crash or a hang is part of the result. A machine under load also causes some, so a clean run
@@ -31,6 +32,8 @@ struct RunInput {
 Run execute_clean_run(ReusedCluster& reused, const RunInput& input);
 
 Run execute_run(ReusedCluster& reused, const RunInput& input, RunKind kind);
+
+std::string session_settings_sql(const ReusedCluster& reused, const Case& tested);
 
 // Applies the case's session settings, binds its relations and, if asked, sets up the cache.
 void prepare_steps(ReusedCluster& reused, const RunInput& input, bool resets_cache);

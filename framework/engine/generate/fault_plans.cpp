@@ -1,5 +1,6 @@
 #include "framework/engine/generate/fault_plans.h"
 
+#include "framework/engine/generate/aims.h"
 #include "framework/engine/generate/value_generator.h"
 #include "framework/model/cases/address.h"
 #include "framework/model/cases/case_file.h"
@@ -8,73 +9,6 @@
 
 namespace streamcheck {
 namespace {
-
-constexpr Number last_attempt = 3;
-
-// One block of one read.
-struct Aim {
-  const faults::Read* read;
-  Number block;
-  Number attempt;
-
-  [[nodiscard]] bool is_last() const { return block + 1 == read->end_block; }
-};
-using Aims = std::vector<Aim>;
-using BlockSet = std::set<std::pair<int, Number>>;  // relation and block, in the main fork
-
-BlockSet blocks_in_flight_at_a_reset(const Run& run) {
-  BlockSet in_flight;
-  for (const StreamTrace& stream : streams_of(run)) {
-    BlockSet due;
-    for (const TraceRecord& record : stream) {
-      if (record.mark == Mark::ask) due.emplace(record.relation, record.block);
-      if (record.mark == Mark::hand_over) due.erase({record.relation, record.block});
-      if (record.mark != Mark::reset && record.mark != Mark::end) continue;
-      if (record.ios_before > 0) in_flight.merge(due);
-      due.clear();
-    }
-  }
-  return in_flight;
-}
-
-// Each sort of place is as likely as any other, however few its blocks. None is empty.
-std::vector<Aims> sorts_of_aims(const Run& run) {
-  enum Sort {
-    first,
-    middle,
-    last,
-    single,
-    only_look_ahead,
-    at_a_reset,
-    other_fork,
-    other_relation
-  };
-  BlockSet visited;
-  for (const TraceRecord& record : run.trace) {
-    if (is_visit(record)) visited.emplace(record.relation, record.block);
-  }
-  const BlockSet in_flight = blocks_in_flight_at_a_reset(run);
-
-  std::vector<Aims> sorts(other_relation + 1);
-  std::map<std::tuple<int, faults::Fork, Number>, Number> attempts;
-  for (const faults::Read& read : run.reads) {
-    for (Number block = read.first_block; block < read.end_block && !read.by_exempt_process;
-         ++block) {
-      const Aim aim{&read, block, ++attempts[{read.relation, read.fork, block}]};
-      if (aim.attempt > last_attempt || block >= max_block_number) continue;
-      const bool is_first = block == read.first_block;
-      const Sort sort = read.fork != faults::Fork::main              ? other_fork
-                        : in_flight.contains({read.relation, block}) ? at_a_reset
-                        : !visited.contains({read.relation, block})  ? only_look_ahead
-                        : read.relation != 0                         ? other_relation
-                        : is_first ? (aim.is_last() ? single : first)
-                                   : (aim.is_last() ? last : middle);
-      sorts[sort].push_back(aim);
-    }
-  }
-  std::erase_if(sorts, [](const Aims& aims) { return aims.empty(); });
-  return sorts;
-}
 
 class PlanDraws : ValueGenerator {
  public:
@@ -89,7 +23,8 @@ class PlanDraws : ValueGenerator {
       return static_cast<double>(fired[kind.name]) / kind.weight;
     };
     // From a random start, so that a case with few plans is not always given the first kinds.
-    std::ranges::rotate(kinds_, kinds_.begin() + number_between(0, std::ssize(kinds_) - 1));
+    std::rotate(kinds_.begin(), kinds_.begin() + number_between(0, std::ssize(kinds_) - 1),
+                kinds_.end());
     return std::ranges::min_element(kinds_, {}, share)->name;
   }
 
@@ -98,7 +33,7 @@ class PlanDraws : ValueGenerator {
     std::set<const faults::Read*> taken{aim.read};
     Entries plan;
     // A short read sends the rest of its blocks into a retry.
-    if (!aim.is_last() && aim.attempt < last_attempt && one_in(4)) {
+    if (!aim.is_last() && aim.attempt < last_aimed_attempt && one_in(4)) {
       plan.push_back(fault_at(aim, "short-read", false));
       aim = {aim.read, number_between(aim.block + 1, aim.read->end_block - 1), aim.attempt + 1};
     }
@@ -114,6 +49,7 @@ class PlanDraws : ValueGenerator {
   }
 
  private:
+  // Each sort of place is as likely as any other, however few its blocks.
   Aim any_aim() { return any_of(any_of(sorts_)); }
 
   Entry fault_at(const Aim& aim, const std::string& kind, bool mid_block) {
@@ -145,6 +81,7 @@ Number affordable_plans(const Execution& execution) {
     cost += 15;
     for (const RelationState& relation : run.relations) cost += 0.2 * relation.blocks_after;
   }
+  if (script.holds_reads) cost += 0.2 * static_cast<double>(run.reads.size());
   if (script.crashes_before_observing) cost += 200;
   return static_cast<Number>(std::clamp(budget / cost, 1.0, most));
 }

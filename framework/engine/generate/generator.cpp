@@ -50,7 +50,9 @@ class CaseDraws : public ValueGenerator {
   void opening(Case& tested) {
     const Case example = example_of(target_, 1);
     for (const Parameter& parameter : schema_.fixture) {
+      // No other backend could meet a temporary relation's reads.
       if (target_.example(1).fixture.contains(parameter.name) ||
+          tested.fixture.at(parameter.name) == Value{"temporary"} ||
           target_.fixed_in_openings.contains(parameter.name))
         tested.fixture[parameter.name] = example.fixture.at(parameter.name);
     }

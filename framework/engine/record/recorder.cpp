@@ -55,7 +55,7 @@ std::vector<Finding> Recorder::record_case(const SourcedCase& sourced, const Jud
   if (sourced.from_corpus) {
     update([](Summary& summary) { ++summary.corpus_cases; });
   } else {
-    const TargetTally tally = tally_case(judged, sourced.counts_as_a_case);
+    const TargetTally tally = tally_case(judged, sourced);
     update([&](Summary& summary) { tally_of(summary, target.name) += tally; });
   }
   return record_failures(sourced, judged.judgement, target);

@@ -21,6 +21,22 @@ void count_what_the_case_reached(const Execution& execution, TargetTally& tally)
   }
 }
 
+void count_meetings(const Execution& execution, const SourcedCase& sourced, TargetTally& tally) {
+  if (execution.script.needs_sole_connection)
+    tally.why_no_meeting = why_no_actors(execution.script, execution.streamified.clean);
+  const std::optional<Run>& run = execution.streamified.faulted;
+  if (!run || !is_scheduled(*run)) return;
+  ++tally.scheduled_runs;
+  if (sourced.counts_as_concurrent && backends_met(*run))
+    tally.meetings[execution.tested.io_method] = 1;
+  for (std::size_t index = 0; index < run->actors.size(); ++index) {
+    const std::string& kind = execution.tested.actors.at(index).kind;
+    if (run->actors[index].has_begun) ++tally.actors[kind];
+    if (kind == "reader" && run->actors[index].was_locked_out)
+      tally.why_no_meeting = "the operation's lock keeps other readers out";
+  }
+}
+
 }  // namespace
 
 void count_verdicts(const Judgement& judgement, TargetTally& tally) {
@@ -43,7 +59,8 @@ void count_faults(const faults::Read& read, Counts& fired) {
   for (const std::string& kind : names_of_kinds(read.fired_kinds)) ++fired[kind];
 }
 
-TargetTally tally_case(const JudgedCase& judged, bool counts_as_a_case) {
+TargetTally tally_case(const JudgedCase& judged, const SourcedCase& sourced) {
+  const bool counts_as_a_case = sourced.counts_as_a_case;
   TargetTally tally{
       .cases = counts_as_a_case ? 1 : 0, .seconds = judged.seconds, .phases = judged.phases};
   count_verdicts(judged.judgement, tally);
@@ -58,6 +75,7 @@ TargetTally tally_case(const JudgedCase& judged, bool counts_as_a_case) {
   if (faulted && (faulted->loss || !is_inconclusive(*faulted))) {
     for (const faults::Read& read : faulted->reads) count_faults(read, fired);
   }
+  count_meetings(execution, sourced, tally);
   tally.faulted_runs = fired.empty() ? 0 : 1;
   const StreamStates states = stream_states_of(execution);
   for (std::size_t state = 0; state < states.size(); ++state) {

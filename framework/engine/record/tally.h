@@ -3,6 +3,7 @@
 
 #include "framework/model/summaries/summary.h"
 #include "framework/model/verdicts/judgement.h"
+#include "framework/model/verdicts/sourced_case.h"
 
 namespace streamcheck {
 
@@ -11,6 +12,6 @@ void count_faults(const faults::Read& read, Counts& fired);
 void count_verdicts(const Judgement& judgement, TargetTally& tally);
 
 // What one case, or one further plan of faults, adds to its target's tally.
-TargetTally tally_case(const JudgedCase& judged, bool counts_as_a_case);
+TargetTally tally_case(const JudgedCase& judged, const SourcedCase& sourced);
 
 }  // namespace streamcheck

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "framework/model/cases/schedule.h"
+
 namespace streamcheck {
 namespace {
 
@@ -21,12 +23,21 @@ std::string blocks_text(const Execution& execution, int relation, std::uint32_t 
 }
 
 std::string detail_of(const Execution& execution, const TraceRecord& record) {
+  if (record.mark == Mark::turn) {
+    constexpr std::array causes{"before a step", "at a block", "with its read held", "as it waits",
+                                "as it has finished"};
+    return fmt::format("from {} to {}, {}", name_of_actor(execution.tested, record.actor),
+                       name_of_actor(execution.tested, record.count), causes.at(record.requested));
+  }
   if (record.mark == Mark::ask && record.block == no_block) return "no more blocks";
   if (record.block == no_block) return execution.relations.at(record.relation);
-  std::string blocks = blocks_text(execution, record.relation, record.block,
-                                   record.mark == Mark::read ? record.count : 1);
+  std::string blocks =
+      blocks_text(execution, record.relation, record.block,
+                  record.mark == Mark::read || record.mark == Mark::release ? record.count : 1);
   if (record.mark == Mark::event)
     return execution.tested.events.at(record.count).kind + " at " + blocks;
+  if (record.mark == Mark::meet)
+    return blocks + ", in flight for " + name_of_actor(execution.tested, record.count);
   if (record.mark != Mark::read) return blocks;
   return blocks +
          (record.ring_blocks > 0 ? fmt::format(", ring of {}", record.ring_blocks) : ", no ring");
@@ -41,11 +52,12 @@ void add_faults(TimelineEntries& entries, const Execution& execution, const faul
                                    blocks_text(execution, read.relation, read.first_block,
                                                read.end_block - read.first_block),
                                    faults::fork_names.at(static_cast<int>(read.fork)))});
+    entries.back().actor = read.actor;
   }
 }
 
 bool is_same_place(const TraceRecord& one, const TraceRecord& other) {
-  return one.mark == other.mark && one.statement == other.statement &&
+  return one.mark == other.mark && one.actor == other.actor && one.statement == other.statement &&
          one.relation == other.relation && one.block == other.block && one.pins == other.pins &&
          one.strategy_use == other.strategy_use;
 }
@@ -60,7 +72,7 @@ TimelineEntries entries_of(const Execution& execution, const Run& run,
       add_faults(entries, execution, run.reads[reads_shown], step);
   };
   for (const TraceRecord& record : run.trace) {
-    if (record.relation == faults::no_relation) continue;
+    if (record.relation == faults::no_relation && record.mark != Mark::turn) continue;
     catch_up(record.reads_before, record.statement);
     int& limit = limit_by_stream.emplace(record.stream, -1).first->second;
     if (record.mark == Mark::begin || record.mark == Mark::read)
@@ -70,17 +82,25 @@ TimelineEntries entries_of(const Execution& execution, const Run& run,
     const bool has_stream = record.stream != 0 && !record.simulated;
     entries.push_back({record.statement, mark_names.at(static_cast<int>(record.mark)),
                        detail_of(execution, record), has_stream ? record.pins : -1,
-                       has_stream ? limit : -1, is_breach});
+                       has_stream ? limit : -1, is_breach, record.actor});
   }
   const std::size_t last_step = run.steps.empty() ? 0 : run.steps.size() - 1;
   catch_up(run.reads.size(), last_step);
   if (run.error) entries.push_back({last_step, "error", run.error->message});
+  for (int actor = 1; actor <= std::ssize(run.actors); ++actor) {
+    const ActorRun& other = run.actors[actor - 1];
+    if (other.error)
+      entries.push_back({.step = other.steps.size() - 1,
+                         .kind = "error",
+                         .detail = other.error->message,
+                         .actor = actor});
+  }
   if (run.loss) entries.push_back({run.steps.size(), "crash", run.loss->detail});
   return entries;
 }
 
 bool gives_a_block(const TimelineEntry& entry) {
-  return entry.kind == "hand-over" || entry.kind == "visit";
+  return entry.actor == 0 && (entry.kind == "hand-over" || entry.kind == "visit");
 }
 
 bool reaches_consumer(const TimelineEntry& entry) {

@@ -34,7 +34,7 @@ struct Values : std::map<std::string, Value> {
 // PostgreSQL settings, as the server takes them.
 using Settings = std::map<std::string, std::string>;
 
-// One cached range, step, fault or event.
+// One cached range, step, fault, event, actor or switch.
 struct Entry {
   std::string kind;
   Values values;
@@ -65,6 +65,8 @@ struct Case {
   Entries steps;
   Entries faults;
   Entries events;
+  Entries actors;  // besides the operation, which is actor 0
+  Entries schedule;
 
   bool operator==(const Case&) const = default;
 };

@@ -8,7 +8,8 @@
 
 namespace streamcheck {
 
-inline constexpr Number case_format = 1;
+// 2 has actors and a schedule. A case without them is saved as 1, which earlier releases read.
+inline constexpr Number case_format = 2;
 
 // Gives the target of a case whose `target` and `sql` have been read, or throws CannotTest.
 using TargetLookup = std::function<const Target&(const Case&)>;

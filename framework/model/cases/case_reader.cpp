@@ -10,9 +10,9 @@
 namespace streamcheck {
 namespace {
 
-const std::vector<std::string> top_keys{"format", "target",   "seed",    "mutant",  "io_method",
-                                        "eager",  "sql",      "cached",  "steps",   "faults",
-                                        "events", "settings", "fixture", "finding", "known"};
+const std::vector<std::string> top_keys{
+    "format", "target", "seed",     "mutant",  "io_method", "eager", "sql",    "cached",  "steps",
+    "faults", "events", "settings", "fixture", "finding",   "known", "actors", "schedule"};
 
 [[noreturn]] void refuse(const toml::source_region& place, const std::string& problem,
                          const std::string& remedy) {
@@ -163,7 +163,7 @@ Failure read_failure(const toml::table& table) {
 void check_format(const toml::table& root) {
   const toml::node& node = required(root, "format");
   const Number format = as<Number>(node, "format", "a whole number").get();
-  if (format < 1) refuse_value(node, "format", std::to_string(case_format));
+  if (format < 1) refuse_value(node, "format", fmt::format("1 to {}", case_format));
   if (format > case_format) {
     refuse(node.source(),
            fmt::format("this is format {}, and the newest known here is {}", format, case_format),

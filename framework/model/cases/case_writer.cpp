@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "framework/model/cases/case_file.h"
+#include "framework/model/cases/schedule.h"
 #include "framework/model/cases/schema.h"
 #include "framework/model/names.h"
 #include "framework/model/unicode.h"
@@ -89,7 +90,8 @@ std::string format_case(const SavedCase& saved, const Target& target) {
       "# Run this case with: streamcheck replay FILE\n"
       "format = {}\ntarget = {}\nseed = {}  # where it came from; replay does not use it\n"
       "io_method = {}\n",
-      case_format, toml_text(tested.target), tested.seed, toml_text(tested.io_method));
+      tested.actors.empty() && tested.schedule.empty() ? 1 : case_format, toml_text(tested.target),
+      tested.seed, toml_text(tested.io_method));
   if (!tested.mutant.empty()) text += "mutant = " + toml_text(tested.mutant) + "\n";
   if (tested.eager) text += "eager = true\n";
   if (!tested.sql.empty()) text += "sql = " + toml_text(tested.sql) + "\n";
@@ -122,10 +124,14 @@ std::string describe_case(const Case& tested, const Target& target) {
   const Schema schema = schema_of(target);
   std::vector<std::string> parts = assignments(tested.fixture, schema.fixture, false);
   for (const Section* section : schema.sections()) {
+    if (section == &schema.schedule) continue;
     for (const Entry& entry : tested.*section->entries) {
       const auto values =
           assignments(entry.values, find_named(section->actions, entry.kind)->parameters, false);
-      const std::string name = (section == &schema.cached ? "cached " : "") + entry.kind;
+      const std::string name = (section == &schema.cached   ? "cached "
+                                : section == &schema.actors ? "actor "
+                                                            : "") +
+                               entry.kind;
       parts.push_back(
           values.empty()
               ? name
@@ -136,7 +142,9 @@ std::string describe_case(const Case& tested, const Target& target) {
   if (parts.empty()) parts.emplace_back("the simplest fixture");
   const auto settings = assignments(tested.settings, schema.settings, true);
   return abridged(fmt::format("{}", fmt::join(parts, ", ")), max_length) +
-         (settings.empty() ? "" : fmt::format("  ({})", fmt::join(settings, ", ")));
+         (settings.empty() ? "" : fmt::format("  ({})", fmt::join(settings, ", "))) +
+         (tested.schedule.empty() ? ""
+                                  : ". Schedule: " + describe_schedule(tested, target.relations));
 }
 
 }  // namespace streamcheck

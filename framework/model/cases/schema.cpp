@@ -1,5 +1,7 @@
 #include "framework/model/cases/schema.h"
 
+#include "framework/model/cases/actors.h"
+#include "framework/model/cases/schedule.h"
 #include "framework/model/names.h"
 
 namespace streamcheck {
@@ -77,7 +79,11 @@ Schema schema_of(const Target& target) {
                 {"cached", "relation", &Case::cached, max_cached_ranges},
                 {"steps", "op", &Case::steps, max_steps, target.steps},
                 {"faults", "kind", &Case::faults, faults::max_faults, fault_actions(target)},
-                {"events", "kind", &Case::events, max_events}};
+                {"events", "kind", &Case::events, max_events},
+                {"actors", "kind", &Case::actors, max_further_actors},
+                {"schedule", "gate", &Case::schedule, max_switches, switch_actions(target)}};
+  for (const ActorKind& actor : actors_of(target))
+    schema.actors.actions.push_back({actor.name, actor.parameters});
   for (const std::string& relation : target.relations) {
     schema.cached.actions.push_back({relation,
                                      {block("first"), skewed("count", 1, 20'000).always(),

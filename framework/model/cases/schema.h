@@ -26,9 +26,11 @@ struct Schema {
   Section steps;
   Section faults;
   Section events;
+  Section actors;
+  Section schedule;
 
-  [[nodiscard]] std::array<const Section*, 4> sections() const {
-    return {&cached, &steps, &faults, &events};
+  [[nodiscard]] std::array<const Section*, 6> sections() const {
+    return {&cached, &steps, &faults, &events, &actors, &schedule};
   }
 };
 

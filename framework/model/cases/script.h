@@ -16,7 +16,8 @@ struct Run;
 // Each row is its columns joined by '|'.
 using Rows = std::vector<std::string>;
 
-enum class Session { under_test, second };
+// Each has the number of its actor.
+enum class Session { under_test, first_actor, second_actor, second };
 
 enum class Compare {
   exact,
@@ -46,6 +47,21 @@ enum class Effect {
   maintains,  // the same, and a retry goes on from where the failure left it
 };
 
+enum class Role {
+  reads,
+  copies,  // the operation's own steps, if those only read
+  tidies,  // changes what is cached or dirty, and no content
+  writes,
+};
+
+struct ActorScript {
+  std::string name;
+  Role role = Role::reads;
+  bool races = false;    // pages and statistics may rightly depend on where it runs
+  Statements steps;      // none if it can do nothing in this case
+  std::string relation;  // the only one that it touches, if that is known
+};
+
 struct Shortfall {
   std::string label;
   std::string message;
@@ -57,6 +73,7 @@ struct Script {
   Statements observations;
   Statements observations_after_error;
   Effect effect = Effect::none;
+  std::vector<ActorScript> actors;
 
   // The part of the expectation that no statement's rows can express.
   std::function<std::optional<Shortfall>(const Run&)> expectation;
@@ -81,6 +98,12 @@ struct Script {
   bool needs_sole_connection = false;
   // The path changes pages without dirtying them, so eviction decides what they hold.
   bool pages_depend_on_eviction = false;
+  // Reads stay in flight until the backend waits, so that its streams meet each other's.
+  bool holds_reads = false;
+  // The steps use something that a second copy of them would disturb.
+  bool is_unique_in_the_cluster = false;
+  // Where the path rightly does less with a page that another backend has pinned.
+  std::vector<std::string> skips_pinned_pages_of;
 };
 
 // A query for what is wrong. It must give no row.

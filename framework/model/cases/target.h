@@ -14,7 +14,7 @@ namespace streamcheck {
 struct EventKind {
   std::string name;
   Parameters parameters;
-  EventAction action = EventAction::second_backend;
+  EventAction action = EventAction::pass_turn;
 
   // Can look-ahead rightly change its physical result? Then the case is judged by expectation.
   bool races = false;
@@ -22,6 +22,14 @@ struct EventKind {
   // What the second backend runs. Empty if it can do nothing here, as to a temporary table.
   std::function<std::string(const Case&, const Values&)> sql;
   std::string origin;  // FILE:LINE, if a user wrote it
+};
+
+struct ActorKind {
+  std::string name;
+  Parameters parameters;
+  Role role = Role::reads;
+  std::function<Statements(const Case&, const Values&)> steps;
+  bool races = false;  // as for an event
 };
 
 enum class MutantPlace { probe, bundled };
@@ -56,6 +64,7 @@ struct Target {
   bool some_cases_have_a_ring = false;  // although the example has none
   int share_of_time = 1;                // more for a target whose cases vary much more
   std::vector<EventKind> events;
+  std::vector<ActorKind> actors;
 
   // Roughly where the first relation's blocks are, so that faults and events land on them.
   // Without it they are spread over the size of the example.

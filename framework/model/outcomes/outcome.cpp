@@ -13,15 +13,36 @@ std::vector<const Run*> runs_of(const Outcome& outcome) {
   return runs;
 }
 
+std::string why_no_actors(const Script& script, const Run& clean) {
+  if (script.needs_sole_connection) return "the operation allows no other connection";
+  return std::ranges::any_of(clean.relations, &RelationState::temporary)
+             ? "no other backend can read a temporary relation"
+             : "";
+}
+
+bool backends_met(const Run& run) {
+  return std::ranges::any_of(run.trace, [](const TraceRecord& record) {
+    return record.mark == Mark::meet && record.count != record.actor;
+  });
+}
+
+bool was_disturbed(const Run& run) {
+  return run.had_a_writer || has_mark(run, Mark::event);
+}
+
 std::vector<Result> results_of(const Run& run) {
-  return run.error ? run.steps : run.steps + run.observations;
+  return run.error || run.may_be_half_done ? run.steps : run.steps + run.observations;
 }
 
 bool is_inconclusive(const Run& run) {
   const auto lacked_buffers = [](const Result& result) {
     return result.error && is_out_of_buffers(*result.error);
   };
-  return run.loss || run.event_ran_out_of_buffers || (run.error && is_out_of_buffers(*run.error)) ||
+  const auto lost_to_the_others = [&](const std::optional<SqlError>& error) {
+    return error && (is_out_of_buffers(*error) || (is_scheduled(run) && is_deadlock(*error)));
+  };
+  return run.loss || run.event_failed || lost_to_the_others(run.error) ||
+         std::ranges::any_of(run.actors, lost_to_the_others, &ActorRun::error) ||
          std::ranges::any_of(run.observations, lacked_buffers);
 }
 
@@ -44,7 +65,7 @@ bool is_visit(const TraceRecord& record) {
 std::set<Number> visited_blocks(const Run& run, std::optional<std::size_t> step) {
   std::set<Number> blocks;
   for (const TraceRecord& record : run.trace) {
-    if (is_visit(record) && record.relation == 0 &&
+    if (is_visit(record) && record.relation == 0 && record.actor == 0 &&
         record.statement == step.value_or(record.statement))
       blocks.insert(record.block);
   }

@@ -31,6 +31,18 @@ struct RelationState {
   std::uint32_t blocks_before = 0;
   std::uint32_t blocks_after = 0;
   std::uint32_t newly_cached = 0;
+  bool temporary = false;
+};
+
+// What a further actor did in a scheduled run.
+struct ActorRun {
+  bool has_begun = false;
+  std::vector<Result> steps;  // up to the one that failed
+  std::optional<SqlError> error;
+  std::vector<Result> alone;    // of a user's reader, which is run by itself first
+  bool was_ended = false;       // by the schedule
+  bool gave_way = false;        // it waited, and the turn passed on
+  bool was_locked_out = false;  // that wait was for a heavyweight lock
 };
 
 // One side's way through a script, once.
@@ -51,8 +63,15 @@ struct Run {
 
   double longest_step_seconds = 0;
 
-  bool raced = false;  // an event happened whose result look-ahead may rightly change
-  bool event_ran_out_of_buffers = false;  // the second backend found no free buffer
+  bool raced = false;         // an event happened whose result look-ahead may rightly change
+  bool event_failed = false;  // for want of a buffer, or through a writing actor
+
+  std::vector<ActorRun> actors;  // none unless the run follows the case's schedule
+  bool had_a_writer = false;
+  bool was_cancelled = false;  // by the schedule
+  // Another backend's pins may have kept the path from doing all its work, so the observations are
+  // those that must hold even after an error.
+  bool may_be_half_done = false;
 
   Rows pages_before;
   Rows pages_after;
@@ -68,8 +87,8 @@ using PhaseSeconds = std::map<std::string, double>;
 
 struct Outcome {
   Run clean;
-  std::optional<Run> faulted;
-  std::optional<Run> retry;  // same connection, faults lifted, after the faulted run failed
+  std::optional<Run> faulted;  // with the case's faults and its schedule
+  std::optional<Run> retry;    // same connection, faults lifted, after the faulted run failed
 };
 
 enum class LegacyBy { reference, server, baseline };
@@ -97,6 +116,7 @@ struct SideChoice {
   Number example_blocks = 0;                 // in the largest relation of its example
   std::optional<TraceRecord> example_visit;  // one early in the example, for an event to happen at
   bool example_has_ring = false;
+  bool can_be_copied = true;  // its steps give the same in another backend
   // Raised in one run of a user's example and not in another, through no fault of the user's.
   std::optional<SqlError> unsteady_error;
 };
@@ -114,6 +134,19 @@ struct Execution {
 
 std::vector<const Run*> runs_of(const Outcome& outcome);
 
+inline bool is_scheduled(const Run& run) {
+  return !run.actors.empty();
+}
+
+// Why no other backend can take part in this case, or nothing if one can.
+std::string why_no_actors(const Script& script, const Run& clean);
+
+// Did one backend meet a read that another had in flight?
+bool backends_met(const Run& run);
+
+// Did an event happen, or a writer run?
+bool was_disturbed(const Run& run);
+
 // In the order of the script's steps and observations, as far as the run came.
 std::vector<Result> results_of(const Run& run);
 
@@ -130,7 +163,7 @@ using StreamTrace = std::vector<TraceRecord>;
 std::vector<StreamTrace> streams_of(const Run& run);
 
 bool is_visit(const TraceRecord& record);
-// Of the first relation, in all steps or in one.
+// By the operation, of the first relation, in all steps or in one.
 std::set<Number> visited_blocks(const Run& run, std::optional<std::size_t> step = {});
 bool has_mark(const Run& run, Mark mark);
 std::uint8_t fired_kinds(const Run& run);

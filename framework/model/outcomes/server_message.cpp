@@ -11,6 +11,14 @@ bool is_out_of_buffers(const SqlError& error) {
          error.message.ends_with("no empty local buffer available");
 }
 
+bool is_cancellation(const SqlError& error) {
+  return error.sqlstate == "57014";
+}
+
+bool is_deadlock(const SqlError& error) {
+  return error.sqlstate == "40P01";
+}
+
 bool is_internal_error(const SqlError& error) {
   // An error about a file has the SQLSTATE of whatever errno was.
   const auto names = [&](const char* folder) {

@@ -12,6 +12,9 @@ struct SqlError {
 
 bool is_out_of_buffers(const SqlError& error);
 
+bool is_cancellation(const SqlError& error);
+bool is_deadlock(const SqlError& error);
+
 // The server blames itself or a relation's file, and not the statement.
 bool is_internal_error(const SqlError& error);
 

@@ -13,6 +13,7 @@ struct TimelineEntry {
   int pins = -1;   // that the stream holds, or -1 where there is no stream
   int limit = -1;  // of its strategy, or -1 without one
   bool diverges = false;
+  int actor = 0;
 };
 
 struct Timeline {

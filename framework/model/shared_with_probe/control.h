@@ -1,5 +1,5 @@
 // Memory shared by the driver and the probe. Plain data; the driver writes it only while the
-// backend under test is idle.
+// backends are idle or parked.
 #pragma once
 
 #include <array>
@@ -15,7 +15,14 @@ inline constexpr const char* control_fd_variable = "STREAMCHECK_CONTROL_FD";
 inline constexpr int max_events = 8;
 inline constexpr int max_cached_ranges = 16;
 inline constexpr int max_callbacks = 128;
-inline constexpr int no_event = -1;
+inline constexpr int max_switches = faults::max_hold_points;
+inline constexpr int no_gate = -1;
+
+// Actor 0 runs the target's operation. The last, the second backend, runs the SQL of events.
+inline constexpr int max_further_actors = 2;
+inline constexpr int event_actor = max_further_actors + 1;
+inline constexpr int actor_count = event_actor + 1;
+inline constexpr int no_actor = -1;
 
 // Switched on like a mutant: changes proposed upstream, which show that current-strategy and
 // clean-reset accept a correct patch.
@@ -29,10 +36,12 @@ enum class Reader : std::uint8_t {
   eager,  // one block at a time, with the callback run as far ahead as a stream may
 };
 
-enum class EventAction : std::uint8_t { second_backend, cancel, evict, failsafe, end_stream };
+enum class EventAction : std::uint8_t { pass_turn, cancel, evict, failsafe, end_stream };
 
-struct ArmedEvent {
+// Where an event happens, or a schedule switches: when the actor is handed this block.
+struct BlockGate {
   EventAction action;
+  std::int8_t actor;
   std::int8_t relation;
   std::uint32_t block;
   std::uint32_t visits_left;  // it happens when this reaches 0
@@ -49,6 +58,7 @@ using Name = std::array<char, 136>;
 
 struct WatchedRelation {
   Name name;
+  bool temporary;
   std::uint32_t blocks;        // of the main fork, at the last prepare or inspect
   std::uint32_t newly_cached;  // at the last inspect, not counting those that started cached
 };
@@ -73,10 +83,16 @@ struct StatementText {
   std::array<char, 1018> text;
 };
 
-// What the backend under test reports that it waits for. The values are PostgreSQL's.
+// What a backend reports that it waits for. The values are PostgreSQL's.
 struct WaitReport {
   std::uint32_t event;
   std::uint32_t io_completion_event;  // for a read that another process is to finish
+};
+
+struct ActorState {
+  std::int32_t pid;
+  WaitReport wait;
+  std::atomic<bool> parked;  // it sleeps until it has the turn
 };
 
 struct Control {
@@ -90,17 +106,17 @@ struct Control {
     bool under_exec;  // name each stream's statements, and keep evicting
   } mode;
 
-  std::int32_t second_backend_pid;
   std::int32_t wake_fd;
-  WaitReport wait;
+  std::array<ActorState, actor_count> actors;
+  faults::FutexWord turn;         // the one actor that may pass a gate
+  std::atomic<int> reached_gate;  // at which it has given the turn back to the driver
 
   int relation_count;
   std::array<WatchedRelation, faults::max_relations> relations;
   int cached_count;
   std::array<ArmedRange, max_cached_ranges> cached;
-  int event_count;
-  std::array<ArmedEvent, max_events> events;
-  std::atomic<int> requested_event;  // the driver sets it back to no_event when that is done
+  int gate_count;
+  std::array<BlockGate, max_events + max_switches> gates;  // the case's events, then its switches
 
   Pool shared_pool;
   Pool local_pool;

@@ -23,10 +23,15 @@ enum class Mark : std::uint8_t {
   abandon,  // under `exec` only: the stream's memory was freed without an end, as after an error
   pause,
   taken,  // the consumer took `block`, which the callback had named, with read_stream_next_block()
+  meet,   // it is about to read `block`, and a held read of actor `count` is in the way
+  turn,   // the driver gave the turn to actor `count`, for the TurnCause in `requested`
+  release,  // the driver let the held read of `count` blocks from `block` go on
 };
-inline constexpr std::array mark_names{"begin", "ask",     "read",  "hand-over", "exhausted",
-                                       "reset", "resume",  "end",   "visit",     "event",
-                                       "cut",   "abandon", "pause", "taken"};
+inline constexpr std::array mark_names{
+    "begin", "ask", "read",    "hand-over", "exhausted", "reset", "resume", "end",    "visit",
+    "event", "cut", "abandon", "pause",     "taken",     "meet",  "turn",   "release"};
+
+enum class TurnCause : std::int16_t { step_gate, block_gate, read_gate, wait, finish };
 
 // The code that owns a stream and decides its strategy, where the probe can tell.
 enum class Consumer : std::uint8_t { unknown, heap_scan, sample_scan, vacuum };
@@ -52,6 +57,7 @@ struct TraceRecord {
   bool single : 1;        // read: through StartReadBuffer, as the fast path does
   bool overlapped : 1;    // event: it waited for the consumer, so both went on
   bool after_rescan : 1;  // read: the consumer has been rescanned
+  std::int8_t actor;
   std::uint8_t callback;  // index into Control::callbacks
   std::uint16_t statement;
   std::uint32_t stream;

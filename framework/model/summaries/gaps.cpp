@@ -68,6 +68,7 @@ class GapFinder {
     const bool has_every_fault = find_missing_faults();
     // Otherwise those gaps are the cause.
     if (target_.streamed > 0) find_unjudged_properties(has_every_fault);
+    find_missing_meetings();
     for (const std::string& event : target_.due_events) {
       if (!target_.events.contains(event))
         add_for_more_cases("the event " + event + " never happened", "an event never happened");
@@ -91,6 +92,14 @@ class GapFinder {
       }
     }
     return gaps_.size() == before;
+  }
+
+  void find_missing_meetings() {
+    for (const std::string& method : summary_.io_methods) {
+      if (target_.why_no_meeting.empty() && target_.faults_fired.contains(method) &&
+          !target_.meetings.contains(method))
+        add_for_more_cases("no backend met another's read under " + method, "backends never met");
+    }
   }
 
   void find_unjudged_properties(bool has_every_fault) {

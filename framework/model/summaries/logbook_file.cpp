@@ -49,6 +49,10 @@ void for_each_optional(Tally& tally, Visit visit) {
   visit("due_events", tally.due_events);
   visit("broken", tally.broken);
   visit("phases", tally.phases);
+  visit("scheduled_runs", tally.scheduled_runs);
+  visit("actors", tally.actors);
+  visit("meetings", tally.meetings);
+  visit("why_no_meeting", tally.why_no_meeting);
 }
 
 void to_json(StoredJson& json, const TargetTally& tally) {
@@ -68,7 +72,18 @@ void from_json(const StoredJson& json, TargetTally& tally) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, seconds, cases, states)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimelineEntry, step, kind, detail, pins, limit, diverges)
+
+void to_json(StoredJson& json, const TimelineEntry& entry) {
+  json = {{"step", entry.step}, {"kind", entry.kind},   {"detail", entry.detail},
+          {"pins", entry.pins}, {"limit", entry.limit}, {"diverges", entry.diverges}};
+  if (entry.actor != 0) json["actor"] = entry.actor;
+}
+
+void from_json(const StoredJson& json, TimelineEntry& entry) {
+  entry = {json.at("step"),  json.at("kind"),     json.at("detail"),     json.at("pins"),
+           json.at("limit"), json.at("diverges"), json.value("actor", 0)};
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, legacy, streamified)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Summary, server, baseline, install_arguments, seed, seconds,
                                    io_methods, targets, no_longer_reproduced, corpus_cases,

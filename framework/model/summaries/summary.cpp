@@ -36,6 +36,10 @@ TargetTally& TargetTally::operator+=(const TargetTally& more) {
   due_events.insert(more.due_events.begin(), more.due_events.end());
   if (broken.cause.empty()) broken = more.broken;
   for (const auto& [phase, spent] : more.phases) phases[phase] += spent;
+  scheduled_runs += more.scheduled_runs;
+  add(actors, more.actors);
+  add(meetings, more.meetings);
+  why_no_meeting = std::max(why_no_meeting, more.why_no_meeting);
   return *this;
 }
 
@@ -43,6 +47,12 @@ TargetTally& tally_of(Summary& summary, const std::string& target) {
   const auto found = std::ranges::find(summary.targets, target, &TargetTally::name);
   return found != summary.targets.end() ? *found
                                         : summary.targets.emplace_back(TargetTally{target});
+}
+
+Number concurrent_cases(const TargetTally& target) {
+  Number total = 0;
+  for (const auto& [method, cases] : target.meetings) total += cases;
+  return total;
 }
 
 std::vector<std::string> states_never_reached(const TargetTally& target) {

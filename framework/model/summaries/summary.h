@@ -48,6 +48,11 @@ struct TargetTally {
   Problem broken;                               // why it had to be given up, if it was
   PhaseSeconds phases;
 
+  Number scheduled_runs = 0;
+  Counts actors;               // by kind: how often one got the turn
+  Counts meetings;             // by I/O method: cases in which a backend met another's read
+  std::string why_no_meeting;  // if the path itself may prevent one
+
   TargetTally& operator+=(const TargetTally& more);
 };
 
@@ -110,6 +115,8 @@ struct Summary {
 
 // Adds it if it is missing.
 TargetTally& tally_of(Summary& summary, const std::string& target);
+
+Number concurrent_cases(const TargetTally& target);
 
 // Its own states and those of a stream, under any I/O method.
 std::vector<std::string> states_never_reached(const TargetTally& target);

@@ -13,10 +13,11 @@ struct SourcedCase {
   bool keeps_its_file = false;       // its findings point there, and are neither saved nor shrunk
   Number least_plans = 0;            // of faults, whatever they cost
 
-  // Of a case that differs from an earlier one only in its faults.
+  // Of a case that differs from an earlier one only in its faults and its schedule.
   const Execution* clean_runs = nullptr;
   bool faults_legacy = true;
   bool counts_as_a_case = true;
+  bool counts_as_concurrent = true;  // unless that earlier case has been counted so
 };
 
 }  // namespace streamcheck

@@ -1,9 +1,8 @@
 #include "framework/probe/simulate/events.h"
 
-#include <sys/eventfd.h>
-
 #include "framework/probe/driver_link.h"
 #include "framework/probe/fixtures/buffer_pool.h"
+#include "framework/probe/simulate/turns.h"
 #include "framework/probe/versions.h"
 #include "framework/probe/watch/callback_origins.h"
 #include "framework/probe/watch/stream.h"
@@ -11,28 +10,10 @@
 extern "C" {
 #include "access/parallel.h"
 #include "postmaster/autovacuum.h"
-#include "storage/procarray.h"
 }
 
 namespace streamcheck::probe {
 namespace {
-
-// Gives false if the event is still running because it waits for something that we hold.
-bool await_second_backend() {
-  constexpr long poll_us = 50;
-  // Locks that background processes hold for a moment are gone again well before this.
-  constexpr int polls_that_mean_blocked = 40;
-
-  const volatile PGPROC* second = BackendPidGetProc(control->second_backend_pid);
-  int blocked_polls = 0;
-  while (control->requested_event != no_event) {
-    const bool blocked = second != nullptr && is_wait_for_a_lock(second->wait_event_info);
-    blocked_polls = blocked ? blocked_polls + 1 : 0;
-    if (blocked_polls == polls_that_mean_blocked) return false;
-    pg_usleep(poll_us);
-  }
-  return true;
-}
 
 struct FailsafeAges {
   int failsafe_age;
@@ -48,7 +29,7 @@ void bring_on_failsafe() {
   autovacuum_freeze_max_age = 0;
 }
 
-void run_event(int index, const ArmedEvent& event, Stream* handed_by) {
+void run_event(int index, const BlockGate& event, Stream* handed_by) {
   TraceRecord record{};
   record.mark = Mark::event;
   record.relation = event.relation;
@@ -56,13 +37,9 @@ void run_event(int index, const ArmedEvent& event, Stream* handed_by) {
   record.count = static_cast<std::int16_t>(index);
 
   switch (event.action) {
-    case EventAction::second_backend:
-      // It takes one at a time, so this event is lost if an earlier one is still waiting for us.
-      if (!await_second_backend()) return;
-      control->requested_event = index;
-      eventfd_write(control->wake_fd, 1);
-      record.overlapped = !await_second_backend();
-      break;
+    case EventAction::pass_turn:
+      // The driver records what comes of it.
+      return park_at_gate(index);
     case EventAction::cancel:
       if (!INTERRUPTS_CAN_BE_PROCESSED()) return;
       log_record(record);
@@ -86,11 +63,13 @@ void run_event(int index, const ArmedEvent& event, Stream* handed_by) {
 }  // namespace
 
 void run_events_at(std::int8_t relation, BlockNumber block, Stream* handed_by) {
-  for (int index = 0; index < control->event_count; ++index) {
-    ArmedEvent& event = control->events[index];
-    const bool here = event.relation == relation && event.block == block && !IsParallelWorker();
-    if (here && event.visits_left > 0 && --event.visits_left == 0)
-      run_event(index, event, handed_by);
+  if (IsParallelWorker()) return;
+  await_turn();
+  for (int index = 0; index < control->gate_count; ++index) {
+    BlockGate& gate = control->gates[index];
+    const bool here =
+        gate.relation == relation && gate.block == block && gate.actor == actor_of(MyProc);
+    if (here && gate.visits_left > 0 && --gate.visits_left == 0) run_event(index, gate, handed_by);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "framework/probe/simulate/stream_mutants.h"
 
+#include "framework/probe/fixtures/buffer_pool.h"
 #include "framework/probe/hooks/hook.h"
 #include "framework/probe/versions.h"
 #include "framework/probe/watch/direct_reads.h"
@@ -38,16 +39,40 @@ void read_one_block_too_many(const Stream& stream) {
   ReleaseBuffer(read_unobserved(stream.relation, stream.fork, block, stream.given_strategy));
 }
 
-// The buffer manager takes a short read for a whole one.
+// A failed read that another backend waits for gives pages of zeroes.
+bool hides_failure(RelFileNumber file, BlockNumber first, BlockNumber count, unsigned own_pins) {
+  if (!mutant("failure-lost-when-awaited")) return false;
+  const auto for_each_buffer = [&](auto visit) {
+    for_each_buffer_of(file, [&](BufferDesc* descriptor) {
+      if (descriptor->buf_id >= 0 && descriptor->tag.blockNum - first < count &&
+          (buffer_state(descriptor) & BM_VALID) == 0)
+        visit(descriptor);
+    });
+  };
+  bool is_awaited = false;
+  for_each_buffer([&](BufferDesc* descriptor) {
+    is_awaited |= BUF_STATE_GET_REFCOUNT(buffer_state(descriptor)) > own_pins;
+  });
+  if (!is_awaited) return false;
+  for_each_buffer([](BufferDesc* descriptor) {
+    std::memset(BufferGetBlock(BufferDescriptorGetBuffer(descriptor)), 0, BLCKSZ);
+  });
+  return true;
+}
+
+// The buffer manager takes a short or a failed read for a whole one.
 #if SERVER_HAS_AIO
 extern "C" [[gnu::visibility("default")]] void pgaio_io_process_completion(PgAioHandle* io,
                                                                            int result);
 decltype(pgaio_io_process_completion)* real_completion;
 
 void complete(PgAioHandle* io, int result) {
-  if (result > 0 && mode().mutant[0] != '\0' && mutant("short-read-counted-whole")) {
-    result = static_cast<int>(pgaio_io_get_target_data(io)->smgr.nblocks * BLCKSZ);
-  }
+  if (mode().mutant[0] == '\0') return real_completion(io, result);
+  const auto& read = pgaio_io_get_target_data(io)->smgr;
+  // Its owner and the I/O have a pin each.
+  if (result > 0 ? mutant("short-read-counted-whole")
+                 : hides_failure(read.rlocator.relNumber, read.blockNum, read.nblocks, 2))
+    result = static_cast<int>(read.nblocks * BLCKSZ);
   real_completion(io, result);
 }
 
@@ -59,10 +84,12 @@ decltype(FileReadV)* real_read;
 
 ssize_t read_file(File file, const iovec* vectors, int count, off_t offset, uint32 wait_event) {
   const ssize_t result = real_read(file, vectors, count, offset, wait_event);
-  if (result <= 0 || result % BLCKSZ != 0 || !mutant("short-read-counted-whole")) return result;
   ssize_t requested = 0;
   for (int index = 0; index < count; ++index) requested += vectors[index].iov_len;
-  return requested;
+  const bool is_hidden =
+      result > 0 ? result % BLCKSZ == 0 && mutant("short-read-counted-whole")
+                 : hides_failure(plan->file_numbers[0], offset / BLCKSZ, requested / BLCKSZ, 1);
+  return is_hidden ? requested : result;
 }
 
 const Installer stream_mutants_installer([] { real_read = HOOK(FileReadV, read_file); });
@@ -114,6 +141,13 @@ Buffer next_buffer(Stream& stream, void** per_buffer_data,
     return next_buffer_swallowing_eio(stream, per_buffer_data, real);
   }
   const Buffer buffer = real(stream.real, per_buffer_data);
+  if (buffer != InvalidBuffer && std::exchange(stream.met_another_actor, false)) {
+    if (is_active_on(stream, "pin-kept-after-meeting-a-read")) IncrBufferRefCount(buffer);
+    if (is_active_on(stream, "block-lost-after-meeting-a-read")) {
+      ReleaseBuffer(buffer);
+      return real(stream.real, per_buffer_data);
+    }
+  }
   if (is_active_on(stream, "per-buffer-data-clobbered") && buffer != InvalidBuffer &&
       stream.ios != NIL && stream.per_buffer_bytes > 0) {
     std::memset(*per_buffer_data, 0, stream.per_buffer_bytes);

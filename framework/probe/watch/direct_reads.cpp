@@ -7,6 +7,7 @@
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
 #include "framework/probe/simulate/events.h"
+#include "framework/probe/watch/meetings.h"
 #include "framework/probe/watch/strategies.h"
 #include "framework/probe/watch/watched_relations.h"
 
@@ -17,10 +18,10 @@ decltype(ReadBufferExtended)* real_read;
 
 Buffer visit(Relation relation, ForkNumber fork, BlockNumber block, ReadBufferMode read_mode,
              BufferAccessStrategy strategy) {
+  if (!mode().recording || fork != MAIN_FORKNUM || read_mode != RBM_NORMAL || block == P_NEW)
+    return real_read(relation, fork, block, read_mode, strategy);
+  record_meeting(watched_index(relation->rd_locator), block, 1);
   const Buffer buffer = real_read(relation, fork, block, read_mode, strategy);
-  if (!mode().recording || fork != MAIN_FORKNUM || read_mode != RBM_NORMAL || block == P_NEW) {
-    return buffer;
-  }
   TraceRecord record{};
   record.mark = Mark::visit;
   record.relation = watched_index(relation);

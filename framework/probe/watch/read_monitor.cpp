@@ -5,6 +5,7 @@
 #include "framework/probe/hooks/hook.h"
 #include "framework/probe/simulate/stream_mutants.h"
 #include "framework/probe/versions.h"
+#include "framework/probe/watch/meetings.h"
 #include "framework/probe/watch/strategies.h"
 
 namespace streamcheck::probe {
@@ -26,6 +27,8 @@ bool watch_start(ReadBuffersOperation* operation, BlockNumber block, const int& 
   Stream* stream = real_stream_reading();
   if (stream == nullptr || !stream->recording) return start();
 
+  if (stream->fork == MAIN_FORKNUM)
+    stream->met_another_actor |= record_meeting(stream->watched, block, count);
   mutants::before_read_is_seen(*stream, *operation);
   TraceRecord record = record_of(*stream, Mark::read);
   record.block = block;

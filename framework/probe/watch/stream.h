@@ -55,6 +55,7 @@ struct Stream {
   BlockNumber blocks_at_begin;
   BlockNumber highest_asked;
   bool given_up;
+  bool met_another_actor;
 
   Stream* next_open;
 };

@@ -73,7 +73,10 @@ void scan(Survey& survey) {
                                  MAIN_FORKNUM, next_block_to_scan, &survey, 0);
   for (Buffer buffer; BufferIsValid(buffer = read_stream_next_buffer(stream, nullptr));) {
     LockBuffer(buffer, BUFFER_LOCK_SHARE);
-    measure_page(survey, buffer, horizon);
+    const bool is_skipped =
+        mutant("pgstattuple-approx-skips-busy-pages") && !BufferIsLocal(buffer) &&
+        BUF_STATE_GET_REFCOUNT(buffer_state(GetBufferDescriptor(buffer - 1))) > 1;
+    if (!is_skipped) measure_page(survey, buffer, horizon);
     UnlockReleaseBuffer(buffer);
     ++survey.scanned;
   }

@@ -2,10 +2,12 @@
 #include <array>
 #include <utility>
 
+#include "framework/probe/fixtures/buffer_pool.h"
 #include "framework/probe/rows.h"
 #include "framework/probe/versions.h"
 
 extern "C" {
+#include "common/pg_prng.h"
 #include "storage/proc.h"
 #include "utils/array.h"
 }
@@ -117,6 +119,30 @@ BufferAccessStrategy strategy_named(std::string_view name, int ring_blocks) {
                           : GetAccessStrategyWithSize(type, ring_blocks * (BLCKSZ / 1024));
 }
 
+// The caller gets the pin.
+const char* take_one(Consumed& consumed, Buffer& buffer) {
+  void* data = nullptr;
+  buffer = next_buffer(consumed, &data);
+  return buffer == InvalidBuffer ? "InvalidBuffer"
+                                 : describe(consumed, buffer, static_cast<unsigned char*>(data));
+}
+
+// One round of the first two streams. The one that is behind is the likelier to go next.
+List* walk_in_step(int length, pg_prng_state& random, List* answers) {
+  std::array<int, 2> taken{};
+  while (taken[0] < length || taken[1] < length) {
+    const auto draw = static_cast<int>(pg_prng_uint64_range(&random, 0, 9));
+    const int next = taken[0] == length   ? 1
+                     : taken[1] == length ? 0
+                                          : static_cast<int>(draw < 5 + taken[0] - taken[1]);
+    Buffer buffer = InvalidBuffer;
+    const char* answer = take_one(streams[next], buffer);
+    answers = lappend(answers, psprintf("%d: %s", ++taken[next], answer));
+    if (buffer != InvalidBuffer) ReleaseBuffer(buffer);
+  }
+  return answers;
+}
+
 Consumed& stream_of(FunctionCallInfo fcinfo) {
   return streams[PG_GETARG_UINT32(0) % streams.size()];
 }
@@ -153,12 +179,8 @@ SQL_FUNCTION(streamcheck_stream_next) {
   List* answers = NIL;
   in_transaction_scope([&] {
     for (int left = PG_GETARG_INT32(1); left > 0; --left) {
-      void* data = nullptr;
-      const Buffer buffer = next_buffer(stream_of(fcinfo), &data);
-      const char* answer = buffer == InvalidBuffer ? "InvalidBuffer"
-                                                   : describe(stream_of(fcinfo), buffer,
-                                                              static_cast<unsigned char*>(data));
-      answers = lappend(answers, const_cast<char*>(answer));
+      Buffer buffer = InvalidBuffer;
+      answers = lappend(answers, const_cast<char*>(take_one(stream_of(fcinfo), buffer)));
       if (buffer == InvalidBuffer) continue;
       if (PG_GETARG_BOOL(2)) {
         held_buffers = lappend_int(held_buffers, buffer);
@@ -170,6 +192,36 @@ SQL_FUNCTION(streamcheck_stream_next) {
   for (int index = 0; index < list_length(answers); ++index) {
     rows.add_text(static_cast<char*>(list_nth(answers, index)));
   }
+  return 0;
+}
+
+// Gives each answer with its position in its round. Some rounds but the last stop early.
+SQL_FUNCTION(streamcheck_streams_in_step) {
+  const Rows rows(fcinfo);
+  List* answers = NIL;
+  pg_prng_state random{};
+  pg_prng_seed(&random, PG_GETARG_INT32(3));
+  const auto up_to = [&](int most) {
+    return static_cast<int>(pg_prng_uint64_range(&random, 1, most));
+  };
+  in_transaction_scope([&] {
+    ArrayType* blocks = PG_GETARG_ARRAYTYPE_P_COPY(0);
+    for (int left = PG_GETARG_INT32(1); left > 0; --left) {
+      for (const int stream : {0, 1}) {
+        read_stream_reset(streams[stream].stream);
+        set_blocks(streams[stream], blocks);
+      }
+      const int length = streams[0].block_count;
+      const int cold_blocks = up_to(length);
+      streamcheck::probe::evict_some(streams[0].relation->rd_locator.relNumber,
+                                     streams[0].blocks[0], cold_blocks, PG_GETARG_INT32(2),
+                                     up_to(PG_INT32_MAX));
+      const bool stops_early = left > 1 && up_to(4) == 1;
+      answers = walk_in_step(stops_early ? up_to(length) : length + 1, random, answers);
+    }
+  });
+  for (int index = 0; index < list_length(answers); ++index)
+    rows.add_text(static_cast<char*>(list_nth(answers, index)));
   return 0;
 }
 

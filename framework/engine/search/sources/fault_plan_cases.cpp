@@ -4,6 +4,8 @@
 
 #include "framework/engine/generate/fault_plans.h"
 #include "framework/engine/generate/fault_sweep.h"
+#include "framework/engine/generate/schedules.h"
+#include "framework/model/cases/actors.h"
 
 namespace streamcheck {
 namespace {
@@ -26,9 +28,22 @@ class FaultPlanBatch : public Batch {
       planned.tested.faults = plans_[next_plan_++];
       return planned;
     }
+    if (next_schedule_ < schedules_.size() && inner_->has_time()) {
+      const Case& tested = schedules_[next_schedule_++];
+      // A target's expectation allows for its writers, so those make another script.
+      const bool has_other_script = std::ranges::count(script_with_actors(tested, target()).actors,
+                                                       Role::writes, &ActorScript::role) > 0;
+      return SourcedCase{.tested = tested,
+                         .clean_runs = has_other_script ? nullptr : &*base_->execution,
+                         .faults_legacy = ++plans_given_ % plans_per_faulted_legacy_run == 0,
+                         .counts_as_a_case = false,
+                         .counts_as_concurrent = !case_has_met_};
+    }
     // Only now, so that a resumed campaign runs again a case whose plans were cut short.
     if (base_) inner_->take_result(*std::exchange(base_, std::nullopt));
     plans_.clear();
+    schedules_.clear();
+    choice_ = &choice;
     std::optional<SourcedCase> sourced = inner_->next_case(choice);
     least_plans_ = sourced ? sourced->least_plans : 0;
     return sourced;
@@ -37,13 +52,16 @@ class FaultPlanBatch : public Batch {
   void take_result(const JudgedCase& judged) override {
     if (!base_) {
       base_ = judged;
-      next_plan_ = 0;
+      next_plan_ = next_schedule_ = 0;
+      case_has_met_ = false;
       if (judged.execution && !is_inconclusive(judged.execution->streamified.clean))
         draw_plans(*judged.execution);
     } else if (judged.execution && judged.execution->streamified.faulted) {
       for (const std::string& kind :
            names_of_kinds(fired_kinds(*judged.execution->streamified.faulted)))
         ++fired_[kind];
+      case_has_met_ |= backends_met(*judged.execution->streamified.faulted);
+      batch_has_met_ |= case_has_met_;
     }
   }
 
@@ -56,18 +74,27 @@ class FaultPlanBatch : public Batch {
     if (is_sweep_) return;
     const Number count = std::max(affordable_plans(execution), least_plans_);
     plans_ = aimed_plans(execution, target(), count, fired_);
+    const bool must_meet = least_plans_ > 0 && !batch_has_met_;
+    const Number schedules = affordable_schedules(execution, count);
+    schedules_ = aimed_schedules(execution, target(), *choice_,
+                                 std::max<Number>(schedules, must_meet ? 1 : 0), must_meet);
   }
 
   std::unique_ptr<Batch> inner_;
   bool sweeps_;
   Counts fired_;  // in this batch, whose cases share a target and an I/O method
+  bool batch_has_met_ = false;
   std::size_t plans_given_ = 0;
+  const SideChoice* choice_ = nullptr;
 
   std::optional<JudgedCase> base_;
   Number least_plans_ = 0;
   bool is_sweep_ = false;
   std::vector<Entries> plans_;
   std::size_t next_plan_ = 0;
+  std::vector<Case> schedules_;
+  std::size_t next_schedule_ = 0;
+  bool case_has_met_ = false;
 };
 
 }  // namespace

@@ -4,8 +4,8 @@
 
 namespace streamcheck {
 
-// After each case of another source, that case again under plans of faults: a few that are aimed at
-// its reads or, with `sweeps` and if it is small, every single fault.
+// After each case of another source, that case again under a few plans of faults and schedules that
+// are aimed at its reads or, with `sweeps` and if it is small, under every single fault.
 class FaultPlanCases : public CaseSource {
  public:
   FaultPlanCases(CaseSource& inner, bool sweeps) : inner_(inner), sweeps_(sweeps) {}

@@ -1,0 +1,24 @@
+// The places in a clean run at which faults and switches can be aimed.
+#pragma once
+
+#include "framework/model/outcomes/outcome.h"
+
+namespace streamcheck {
+
+inline constexpr Number last_aimed_attempt = 3;
+
+// One block of one read.
+struct Aim {
+  const faults::Read* read;
+  Number block;
+  Number attempt;
+
+  [[nodiscard]] bool is_last() const { return block + 1 == read->end_block; }
+};
+using Aims = std::vector<Aim>;
+
+// By sort of place, such as the middle of a combined read. No sort is empty. Each is in the order
+// of its blocks, since I/O workers log their reads in any order.
+std::vector<Aims> sorts_of_aims(const Run& run);
+
+}  // namespace streamcheck

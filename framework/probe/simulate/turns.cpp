@@ -1,0 +1,78 @@
+#include "framework/probe/simulate/turns.h"
+
+#include <sys/eventfd.h>
+
+#include "framework/probe/driver_link.h"
+#include "framework/probe/hooks/hook.h"
+#include "framework/probe/versions.h"
+
+namespace streamcheck::probe {
+namespace {
+
+// The backend whose read this I/O worker is making.
+const PGPROC* reading_for = nullptr;
+
+faults::ReadOwner owner_of_read() {
+  const std::int8_t actor = actor_of(reading_for != nullptr ? reading_for : MyProc);
+  return {actor, actor == event_actor, reading_for != nullptr};
+}
+
+#if SERVER_HAS_AIO
+extern "C" [[gnu::visibility("default")]] void pgaio_io_perform_synchronously(PgAioHandle* io);
+decltype(pgaio_io_perform_synchronously)* real_perform;
+decltype(pgaio_wref_wait)* real_wait_for_io;
+decltype(smgrstartreadv)* real_start_read;
+
+void perform(PgAioHandle* io) {
+  if (AmIoWorkerProcess()) reading_for = GetPGProcByNumber(pgaio_io_get_owner(io));
+  real_perform(io);
+}
+
+// A held read may be released in another actor's turn, so both ways out of a read are gates.
+void wait_for_io(PgAioWaitRef* io) {
+  if (plan->holds.enabled) eventfd_write(control->wake_fd, 1);
+  real_wait_for_io(io);
+  await_turn();
+}
+
+void start_read(PgAioHandle* io, SMgrRelation storage, ForkNumber fork, BlockNumber block,
+                void** buffers, BlockNumber count) {
+  real_start_read(io, storage, fork, block, buffers, count);
+  await_turn();
+}
+#endif
+
+const Installer turns_installer([] {
+  streamcheck_read_owner = owner_of_read;
+#if SERVER_HAS_AIO
+  real_perform = HOOK(pgaio_io_perform_synchronously, perform);
+  real_wait_for_io = HOOK(pgaio_wref_wait, wait_for_io);
+  real_start_read = HOOK(smgrstartreadv, start_read);
+#endif
+});
+
+}  // namespace
+
+void await_turn() {
+  if (!mode().recording || MyBackendType != B_BACKEND) return;
+  const int me = actor_of(MyProc);
+  if (control->turn == me || control->actors[me].pid != MyProcPid) return;
+  control->actors[me].parked = true;
+  faults::sleep_until(control->turn, [me](int actor) { return actor == me; });
+  control->actors[me].parked = false;
+}
+
+void park_at_gate(int index) {
+  control->turn = no_actor;
+  control->reached_gate = index;
+  eventfd_write(control->wake_fd, 1);
+  await_turn();
+}
+
+void report_waits_to_driver() {
+  WaitReport& wait = control->actors[actor_of(MyProc)].wait;
+  pgstat_set_wait_event_storage(&wait.event);
+  wait.io_completion_event = io_completion_wait_event();
+}
+
+}  // namespace streamcheck::probe
