@@ -2,8 +2,9 @@
 // target's expectation holds. An actor fails only if a read failed, or the schedule ended it.
 //
 // Excused: the result of a path that rightly does less with a page that another backend has pinned,
-// of which only what must hold after an error is checked; an error of a user's actor or operation
-// beside a writer, unless the server calls it internal; a deadlock; a pool too small for all.
+// of which only what must hold after an error is checked; an error of a user's actor, and of
+// a user's operation where either writes, unless the server calls it internal; a deadlock; a pool
+// too small for all.
 
 #include <fmt/format.h>
 
@@ -34,6 +35,8 @@ Verdict judge_operation(const Execution& execution, const Outcome& outcome) {
            unchecked("another backend's pins may keep the path from doing all its work");
   }
   const std::vector<Violation> unmet = shortfalls_of(script, run);
+  if (unmet.empty() && run.may_be_half_done)
+    return unchecked("another backend's pins or locks may have made the operation fail");
   if (!unmet.empty() || run.had_a_writer) return held_without(unmet);
   return same_as_clean_run(script, outcome.clean, {run, "beside other backends"});
 }

@@ -44,6 +44,21 @@ TEST_F(SameResult, ComparesErrorsByTheirCodeEvenWhereRowsAreIgnored) {
   EXPECT_EQ(verdict(), "violated: scan");
 }
 
+TEST_F(SameResult, FailsBesideAWriterOnlyIfBothSidesHadTheSameSchedule) {
+  for (Outcome* side : {&execution.legacy, &execution.streamified}) {
+    add_actor(execution, *side, "grow", Role::writes);
+    side->faulted->trace = {turn(0, 1, TurnCause::block_gate), turn(1, 0, TurnCause::finish)};
+  }
+  EXPECT_EQ(verdict(), "held");
+  execution.streamified.faulted->steps[0].rows = {"1"};
+  EXPECT_EQ(verdict(), "violated: scan");
+  execution.legacy.faulted->trace.pop_back();
+  EXPECT_EQ(verdict(), "held");
+  for (Outcome* side : {&execution.legacy, &execution.streamified})
+    side->faulted->trace = {turn(0, 1, TurnCause::read_gate)};
+  EXPECT_EQ(verdict(), "held");
+}
+
 TEST_F(SameResult, FailsOnAStatistic) {
   add_statistic_that_differs();
   EXPECT_EQ(verdict(), "violated: statistic");

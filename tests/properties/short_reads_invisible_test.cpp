@@ -54,6 +54,13 @@ TEST_F(ShortReadsInvisible, LeavesARunToErrorsSurfaceOnlyIfItsEventCancelledIt) 
   EXPECT_THAT(verdict(), is_not_applicable("errors-surface"));
 }
 
+TEST_F(ShortReadsInvisible, LeavesAScheduledRunToAnySchedule) {
+  add_fault(execution, execution.streamified, "short-read", 3).steps[0].rows = {};
+  add_actor(execution, execution.streamified, "reader", Role::reads);
+  EXPECT_THAT(verdict(), is_not_applicable("any-schedule"));
+  EXPECT_EQ(verdict_of("any-schedule", execution), "violated: scan");
+}
+
 TEST_F(ShortReadsInvisible, JudgesTheLegacySideUnlessItIsABaseline) {
   add_fault(execution, execution.legacy, "short-read", 3).steps[0].rows = {};
   EXPECT_EQ(verdict(), "violated: scan");

@@ -7,6 +7,7 @@
 
 #include "framework/engine/generate/fault_plans.h"
 #include "framework/engine/generate/generator.h"
+#include "framework/engine/generate/schedules.h"
 #include "framework/model/names.h"
 #include "targets/all.h"
 
@@ -35,6 +36,8 @@ Case any_case() {
   Execution execution{tested, target.relations};
   execution.streamified.clean.reads = {{.first_block = 0, .end_block = 8},
                                        {.first_block = 8, .end_block = 9}};
+  for (const Case& scheduled : aimed_schedules(execution, target, {}, any_number(0, 1), false))
+    tested = scheduled;
   for (const Entries& plan : aimed_plans(execution, target, any_number(0, 2), {}))
     tested.faults += plan;
   return tested;

@@ -77,6 +77,24 @@ Run& add_fault(Execution& execution, Outcome& side, const std::string& kind, std
   return *side.faulted;
 }
 
+ActorRun& add_actor(Execution& execution, Outcome& side, const std::string& kind, Role role) {
+  execution.tested.actors = {{kind}};
+  execution.tested.schedule = {{"step"}};
+  execution.script.actors = {{.name = kind, .role = role, .steps = {check("blocks", "")}}};
+  if (!side.faulted) side.faulted = side.clean;
+  side.faulted->had_a_writer = role == Role::writes;
+  return side.faulted->actors.emplace_back(ActorRun{.has_begun = true, .steps = {{}}});
+}
+
+TraceRecord turn(int from, int to, TurnCause cause) {
+  return {.mark = Mark::turn,
+          .relation = faults::no_relation,
+          .actor = static_cast<std::int8_t>(from),
+          .block = no_block,
+          .count = static_cast<std::int16_t>(to),
+          .requested = static_cast<std::int16_t>(cause)};
+}
+
 void fail_with(Run& run, const std::string& sqlstate, const std::string& message) {
   run.error = run.steps.back().error = SqlError{sqlstate, message};
 }

@@ -40,6 +40,11 @@ faults::Read disk_read(std::uint32_t first_block, std::uint32_t end_block);
 Run& add_fault(Execution& execution, Outcome& side, const std::string& kind, std::uint32_t block,
                bool mid_block = false);
 
+// Adds an actor and a switch to the case, and gives that actor's part of the side's faulted run,
+// in which it has had its turn. Its one step `blocks` must give no row, and gives none.
+ActorRun& add_actor(Execution& execution, Outcome& side, const std::string& kind, Role role);
+TraceRecord turn(int from, int to, TurnCause cause);
+
 // Ends the run's last step with this error.
 void fail_with(Run& run, const std::string& sqlstate, const std::string& message);
 void run_out_of_buffers(Run& run);

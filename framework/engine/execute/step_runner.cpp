@@ -35,17 +35,17 @@ StepRunner::StepRunner(ReusedCluster& reused, const RunInput& input, RunKind kin
       input_(input),
       kind_(kind),
       run_(run),
+      switches_(is_scheduled(run) ? switches_of(input.tested, input.target.relations)
+                                  : std::vector<Switch>{}),
       order_(first_order(input.script, run)) {
   actors_[0] = {&input.script.steps, &operation_};
   for (std::size_t index = 0; index < run.actors.size(); ++index)
     actors_.at(index + 1) = {&input.script.actors[index].steps, &run.actors[index]};
-  if (is_scheduled(run)) switches_ = switches_of(input.tested, input.target.relations);
-  reads_at_gate_.resize(switches_.size());
 
   const bool is_faulted = kind == RunKind::faulted;
   if (kind != RunKind::retry)
     events_ = arm_events(control(), input.tested, input.target, is_faulted);
-  arm_block_gates(control(), switches_);
+  arm_block_gates(control(), switches_.all());
   if (std::ranges::any_of(events_, [](const PendingEvent& event) { return !event.sql.empty(); }))
     reused.sessions().execute(Session::second, "SELECT streamcheck.join_run()");
 
@@ -54,7 +54,7 @@ StepRunner::StepRunner(ReusedCluster& reused, const RunInput& input, RunKind kin
   arm_faults(plan, faults, input.target);
   arm_holds(plan.holds, has_kind(faults, "delay"),
             is_scheduled(run) || (input.script.holds_reads && input.side.reader == Reader::real),
-            switches_);
+            switches_.all());
   connection_of(0).take_warnings();
   reads_at_start_ = static_cast<std::uint32_t>(plan.reads.appended());
   plan.armed = true;
@@ -118,12 +118,9 @@ bool StepRunner::go_on_between_steps() {
   const int current = order_.current();
   Actor& actor = actors_.at(current);
   const bool may_go_on = !actor.outcome->error && !actor.is_ending_its_transaction;
-  for (std::size_t index = 0; index < switches_.size() && may_go_on; ++index) {
-    const Switch& change = switches_[index];
-    if (change.gate != TurnCause::step_gate || change.actor != current || change.step != actor.sent)
-      continue;
+  if (const auto index = switches_.before_step(current, actor.sent); index && may_go_on) {
     if (!may_pass_turn()) return false;
-    take_switch(index);
+    take_switch(*index);
     return true;
   }
   if (may_go_on && actor.sent < actor.steps->size()) {
@@ -179,7 +176,7 @@ bool StepRunner::end_wait() {
   std::optional<std::vector<HeldReadView>> held = held_reads(holds());
   if (!held) return false;
 
-  if (const std::optional<std::size_t> index = switch_at_read_gate(*held)) {
+  if (const std::optional<std::size_t> index = switches_.at_held_reads(order_.current(), *held)) {
     take_switch(*index);
     return true;
   }
@@ -204,24 +201,8 @@ Standstill StepRunner::standstill(std::vector<HeldReadView> held) {
   return standstill;
 }
 
-std::optional<std::size_t> StepRunner::switch_at_read_gate(const std::vector<HeldReadView>& held) {
-  for (std::size_t index = 0; index < switches_.size(); ++index) {
-    const Switch& change = switches_[index];
-    if (change.gate != TurnCause::read_gate || change.actor != order_.current()) continue;
-    for (const HeldReadView& view : held) {
-      if (view.read.actor != change.actor || !view.read.overlaps(change.relation, change.block))
-        continue;
-      // Between two reads of one block lies the release of the first.
-      reads_at_gate_[index].insert(view.releases_before);
-      if (reads_at_gate_[index].size() == change.attempt) return index;
-    }
-  }
-  return {};
-}
-
 bool StepRunner::take_switch(std::size_t index) {
-  const Switch change = switches_.at(index);
-  switches_[index].actor = no_actor;
+  const Switch change = switches_.reach(index);
   if (!order_.take(change)) return false;
   if (change.to != 0) {
     const ActorScript& script = input_.script.actors.at(change.to - 1);
@@ -250,8 +231,7 @@ void StepRunner::take(const WayOn& way) {
                 .actor = read.actor,
                 .block = read.first_block,
                 .count = static_cast<std::int16_t>(read.end_block - read.first_block)});
-    const auto is_reached = [](const Switch& change) { return change.actor == no_actor; };
-    const bool is_schedule_over = order_.is_alone() && std::ranges::all_of(switches_, is_reached);
+    const bool is_schedule_over = order_.is_alone() && switches_.are_all_reached();
     if ((is_schedule_over && !input_.script.holds_reads) || holds().releases >= max_releases)
       holds().every_read = false;
     release(holds(), way.release->slot);

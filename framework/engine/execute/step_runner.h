@@ -4,8 +4,8 @@
 // under a schedule, and releasing a held read. So no outcome depends on the machine's speed.
 #pragma once
 
+#include "framework/engine/execute/pending_switches.h"
 #include "framework/engine/execute/single_run.h"
-#include "framework/engine/execute/turn_order.h"
 #include "framework/server/statement_watch.h"
 #include "framework/system/family_rest.h"
 
@@ -52,7 +52,6 @@ class StepRunner {
   bool is_at_rest();
   bool may_pass_turn() { return !is_scheduled(run_) || is_at_rest(); }
   Standstill standstill(std::vector<HeldReadView> held);
-  std::optional<std::size_t> switch_at_read_gate(const std::vector<HeldReadView>& held);
   bool take_switch(std::size_t index);
   void take(const WayOn& way);
   void hand_over_turn(int from, TurnCause cause);
@@ -74,8 +73,7 @@ class StepRunner {
 
   ActorRun operation_;
   std::array<Actor, actor_count> actors_;
-  std::vector<Switch> switches_;  // one that has been reached has no actor any more
-  std::vector<std::set<std::uint32_t>> reads_at_gate_;
+  PendingSwitches switches_;
   std::vector<PendingEvent> events_;
   std::optional<RunningEvent> event_;
   std::string last_event_origin_;

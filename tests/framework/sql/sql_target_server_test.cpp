@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
+
 #include "framework/system/cache.h"
 #include "tests/support/program.h"
 
@@ -189,6 +191,19 @@ TEST(SqlTargets, SayWhenTheOperationFailsWithoutAFault) {
       "t", "-- streamcheck: parameter n 0..1\n-- streamcheck: operation\nSELECT id / :n FROM t;",
       {"--seed", "1", "--cases", "8"});
   EXPECT_THAT(ran.out, HasSubstr("the operation fails without a fault"));
+}
+
+TEST(SqlTargets, GiveTheirOwnActorsTheTurn) {
+  const Ran ran = run_sql("t", R"(-- streamcheck: operation read-only
+SELECT count(*) FROM t WHERE id > 0;
+-- streamcheck: actor adder read-only
+SELECT sum(id) FROM t;
+-- streamcheck: actor appender
+BEGIN; INSERT INTO t SELECT generate_series(-900, -1); COMMIT;)",
+                          {"--seed", "1", "--cases", "24", "--json"});
+  ASSERT_EQ(ran.status, 0) << ran;
+  const nlohmann::json actors = ran.json()["targets"][0]["actors"];
+  EXPECT_TRUE(actors.contains("adder") && actors.contains("appender")) << actors;
 }
 
 TEST(SqlTargets, SayWhatAShortRunHasNotTried) {

@@ -70,6 +70,10 @@ TEST(SqlTarget, NamesTheLineOfAMistake) {
               HasSubstr("my.sql:3: `9..1` is not a range"));
   EXPECT_THAT(refusal(with_operation("SELECT;\n-- streamcheck: expect\n")),
               HasSubstr("my.sql:4: no statement follows"));
+  EXPECT_THAT(refusal(with_operation("SELECT;\n-- streamcheck: actor\nSELECT")),
+              HasSubstr("my.sql:4: an actor needs a name"));
+  EXPECT_THAT(refusal(with_operation("SELECT;\n-- streamcheck: actor reader\nSELECT")),
+              HasSubstr("my.sql:4: there is already an actor `reader`"));
   EXPECT_THAT(refusal("\nSELECT 1;"), HasSubstr("my.sql:2: this statement is in no part"));
   EXPECT_THAT(refusal("-- streamcheck: setup\rSELECT;\r"), HasSubstr("carriage return alone"));
   EXPECT_THAT(refusal(""), HasSubstr("without an operation"));

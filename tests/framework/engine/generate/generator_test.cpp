@@ -30,7 +30,9 @@ TEST(Generator, ComesToEveryKindOfEntry) {
     const std::vector<Case> cases = cases_of(target, 1, 80);
     const Schema schema = schema_of(target);
     for (const Section* section : schema.sections()) {
-      if (section == &schema.faults) continue;
+      // These are aimed at a run.
+      if (section == &schema.faults || section == &schema.actors || section == &schema.schedule)
+        continue;
       std::set<std::string> kinds;
       for (const Case& tested : cases) {
         for (const Entry& entry : tested.*section->entries) kinds.insert(entry.kind);

@@ -4,6 +4,7 @@
 
 #include "framework/commands/catalog.h"
 #include "framework/engine/generate/generator.h"
+#include "framework/model/cases/schedule.h"
 #include "framework/model/unicode.h"
 #include "framework/system/files.h"
 #include "targets/all.h"
@@ -47,6 +48,24 @@ TEST(CaseFile, OfFormat1OpensWhole) {
   EXPECT_EQ(tested.fixture.word("persistence"), "unlogged");
   EXPECT_EQ(saved.failure->message, "déjà lu");
   EXPECT_EQ(saved.known->fixed_in.at(0), (Release{18, 5}));
+}
+
+TEST(CaseFile, OfFormat2OpensWhole) {
+  const Case tested = parse(read_file(source_path("tests/samples/case-format-2.toml"))).tested;
+  ASSERT_EQ(tested.actors.size(), 2);
+  EXPECT_EQ(tested.actors[0].values.number("count"), 8);
+  EXPECT_TRUE(tested.actors[0].values.flag("streamed"));
+  EXPECT_EQ(describe_schedule(tested, {"t"}),
+            "before step 1 of the operation, the reader runs without giving way to a read; while "
+            "the reader's read of block 5 of t is held, the operation runs, and then the reader is "
+            "terminated; when the operation is handed block 9 of t, the grow actor runs");
+}
+
+TEST(CaseFile, StaysInFormat1WithoutActors) {
+  SavedCase saved = parse(read_file(source_path("tests/samples/case-format-2.toml")));
+  EXPECT_THAT(format_case(saved, target_named("seq-scan")), HasSubstr("format = 2"));
+  saved.tested.actors = saved.tested.schedule = {};
+  EXPECT_THAT(format_case(saved, target_named("seq-scan")), HasSubstr("format = 1"));
 }
 
 TEST(CaseFile, SurvivesWritingAndReading) {
@@ -98,7 +117,7 @@ TEST(CaseFile, NamesThePlaceOfAMistake) {
               HasSubstr("case.toml:5: unknown key `io_metod`"));
   EXPECT_THAT(refusal_with("message =", "eager = true\nmessage ="),
               HasSubstr("above the first [table]"));
-  EXPECT_THAT(refusal_with("format = 1", "format = 2"), HasSubstr("case.toml:2: this is format 2"));
+  EXPECT_THAT(refusal_with("format = 1", "format = 3"), HasSubstr("case.toml:2: this is format 3"));
   EXPECT_THAT(refusal_with("blocks = 40", "blocks = 4000000"), HasSubstr("from 0 to 1100"));
   EXPECT_THAT(refusal_with("\"rewind\"", "\"rewind; DROP\""), HasSubstr("steps include no"));
   EXPECT_THAT(refusal_with("\"unlogged\"", "\"x'y\""), HasSubstr("`persistence` has a value"));

@@ -15,6 +15,7 @@ class Gaps : public testing::Test {
   Gaps() {
     for (const std::string& method : summary.io_methods) {
       for (const char* kind : faults::kind_names) target.faults_fired[method][kind] = 1;
+      target.meetings[method] = 1;
     }
     target.judged["pin-limit"].held = 1;
   }
@@ -49,6 +50,13 @@ TEST_F(Gaps, NameAFaultThatNeverFiredUnlessTheKernelLacksIt) {
 TEST_F(Gaps, NameAMethodWithoutACase) {
   target.faults_fired.erase("sync");
   EXPECT_EQ(gaps(), Rows{"no case was run under sync"});
+}
+
+TEST_F(Gaps, NameAMethodUnderWhichNoBackendsMetUnlessThePathPreventsIt) {
+  target.meetings.erase("sync");
+  EXPECT_EQ(gaps(), Rows{"no backend met another's read under sync"});
+  target.why_no_meeting = "the operation allows no other connection";
+  EXPECT_EQ(gaps(), Rows{});
 }
 
 TEST_F(Gaps, NameOnlyADuePropertyThatNeverJudged) {
