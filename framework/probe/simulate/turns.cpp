@@ -55,7 +55,7 @@ const Installer turns_installer([] {
 
 void await_turn() {
   if (!mode().recording || MyBackendType != B_BACKEND) return;
-  const int me = actor_of(MyProc);
+  const std::int8_t me = actor_of(MyProc);
   if (control->turn == me || control->actors[me].pid != MyProcPid) return;
   control->actors[me].parked = true;
   faults::sleep_until(control->turn, [me](int actor) { return actor == me; });
