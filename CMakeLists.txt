@@ -24,6 +24,7 @@ include_directories("${PROJECT_SOURCE_DIR}")
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(fiu REQUIRED IMPORTED_TARGET libfiu)
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(liburing REQUIRED IMPORTED_TARGET liburing)
 pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
@@ -32,6 +33,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(Threads REQUIRED)
+find_library(zydis Zydis REQUIRED)
 
 # Preloaded into the server, so it is never sanitized and exports only its wrappers.
 # The fortified headers would define pread inline.
@@ -76,9 +78,9 @@ target_link_libraries(streamcheck_driver PUBLIC streamcheck_libraries)
 # All that runs once for a command, and is not worth optimising. As an archive it is linked after the
 # driver's objects, so the templates that both use are the driver's optimised ones.
 add_library(streamcheck_commands STATIC)
-add_part(streamcheck_commands commands framework/commands framework/report)
+add_part(streamcheck_commands commands framework/commands framework/patch framework/report)
 target_compile_options(streamcheck_commands PRIVATE -O0)
-target_link_libraries(streamcheck_commands PUBLIC streamcheck_libraries)
+target_link_libraries(streamcheck_commands PUBLIC streamcheck_libraries PkgConfig::libdw ${zydis})
 
 add_library(streamcheck_cli STATIC)
 add_part(streamcheck_cli cli framework/cli)

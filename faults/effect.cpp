@@ -8,6 +8,7 @@
 #include "faults/inherited_memory.h"
 
 streamcheck::faults::ReadOwner (*streamcheck_read_owner)() = nullptr;
+void (*streamcheck_on_fault)() = nullptr;
 
 namespace streamcheck::faults {
 namespace {
@@ -119,6 +120,7 @@ Effect decide(Plan& plan, int fd, off_t offset, std::size_t length, bool in_a_ri
 
   read.delivered_end_block = block_at(span.begin + (effect.error != 0 ? 0 : effect.length));
   plan.reads.append(read);
+  if (read.fired_kinds != 0 && streamcheck_on_fault != nullptr) streamcheck_on_fault();
   effect.held = hold(plan.holds, read, owner, in_a_ring, effect.delayed);
   return effect;
 }

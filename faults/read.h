@@ -41,3 +41,6 @@ struct ReadOwner {
 // The probe sets it, since only server code can tell.
 extern "C"
     [[gnu::visibility("default")]] streamcheck::faults::ReadOwner (*streamcheck_read_owner)();
+
+// The probe sets it under --patch. It is called when a fault has changed a read.
+extern "C" [[gnu::visibility("default")]] void (*streamcheck_on_fault)();

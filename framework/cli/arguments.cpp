@@ -171,6 +171,16 @@ class Program {
     add_servers(command, options_);
     add_search(command, options_);
     add_judging(command, options_);
+    CLI::Option* patch = command
+                             .add_option("--patch", options_.patches,
+                                         "The diff that --pg was built with, a folder of them, or "
+                                         "- for standard input; may be repeated")
+                             ->type_name("FILE")
+                             ->allow_extra_args(false);
+    command
+        .add_flag("--mutate", options_.mutate,
+                  "Break the patch's branches and calls, and list those that go unnoticed")
+        ->needs(patch);
   }
 
   void add_replay() {

@@ -8,8 +8,8 @@ void announce(const std::string& message) {
   fmt::print(stderr, "streamcheck: {}\n", message);
 }
 
-ChosenServers::ChosenServers(const Options& options, const Targets& targets)
-    : tested_(find_install(options.pg, announce), targets, announce),
+ChosenServers::ChosenServers(const Options& options, const Targets& targets, const Patch* patch)
+    : tested_(find_install(options.pg, announce), targets, announce, patch),
       io_methods_(tested_.io_methods()) {
   for (const std::string& method : options.io_methods) {
     if (std::ranges::count(io_methods_, method) > 0) continue;

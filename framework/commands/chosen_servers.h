@@ -12,7 +12,7 @@ void announce(const std::string& message);
 // The installs of --pg and --baseline, made ready for these targets.
 class ChosenServers {
  public:
-  ChosenServers(const Options& options, const Targets& targets);
+  ChosenServers(const Options& options, const Targets& targets, const Patch* patch = nullptr);
 
   [[nodiscard]] Servers servers() const { return {tested_, baseline_ ? &*baseline_ : nullptr}; }
 

@@ -18,6 +18,9 @@ struct Options {
   std::string baseline;
   std::vector<std::string> io_methods;
 
+  std::vector<std::string> patches;
+  bool mutate = false;
+
   std::optional<Number> seed;
   std::optional<Number> cases;
   std::optional<std::chrono::duration<double>> time;

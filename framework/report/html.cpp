@@ -4,6 +4,7 @@
 
 #include "framework/model/summaries/gaps.h"
 #include "framework/report/markup.h"
+#include "framework/report/patch_report.h"
 #include "framework/report/wording.h"
 
 namespace streamcheck {
@@ -24,6 +25,8 @@ article.known { border-left-color: #868e96 } article p { margin: .3rem 0; overfl
 .scrolls { overflow-x: auto } #faults { font-size: 12px; white-space: nowrap } #faults td, #faults th { padding: .15rem .3rem }
 #faults tr, #judged tr { border-bottom: 1px solid #e9ecef } td.count { text-align: right } td.none { color: #868e96; background: #f8f9fa }
 [colspan] { text-align: center; border-left: 1px solid #ced4da }
+.diff { font: 13px/1.35 ui-monospace, monospace; white-space: pre; tab-size: 4; width: 100% } .diff td { padding: 0 .4rem } .diff td:last-child { width: 100% }
+.context { color: #697077 } .ran { background: #e7f5ea } .ran-after-fault { background: #c5e8ce } .never-ran { background: #ffd8d8 } .unnoticed { background: #fff4d6; font-style: italic }
 svg { max-width: 46rem } svg text { font-size: 12px; fill: #495057 } summary { cursor: pointer }
 )css";
 
@@ -63,14 +66,18 @@ std::string finding_article(const Summary& summary, Finding finding) {
   if (finding.failure.shared) text += "<p>The baseline fails in the same way.";
   text += fmt::format(
       "<p>Smallest case, under {}{}: <code>{}</code><p>Signature <code>{}</code>. Seen in {} "
-      "case(s); reproduces in {} of {} replays.<p><code>{}</code>\n",
+      "case(s){}.<p><code>{}</code>\n",
       escaped(finding.smallest.io_method),
       mutant.empty() ? "" : " with the mutant " + escaped(mutant), escaped(finding.description),
-      escaped(finding.failure.signature), finding.count, finding.replays_failed, finding.replays,
+      escaped(finding.failure.signature), finding.count,
+      finding.replays == 0 ? ""
+                           : fmt::format("; reproduces in {} of {} replays", finding.replays_failed,
+                                         finding.replays),
       escaped(replay_command_of(summary, finding)));
   const Timeline& timeline = finding.timeline;
   const bool marked = std::ranges::count(timeline.legacy + timeline.streamified, true,
                                          &TimelineEntry::diverges) > 0;
+  if (timeline.legacy.empty() && timeline.streamified.empty()) return text + "</article>\n";
   return text + fmt::format(
                     "<details{}><summary>Timelines: {}</summary><div "
                     "class=\"sides\">{}{}</div></details></article>\n",
@@ -152,6 +159,7 @@ std::string fault_matrix(const Summary& summary) {
 }
 
 std::string coverage_chart(const std::vector<History>& histories) {
+  if (histories.empty()) return "";
   double seconds = 1;
   Number states = 1;
   for (const History& history : histories) {
@@ -169,7 +177,7 @@ std::string coverage_chart(const std::vector<History>& histories) {
     lines += "\"/>\n";
   }
   return fmt::format(
-      R"(<p>Distinct combinations of target, I/O method and stream state that were reached, with one line for each shard.</p>
+      R"(<h2>Coverage over time</h2><p>Distinct combinations of target, I/O method and stream state that were reached, with one line for each shard.</p>
 <svg id="coverage" viewBox="0 0 720 215" role="img" aria-label="coverage over time"><path d="M50 10V190H710" fill="none" stroke="#868e96"/>{}
 <text x="44" y="16" text-anchor="end">{}</text><text x="44" y="194" text-anchor="end">0</text><text x="710" y="208" text-anchor="end">{:.1f} min</text></svg>)",
       lines, states, seconds / 60);
@@ -207,9 +215,9 @@ std::string html_report(const Summary& summary) {
 <h1>streamcheck on PostgreSQL {0}</h1>
 <p id="verdict" class="{2}">{3}</p>
 <h2>Findings</h2>{4}
-<h2>Gaps</h2>{9}
+<h2>Gaps</h2>{9}{11}
 <h2>Faults that fired</h2>{5}
-<h2>Coverage over time</h2>{6}
+{6}
 <h2>States never reached</h2>{7}
 <h2>What was judged</h2>{10}
 <h2>Notes</h2>{8}
@@ -219,7 +227,8 @@ std::string html_report(const Summary& summary) {
                      escaped(verdict_line(summary)), findings_section(summary),
                      fault_matrix(summary), coverage_chart(summary.histories),
                      unreached_table(summary), notes_list(summary), gaps_section(summary),
-                     judged_table(summary));
+                     judged_table(summary),
+                     summary.patch ? "\n<h2>The patch</h2>" + patch_html(summary) : "");
 }
 
 }  // namespace streamcheck

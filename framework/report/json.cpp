@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "framework/model/summaries/gaps.h"
+#include "framework/report/patch_report.h"
 
 namespace streamcheck {
 namespace {
@@ -89,6 +90,7 @@ std::string json_report(const Summary& summary) {
   for (const Finding& finding : summary.findings) report["findings"].push_back(to_json(finding));
   for (const Gap& gap : gaps_of(summary))
     report["gaps"].push_back({{"target", gap.target}, {"what", gap.what}, {"remedy", gap.remedy}});
+  if (summary.patch) report["patch"] = patch_json(summary);
   if (summary.command_status) report["command_status"] = *summary.command_status;
   return json_text(report);
 }

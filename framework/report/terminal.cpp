@@ -1,5 +1,6 @@
 #include "framework/report/terminal.h"
 
+#include "framework/report/patch_report.h"
 #include "framework/report/text.h"
 #include "framework/report/wording.h"
 
@@ -59,8 +60,9 @@ std::string terminal_report(const Summary& summary) {
                         [&](const Finding& finding) { return !summary.fails(finding); });
   std::string text;
   for (const Finding& finding : findings) text += finding_text(summary, finding) + "\n";
-  for (const std::string& part : {excused_differences(summary), notes_text(notes_of(summary)),
-                                  target_table(summary), gaps_text(summary)}) {
+  for (const std::string& part :
+       {excused_differences(summary), notes_text(notes_of(summary)), target_table(summary),
+        summary.patch ? patch_text(summary) : "", gaps_text(summary)}) {
     if (!part.empty()) text += part + "\n";
   }
   return text + verdict_line(summary) + "\n";

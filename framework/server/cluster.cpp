@@ -28,10 +28,16 @@ void remove_interlock_segment(const std::filesystem::path& data_folder) {
   if (int id = 0; lock_file >> skipped >> id) shmctl(id, IPC_RMID, nullptr);
 }
 
+void name_code_to_watch(const Patch& patch, CodePages& code) {
+  for (std::size_t index = 0; index < patch.modules.size(); ++index)
+    patch.modules[index].copy(code.modules.at(index).data(), code.modules[index].size() - 1);
+  for (const CodePoint point : patch.points) code.points.at(code.point_count++).point = point;
+}
+
 }  // namespace
 
 Cluster::Cluster(const ServerEnvironment& environment, std::filesystem::path data_folder,
-                 Settings settings)
+                 Settings settings, const Patch* patch)
     : environment_(environment),
       data_folder_(std::move(data_folder)),
       settings_(std::move(settings)),
@@ -45,6 +51,7 @@ Cluster::Cluster(const ServerEnvironment& environment, std::filesystem::path dat
   settings_["unix_socket_directories"] = fmt::format("\"{}\"", data_folder_.string());
   settings_["dynamic_library_path"] = "$libdir:" + environment.folder().string();
   settings_["shared_preload_libraries"] = "streamcheck_probe";
+  if (patch != nullptr) name_code_to_watch(*patch, *code_.emplace());
   start();
 }
 
@@ -63,6 +70,10 @@ void Cluster::start() {
        fmt::format("{}={}", faults::plan_fd_variable, plan_.fd()),
        fmt::format("{}={}", control_fd_variable, control_.fd())};
   command.inherited_fds += {plan_.fd(), control_.fd(), wake_.get()};
+  if (code_) {
+    command.environment.push_back(fmt::format("{}={}", code_fd_variable, code_->fd()));
+    command.inherited_fds.push_back(code_->fd());
+  }
   command.output_fd = command.error_fd = log_.get();
   command.death_signal = SIGQUIT;
   postmaster_.emplace(command);

@@ -27,7 +27,7 @@ struct ServerLost : CannotTest {
 class Cluster {
  public:
   Cluster(const ServerEnvironment& environment, std::filesystem::path data_folder,
-          Settings settings);
+          Settings settings, const Patch* patch = nullptr);
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
   ~Cluster() { stop(); }
@@ -49,6 +49,8 @@ class Cluster {
 
   [[nodiscard]] Control& control() const { return *control_; }
   [[nodiscard]] faults::Plan& plan() const { return *plan_; }
+  // Null without a patch.
+  [[nodiscard]] CodePages* code() const { return code_ ? &**code_ : nullptr; }
   [[nodiscard]] pid_t postmaster_pid() const { return postmaster_->pid(); }
   [[nodiscard]] int wake_fd() const { return wake_.get(); }
   [[nodiscard]] const std::filesystem::path& socket_folder() const { return data_folder_; }
@@ -63,6 +65,7 @@ class Cluster {
   Settings settings_;
   SharedMemory<Control> control_;
   SharedMemory<faults::Plan> plan_;
+  std::optional<SharedMemory<CodePages>> code_;
   Descriptor wake_;
   Descriptor log_;
   std::optional<Process> postmaster_;

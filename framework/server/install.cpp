@@ -23,12 +23,14 @@ void require_new_enough(Release release, const std::string& what) {
       pg_remedy);
 }
 
-Install describe_install(const fs::path& pg_config) {
+Finished ask_pg_config(std::vector<std::string> command) {
   // It frees nothing, which a build with AddressSanitizer would take for a failure.
-  const Finished answer =
-      run_to_end({.arguments = {fs::absolute(pg_config), "--version", "--bindir", "--includedir",
-                                "--includedir-server", "--sharedir"},
-                  .environment = {"ASAN_OPTIONS=detect_leaks=0"}});
+  return run_to_end({std::move(command), {"ASAN_OPTIONS=detect_leaks=0"}});
+}
+
+Install describe_install(const fs::path& pg_config) {
+  const Finished answer = ask_pg_config({fs::absolute(pg_config), "--version", "--bindir",
+                                         "--includedir", "--includedir-server", "--sharedir"});
   std::istringstream stream(answer.output);
   std::vector<std::string> lines;
   for (std::string line; std::getline(stream, line);) lines.push_back(line);
@@ -42,8 +44,13 @@ Install describe_install(const fs::path& pg_config) {
   }
   require_new_enough(*release, fmt::format("{} ({})", lines[0], pg_config.string()));
 
-  Install install{
-      version.substr(0, version.find(' ')), *release, lines[1], lines[2], lines[3], lines[4]};
+  Install install{version.substr(0, version.find(' ')),
+                  *release,
+                  lines[1],
+                  lines[2],
+                  lines[3],
+                  lines[4],
+                  fs::absolute(pg_config)};
   if (!fs::exists(install.bin_folder / "postgres")) {
     throw CannotTest(fmt::format("{} has no server", install.bin_folder.string()),
                      fmt::format("Install it (Debian: postgresql-{}), or choose another with --pg.",
@@ -114,6 +121,10 @@ Install find_install(const std::string& choice, const Announce& announce) {
     if (const auto on_path = find_program(choice)) return describe_install(*on_path);
   }
   throw CannotTest(fmt::format("there is no PostgreSQL at {}", choice), pg_remedy);
+}
+
+fs::path library_folder_of(const Install& install) {
+  return ask_pg_config({install.pg_config, "--pkglibdir"}).output;
 }
 
 }  // namespace streamcheck

@@ -15,11 +15,15 @@ struct Install {
   std::filesystem::path include_folder;
   std::filesystem::path server_include_folder;
   std::filesystem::path share_folder;
+  std::filesystem::path pg_config;
   bool is_provisioned = false;  // by us, so it never changes
 };
 
 // `choice` is an install prefix, a pg_config, a release number to provision, or empty for the
 // default.
 Install find_install(const std::string& choice, const Announce& announce);
+
+// Where its contrib modules are.
+std::filesystem::path library_folder_of(const Install& install);
 
 }  // namespace streamcheck

@@ -48,8 +48,9 @@ std::string probe_functions() {
   return read_file(data_folder() / "probe-sources/framework/probe/functions.sql");
 }
 
-Server::Server(Install install, const Targets& targets, const Announce& announce)
-    : environment_(std::move(install), announce) {
+Server::Server(Install install, const Targets& targets, const Announce& announce,
+               const Patch* patch)
+    : environment_(std::move(install), announce), patch_(patch) {
   initialise_template(environment_);
   has_direct_io_ = can_use_direct_io(environment_.template_folder() / "PG_VERSION");
   if (!has_direct_io_) notes_.emplace_back("direct I/O is left out: TMPDIR's file system lacks it");

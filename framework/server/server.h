@@ -13,11 +13,15 @@ std::string probe_functions();
 // An install with an initialised template, from which any number of clusters start.
 class Server {
  public:
-  Server(Install install, const Targets& targets, const Announce& announce);
+  Server(Install install, const Targets& targets, const Announce& announce,
+         const Patch* patch = nullptr);
 
   [[nodiscard]] const ServerEnvironment& environment() const { return environment_; }
   [[nodiscard]] const Install& install() const { return environment_.install(); }
   [[nodiscard]] const std::vector<std::string>& io_methods() const { return io_methods_; }
+
+  // The one whose code its clusters share with the driver, or null.
+  [[nodiscard]] const Patch* patch() const { return patch_; }
 
   // What this install or machine lacks, for the report.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
@@ -40,6 +44,7 @@ class Server {
   void find_io_methods(const Rows& offered);
 
   ServerEnvironment environment_;
+  const Patch* patch_;
   std::map<std::string, std::optional<Range>> settings_;
   std::set<std::string> extensions_;
   std::vector<std::string> io_methods_;

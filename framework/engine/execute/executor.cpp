@@ -62,11 +62,11 @@ Case Executor::for_legacy(Case tested) {
 bool Executor::make_runs(Execution& execution, const Target& target, bool faults_legacy,
                          const RunOptions& options) {
   const Case legacy_case = for_legacy(execution.tested);
-  const RunInput legacy{legacy_case,
-                        target,
-                        execution.script,
-                        legacy_side(execution.sides),
-                        {options.statement_limit}};
+  // A slip in the build's code is on both sides, unless the legacy side is another build.
+  const RunOptions for_legacy_side{.statement_limit = options.statement_limit,
+                                   .breakage = has_baseline() ? nullptr : options.breakage};
+  const RunInput legacy{legacy_case, target, execution.script, legacy_side(execution.sides),
+                        for_legacy_side};
   RunInput streamified{execution.tested, target, execution.script,
                        streamified_side(execution.sides, execution.tested), options};
   try {

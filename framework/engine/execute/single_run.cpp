@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "framework/engine/execute/actor_sessions.h"
+#include "framework/engine/execute/code_watch.h"
 #include "framework/engine/execute/step_runner.h"
 #include "framework/model/cases/schema.h"
 
@@ -44,10 +45,12 @@ class SingleRun {
       observe();
       end_phase("checks");
     } catch (const ServerLost& lost) {
+      stop_watching_code();
       drain();
       run_.loss = lost.loss;
       end_phase("steps");
     } catch (...) {
+      code_watch_.reset();
       reused_.discard();
       throw;
     }
@@ -127,8 +130,23 @@ class SingleRun {
 
   void run_steps() {
     steps_.emplace(reused_, input_, kind_, run_);
+    const RunOptions& options = input_.options;
+    CodePages* code = reused_.cluster().code();
+    if (code != nullptr && options.breakage != nullptr) {
+      code_watch_.emplace(*code, *options.breakage);
+    } else if (code != nullptr && options.points_seen != nullptr) {
+      code_watch_.emplace(*code, *options.points_seen);
+    }
     steps_->run(limits_of_steps(), room() * max_trace_records);
+    stop_watching_code();
     run_.may_be_half_done = pins_may_have_mattered(input_.script, run_);
+  }
+
+  void stop_watching_code() {
+    if (!code_watch_) return;
+    run_.points_run = code_watch_->points_run();
+    code_watch_.reset();
+    if (input_.options.points_seen != nullptr) *input_.options.points_seen += run_.points_run;
   }
 
   void drain() {
@@ -193,6 +211,7 @@ class SingleRun {
   RunKind kind_;
   Run run_;
   std::optional<StepRunner> steps_;
+  std::optional<CodeWatch> code_watch_;
   std::string wal_start_;
   Stopwatch in_phase_;
 };

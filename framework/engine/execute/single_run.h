@@ -14,6 +14,10 @@ using StepHook = std::function<void(RunKind, std::size_t step, int backend_pid)>
 struct RunOptions {
   Seconds statement_limit = default_statement_limit;
   StepHook before_step;
+  // If given, the steps run with breakpoints on the patch's other points, and add those that they
+  // hit.
+  PointsRun* points_seen = nullptr;
+  const Breakage* breakage = nullptr;  // during the steps
 };
 
 struct RunInput {

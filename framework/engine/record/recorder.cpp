@@ -52,6 +52,10 @@ void Recorder::note_problem(const Problem& problem) {
 
 std::vector<Finding> Recorder::record_case(const SourcedCase& sourced, const JudgedCase& judged,
                                            const Target& target) {
+  if (judged.execution) {
+    const PointsRun points = points_run_by(*judged.execution);
+    update([&](Summary& summary) { tally_of(summary, target.name).points_run += points; });
+  }
   if (sourced.from_corpus) {
     update([](Summary& summary) { ++summary.corpus_cases; });
   } else {

@@ -23,6 +23,9 @@ class Batch {
   // Of the case that it gave last, once that is recorded.
   virtual void take_result(const JudgedCase& /*judged*/) {}
 
+  // Its cases run with this, and are not recorded.
+  [[nodiscard]] virtual const Breakage* breakage() const { return nullptr; }
+
   // For a source that adds cases to another's.
   [[nodiscard]] virtual bool has_time() const { return true; }
 

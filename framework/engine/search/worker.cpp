@@ -26,6 +26,8 @@ void Search::Worker::run(CaseSource& source) {
     const std::unique_ptr<Batch> batch = source.next_batch(number_);
     if (!batch) return;
     if (!run_batch(*batch)) source.drop(batch->target());
+    // What a breakage has left behind must not be laid on the next.
+    if (batch->breakage() != nullptr) executor_.tested_cluster().discard();
   }
 }
 
@@ -37,7 +39,9 @@ bool Search::Worker::run_batch(Batch& batch) {
     stop_if_interrupted();
     if (search_.stopping_) break;
     try {
-      batch.take_result(run_case(*sourced, target, choice->sides));
+      batch.take_result(batch.breakage() != nullptr
+                            ? run_broken_case(*sourced, batch, choice->sides)
+                            : run_case(*sourced, target, choice->sides));
     } catch (const TargetBroken& error) {
       search_.recorder_.record_broken(target, with_values(error.problem, sourced->tested, target));
       return false;
@@ -51,7 +55,9 @@ JudgedCase Search::Worker::run_case(const SourcedCase& sourced, const Target& ta
   const SearchOptions& options = search_.options_;
   Recorder& recorder = search_.recorder_;
 
-  JudgedCase judged = execute_and_judge(sourced, target, sides, options.statement_limit);
+  JudgedCase judged = execute_and_judge(
+      sourced, target, sides,
+      {.statement_limit = options.statement_limit, .points_seen = &points_seen_[&target]});
   const std::vector<Finding> fresh = recorder.record_case(sourced, judged, target);
   if (sourced.saved != nullptr &&
       search_.judge_.known_bugs.no_longer_reproduces(*sourced.saved, judged.judgement)) {
@@ -68,14 +74,28 @@ JudgedCase Search::Worker::run_case(const SourcedCase& sourced, const Target& ta
   return judged;
 }
 
+JudgedCase Search::Worker::run_broken_case(const SourcedCase& sourced, const Batch& batch,
+                                           const Sides& sides) {
+  try {
+    return execute_and_judge(
+        sourced, batch.target(), sides,
+        {.statement_limit = search_.options_.statement_limit /
+                            (batch.target().sql.empty() ? hang_patience_divisor : 1),
+         .breakage = batch.breakage()});
+  } catch (const CannotTest& error) {
+    // A broken server may fail in any statement of ours.
+    return {.judgement = {.failures = {{"no-crash", "the server could not go on", error.what()}}}};
+  }
+}
+
 JudgedCase Search::Worker::execute_and_judge(const SourcedCase& sourced, const Target& target,
-                                             const Sides& sides, Seconds statement_limit) {
+                                             const Sides& sides, const RunOptions& options) {
   const Stopwatch stopwatch;
   executor_.take_phases();
   JudgedCase judged{sourced.clean_runs != nullptr
                         ? executor_.execute_with_faults(sourced.tested, target, *sourced.clean_runs,
-                                                        sourced.faults_legacy, {statement_limit})
-                        : executor_.execute(sourced.tested, target, sides, {statement_limit})};
+                                                        sourced.faults_legacy, options)
+                        : executor_.execute(sourced.tested, target, sides, options)};
   const Judge& judge = search_.judge_;
   judged.judgement = judged.execution ? judge.of_case(*judged.execution) : judge.of_unfit_case();
   // Otherwise the next case would get the blame.
@@ -93,7 +113,7 @@ void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
   const auto fails_within = [&](Seconds statement_limit, const Case& candidate) {
     JudgedCase judged;
     try {
-      judged = execute_and_judge({candidate}, target, choice->sides, statement_limit);
+      judged = execute_and_judge({candidate}, target, choice->sides, {statement_limit});
     } catch (const TargetBroken&) {
       return false;
     }

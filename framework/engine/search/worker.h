@@ -21,12 +21,14 @@ class Search::Worker {
   // Gives false if the target cannot go on.
   bool run_batch(Batch& batch);
   JudgedCase run_case(const SourcedCase& sourced, const Target& target, const Sides& sides);
+  JudgedCase run_broken_case(const SourcedCase& sourced, const Batch& batch, const Sides& sides);
   JudgedCase execute_and_judge(const SourcedCase& sourced, const Target& target, const Sides& sides,
-                               Seconds statement_limit);
+                               const RunOptions& options);
 
   Search& search_;
   int number_;
   Executor executor_;
+  std::map<const Target*, PointsRun> points_seen_;
 };
 
 }  // namespace streamcheck

@@ -20,6 +20,16 @@ std::string why_no_actors(const Script& script, const Run& clean) {
              : "";
 }
 
+PointsRun points_run_by(const Execution& execution) {
+  PointsRun points;
+  for (const Outcome* side : {&execution.legacy, &execution.streamified}) {
+    for (const Run* run : runs_of(*side)) {
+      if (run != &side->clean || !execution.reuses_clean_runs) points += run->points_run;
+    }
+  }
+  return points;
+}
+
 bool backends_met(const Run& run) {
   return std::ranges::any_of(run.trace, [](const TraceRecord& record) {
     return record.mark == Mark::meet && record.count != record.actor;

@@ -8,6 +8,7 @@
 
 #include "framework/model/cases/script.h"
 #include "framework/model/outcomes/server_message.h"
+#include "framework/model/patch.h"
 #include "framework/model/shared_with_probe/control.h"
 
 namespace streamcheck {
@@ -80,6 +81,8 @@ struct Run {
   Rows survey;                    // empty in a retry that goes on from a half-done change
   Rows must_visit;
   Rows states;
+
+  PointsRun points_run;  // of the patch, less those that its worker has seen this target run
 };
 
 // Where the time went: "restarts", "fixtures", "steps" and "checks".
@@ -133,6 +136,8 @@ struct Execution {
 };
 
 std::vector<const Run*> runs_of(const Outcome& outcome);
+
+PointsRun points_run_by(const Execution& execution);
 
 inline bool is_scheduled(const Run& run) {
   return !run.actors.empty();

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "framework/model/summaries/patch_coverage.h"
+
 namespace streamcheck {
 namespace {
 
@@ -133,6 +135,7 @@ std::vector<Gap> gaps_of(const Summary& summary, const TargetTally& target) {
 std::vector<Gap> gaps_of(const Summary& summary) {
   std::vector<Gap> gaps;
   for (const TargetTally& target : summary.targets) gaps += gaps_of(summary, target);
+  if (summary.patch) gaps += patch_gaps(summary);
   return gaps + summary.other_gaps;
 }
 

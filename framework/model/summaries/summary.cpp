@@ -40,6 +40,7 @@ TargetTally& TargetTally::operator+=(const TargetTally& more) {
   add(actors, more.actors);
   add(meetings, more.meetings);
   why_no_meeting = std::max(why_no_meeting, more.why_no_meeting);
+  points_run += more.points_run;
   return *this;
 }
 

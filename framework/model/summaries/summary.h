@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -53,6 +54,8 @@ struct TargetTally {
   Counts meetings;             // by I/O method: cases in which a backend met another's read
   std::string why_no_meeting;  // if the path itself may prevent one
 
+  PointsRun points_run;  // of the patch
+
   TargetTally& operator+=(const TargetTally& more);
 };
 
@@ -97,6 +100,8 @@ struct Summary {
   std::set<std::string> faults_left_out_under_io_uring;  // for the kernel's sake
   std::vector<Gap> other_gaps;                           // than those that follow from the tallies
   std::vector<Problem> problems;  // that kept it from testing or writing something
+  std::shared_ptr<const Patch> patch;
+  std::optional<std::vector<BreakageResult>> breakages;  // under --mutate, one for each of its own
 
   [[nodiscard]] Number cases() const {
     Number total = 0;

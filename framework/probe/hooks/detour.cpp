@@ -30,6 +30,20 @@ constexpr int jump_bytes = 5;
 constexpr Byte jump_opcode = 0xE9;
 constexpr Byte short_jump_opcode = 0xEB;
 
+// Each detour keeps one in its own page.
+struct MovedCode {
+  std::uintptr_t begin;
+  std::uintptr_t end;
+  const MovedCode* next;
+};
+const MovedCode* first_moved = nullptr;
+
+const MovedCode* moved_code_at(std::uintptr_t address) {
+  const MovedCode* moved = first_moved;
+  while (moved != nullptr && (address < moved->begin || address >= moved->end)) moved = moved->next;
+  return moved;
+}
+
 Byte* page_of(Byte* code) {
   return code - reinterpret_cast<std::uintptr_t>(code) % page_bytes;
 }
@@ -132,6 +146,10 @@ bool write_trampoline(Byte* function, Writer& out) {
     if (function_ends && source < function + jump_bytes) return false;
   }
   out.jump(source);
+  auto* moved = reinterpret_cast<MovedCode*>(page_of(out.position()) + page_bytes) - 1;
+  *moved = {reinterpret_cast<std::uintptr_t>(function), reinterpret_cast<std::uintptr_t>(source),
+            first_moved};
+  first_moved = moved;
   return true;
 }
 
@@ -155,6 +173,14 @@ void* place_detour(void* function, void* replacement) {
   }
   Writer(code).jump(entry);
   return protect(code, jump_bytes, PROT_READ | PROT_EXEC) ? trampoline : nullptr;
+}
+
+bool is_moved(std::uintptr_t address) {
+  return moved_code_at(address) != nullptr;
+}
+
+std::uintptr_t entry_if_moved(std::uintptr_t address) {
+  return is_moved(address) ? moved_code_at(address)->begin : address;
 }
 
 }  // namespace streamcheck::probe

@@ -19,6 +19,13 @@ constexpr int share_with_gaps = 3;
 constexpr Number plans_of_an_opening = 14;
 constexpr std::size_t max_open_batches = 6;
 
+double share_of(const Target& target, const GenerationOptions& options) {
+  constexpr double least_share = 0.1;
+  if (options.shares.empty()) return target.share_of_time;
+  const auto found = options.shares.find(target.name);
+  return std::max(least_share, found != options.shares.end() ? found->second : 0);
+}
+
 }  // namespace
 
 class GeneratedCases::GeneratedBatch : public Batch {
@@ -49,18 +56,18 @@ class GeneratedCases::GeneratedBatch : public Batch {
     if (is_first_call) {
       stopwatch_ = {};
       cases_ = generate(choice);
+      if (source_.options_.skips_openings) place_ = std::max(place_, openings(choice));
     }
     if (place_ >= std::ssize(cases_)) {
       const std::lock_guard lock(source_.mutex_);
       progress_.position.unfinished.erase(index_);
       return std::nullopt;
     }
-    const Number openings =
-        parent_ ? 0 : progress_.generator.openings_in(source_.index_among_shards(index_), choice);
-    const bool is_opening = place_ < openings;
+    const bool is_opening = place_ < openings(choice);
     // However short the time, no target passes without a case.
-    const bool may_go_on = is_first_call ? is_first_ || has_time()
-                                         : has_time() && (is_opening || !ends_its_turn(openings));
+    const bool may_go_on = is_first_call
+                               ? is_first_ || has_time()
+                               : has_time() && (is_opening || !ends_its_turn(openings(choice)));
     if (!may_go_on || !source_.is_within_cases(progress_, index_, place_)) return std::nullopt;
     const Number least_plans = is_opening && place_ == 0      ? plans_of_an_opening
                                : is_first_call && fills_gaps_ ? std::ssize(faults::kind_names)
@@ -83,10 +90,20 @@ class GeneratedCases::GeneratedBatch : public Batch {
     SearchPosition& position = progress_.position;
     if (may_be_kept && position.kept.size() < max_kept_cases)
       position.kept.emplace(mix, judged.execution->tested);
+    if (may_be_kept) {
+      const CodePoints points = points_run_by(*judged.execution).at_all;
+      if (!points.empty())
+        position.kept.emplace(std::to_string(*points.begin()), judged.execution->tested);
+    }
     position.unfinished[index_] = ++place_;
   }
 
  private:
+  [[nodiscard]] Number openings(const SideChoice& choice) const {
+    return parent_ ? 0
+                   : progress_.generator.openings_in(source_.index_among_shards(index_), choice);
+  }
+
   // Where targets compete for time, the rest of a batch waits for another turn. With --cases it
   // does not, since its plans of faults would then depend on timing.
   [[nodiscard]] bool ends_its_turn(Number openings) const {
@@ -185,7 +202,8 @@ std::unique_ptr<Batch> GeneratedCases::next_batch(int worker) {
     if (progress.dropped || !index || (progress.started && !has_time_for(progress))) continue;
 
     const bool is_opened = progress.position.batches >= std::ssize(options_.io_methods);
-    const int share = progress.target->share_of_time * (progress.has_gaps ? share_with_gaps : 1);
+    const double share =
+        share_of(*progress.target, options_) * (progress.has_gaps ? share_with_gaps : 1);
     const bool spares_a_restart = server_key_of(progress, *index) == server_keys_[worker];
     const std::pair rank(is_opened, progress.seconds / share -
                                         (spares_a_restart ? lead_worth_a_restart_seconds : 0));

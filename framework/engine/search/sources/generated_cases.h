@@ -16,7 +16,11 @@ struct GenerationOptions {
   std::vector<std::string> io_methods;
   std::string mutant;
   Shard shard;
-  bool guided = false;  // some batches vary a case that reached a new mix of stream states
+  bool guided = false;  // some batches vary a case that reached a new mix of stream states, or a
+                        // new line of the patch
+  bool skips_openings = false;
+  std::map<std::string, double>
+      shares;  // of the time, by target and from 0 to 1; empty for equal ones
 
   // A target for which this holds gets more of the time, and may go on for `overtime`.
   std::function<bool(const Target&)> has_gaps;

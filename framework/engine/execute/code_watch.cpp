@@ -1,0 +1,64 @@
+#include "framework/engine/execute/code_watch.h"
+
+#include <algorithm>
+#include <span>
+
+namespace streamcheck {
+namespace {
+
+std::span<WatchedPoint> points_in(CodePages& code) {
+  return {code.points.data(), code.point_count};
+}
+
+std::uint8_t hits_missing(CodePoint point, const PointsRun& seen) {
+  return (seen.at_all.contains(point) ? 0 : hit_at_all) |
+         (seen.after_a_fault.contains(point) ? 0 : hit_after_a_fault);
+}
+
+void want(std::uint8_t hits, WatchedPoint& watched, CodePages& code) {
+  watched.hits = 0;
+  watched.wanted_hits = hits;
+  if ((hits & hit_at_all) != 0) code.bytes[watched.place] = breakpoint;
+}
+
+}  // namespace
+
+CodeWatch::CodeWatch(CodePages& code, const PointsRun& seen) : code_(code) {
+  code.fault_has_fired = false;
+  for (WatchedPoint& watched : points_in(code))
+    want(hits_missing(watched.point, seen), watched, code);
+}
+
+CodeWatch::CodeWatch(CodePages& code, const Breakage& breakage) : code_(code) {
+  WatchedPoint& watched = *std::ranges::find(points_in(code), breakage.point, &WatchedPoint::point);
+  if (watched.is_in_a_hook) return;
+  broken_ = &watched;
+  sound_bytes_.assign(&code.bytes[watched.place],
+                      &code.bytes[watched.place + breakage.bytes.size()]);
+  write_instruction(breakage.bytes);
+  want(hit_at_all, watched, code);
+}
+
+CodeWatch::~CodeWatch() {
+  for (WatchedPoint& watched : points_in(code_)) {
+    if (watched.wanted_hits.exchange(0) != 0) code_.bytes[watched.place] = watched.covered_byte;
+  }
+  if (broken_ != nullptr) write_instruction(sound_bytes_);
+}
+
+void CodeWatch::write_instruction(const std::string& bytes) {
+  broken_->covered_byte = bytes.front();
+  std::copy(bytes.begin(), bytes.end(), &code_.bytes[broken_->place]);
+}
+
+PointsRun CodeWatch::points_run() const {
+  PointsRun run;
+  for (const WatchedPoint& watched : points_in(code_)) {
+    const std::uint8_t hits = watched.hits & watched.wanted_hits;
+    if ((hits & hit_at_all) != 0) run.at_all.insert(watched.point);
+    if ((hits & hit_after_a_fault) != 0) run.after_a_fault.insert(watched.point);
+  }
+  return run;
+}
+
+}  // namespace streamcheck

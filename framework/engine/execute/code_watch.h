@@ -1,0 +1,29 @@
+#pragma once
+
+#include "framework/model/patch.h"
+
+namespace streamcheck {
+
+// For as long as this lives, the cluster has breakpoints on the patch, or a breakage in it.
+// The server's processes are idle when it is made and when it ends.
+class CodeWatch {
+ public:
+  // Leaves out the points that have been seen.
+  CodeWatch(CodePages& code, const PointsRun& seen);
+  // Watches only the breakage's own point.
+  CodeWatch(CodePages& code, const Breakage& breakage);
+  CodeWatch(const CodeWatch&) = delete;
+  CodeWatch& operator=(const CodeWatch&) = delete;
+  ~CodeWatch();
+
+  [[nodiscard]] PointsRun points_run() const;
+
+ private:
+  void write_instruction(const std::string& bytes);
+
+  CodePages& code_;
+  WatchedPoint* broken_ = nullptr;
+  std::string sound_bytes_;
+};
+
+}  // namespace streamcheck

@@ -1,0 +1,142 @@
+#include "framework/engine/search/sources/broken_cases.h"
+
+#include "framework/engine/search/sources/fault_plan_cases.h"
+#include "framework/model/stable_hash.h"
+#include "framework/model/summaries/patch_coverage.h"
+
+namespace streamcheck {
+namespace {
+
+constexpr Seconds first_trial_time{0.3};
+constexpr Number longest_trial_factor = 8;
+
+}  // namespace
+
+void FirstCases::add(const Target& target, const Execution& execution) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<const Case> tested;
+  for (const CodePoint point : points_run_by(execution).at_all) {
+    std::vector<Reaching>& reaching = cases_[point];
+    if (std::ranges::count(reaching, &target, &Reaching::target) > 0) continue;
+    if (!tested) tested = std::make_shared<Case>(execution.tested);
+    reaching.push_back({&target, tested});
+  }
+}
+
+std::vector<FirstCases::Reaching> FirstCases::at(CodePoint point) const {
+  const auto found = cases_.find(point);
+  return found != cases_.end() ? found->second : std::vector<Reaching>{};
+}
+
+class BrokenCases::Trial : public Batch {
+ public:
+  // The source is locked.
+  Trial(BrokenCases& source, Candidate& candidate, const FirstCases::Reaching& reaching,
+        const GenerationOptions& options, bool is_targets_first)
+      : Batch(*reaching.target),
+        source_(source),
+        candidate_(candidate),
+        first_case_(is_targets_first ? reaching.tested : nullptr),
+        generated_({reaching.target}, options),
+        with_faults_(generated_, false) {
+    candidate.is_running = true;
+    ++candidate.trials;
+  }
+
+  ~Trial() override {
+    const std::lock_guard lock(source_.mutex_);
+    candidate_.is_running = false;
+  }
+
+  [[nodiscard]] const Breakage* breakage() const override { return candidate_.breakage; }
+
+  std::optional<SourcedCase> next_case(const SideChoice& choice) override {
+    if (is_noticed_ || source_.options_.time.is_spent()) return std::nullopt;
+    if (first_case_) return SourcedCase{*std::exchange(first_case_, nullptr)};
+    for (;;) {
+      if (std::optional<SourcedCase> sourced = batch_ ? batch_->next_case(choice) : std::nullopt)
+        return sourced;
+      batch_.reset();
+      batch_ = with_faults_.next_batch(0);
+      if (!batch_) return std::nullopt;
+    }
+  }
+
+  void take_result(const JudgedCase& judged) override {
+    if (batch_) batch_->take_result(judged);
+    const std::lock_guard lock(source_.mutex_);
+    BreakageResult& result = candidate_.result;
+    // A failure without an execution is one of a server that could not go on.
+    const bool has_run = judged.execution ? !points_run_by(*judged.execution).at_all.empty()
+                                          : !judged.judgement.failures.empty();
+    result.runs += has_run ? 1 : 0;
+    if (result.runs == 0) return;
+    for (const Failure& failure : judged.judgement.failures) {
+      if (judged.judgement.known_bug_of(failure) ||
+          source_.unbroken_signatures_.contains(failure.signature))
+        continue;
+      is_noticed_ = true;
+      result.noticed_by = failure.signature;
+    }
+  }
+
+ private:
+  BrokenCases& source_;
+  Candidate& candidate_;
+  std::shared_ptr<const Case> first_case_;
+  GeneratedCases generated_;
+  FaultPlanCases with_faults_;
+  std::unique_ptr<Batch> batch_;
+  bool is_noticed_ = false;
+};
+
+BrokenCases::BrokenCases(const Summary& unbroken, const FirstCases& first_cases,
+                         GenerationOptions options)
+    : options_(std::move(options)) {
+  for (const Finding& finding : unbroken.findings)
+    unbroken_signatures_.insert(finding.failure.signature);
+  std::map<std::string, double> shares = shares_of_patch(unbroken);
+  for (const Breakage& breakage : unbroken.patch->breakages) {
+    std::vector<FirstCases::Reaching> reaching = first_cases.at(breakage.point);
+    std::sort(reaching.begin(), reaching.end(), [&](const auto& one, const auto& other) {
+      return shares[one.target->name] > shares[other.target->name];
+    });
+    candidates_.push_back({&breakage, std::move(reaching)});
+  }
+}
+
+std::unique_ptr<Batch> BrokenCases::next_batch(int /*worker*/) {
+  const std::lock_guard lock(mutex_);
+  Candidate* chosen = nullptr;
+  for (Candidate& candidate : candidates_) {
+    const Number targets = std::ssize(candidate.reaching);
+    if (candidate.is_running || targets == 0 || !candidate.result.noticed_by.empty() ||
+        (options_.cases && candidate.trials == targets))
+      continue;
+    if (chosen == nullptr || candidate.trials < chosen->trials) chosen = &candidate;
+  }
+  if (chosen == nullptr || options_.time.is_spent()) return nullptr;
+
+  // Against the clock, every second trial goes to the target that has most of the patch.
+  const Number trial = chosen->trials;
+  const Number turn = options_.cases ? trial : trial % 2 == 0 ? 0 : trial / 2 + 1;
+  GenerationOptions options = options_;
+  options.seed = static_cast<Number>(stable_hash(std::to_string(trial), options.seed) >> 1U);
+  if (!options.cases) {
+    options.time = {first_trial_time * std::min(trial + 1, longest_trial_factor)};
+    options.io_methods = {options.io_methods[(trial + trial / 2) % options.io_methods.size()]};
+    options.skips_openings = trial > 0;
+  }
+  const Number targets = std::ssize(chosen->reaching);
+  return std::make_unique<Trial>(*this, *chosen, chosen->reaching[turn % targets], options,
+                                 trial == 0 || (turn > 0 && turn < targets));
+}
+
+std::vector<BreakageResult> BrokenCases::results() {
+  const std::lock_guard lock(mutex_);
+  std::vector<BreakageResult> results;
+  for (const Candidate& candidate : candidates_) results.push_back(candidate.result);
+  return results;
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,19 @@
+// The slips that --mutate tries, found in a line's machine code.
+#pragma once
+
+#include "framework/model/patch.h"
+#include "framework/patch/line_tables.h"
+
+namespace streamcheck {
+
+struct BrokenInstruction {
+  std::uint64_t address;
+  std::string change;
+  std::string bytes;  // as many as it had
+};
+
+// `text` is the source line that the row belongs to.
+std::vector<BrokenInstruction> breakages_in(const LineRow& row, const LineTables& tables,
+                                            const std::string& text);
+
+}  // namespace streamcheck

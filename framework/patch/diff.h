@@ -1,0 +1,29 @@
+// Reads unified diffs, as `git diff`, `git show`, `git format-patch` and `diff -u` write them.
+#pragma once
+
+#include <map>
+
+#include "framework/model/patch.h"
+
+namespace streamcheck {
+
+// Applies one diff after another, and keeps what they show of each file as it is in the end.
+class DiffSeries {
+ public:
+  // `name` is for messages. Throws CannotTest.
+  void add(const std::string& text, const std::string& name);
+
+  // Those with a changed line. No line has points yet.
+  [[nodiscard]] std::vector<PatchedFile> files() const;
+
+ private:
+  std::map<std::string, std::vector<PatchLine>> lines_;  // by path
+};
+
+// What is left of a line to compare, since mail programs and editors change white space.
+std::string without_spaces(std::string line);
+
+// Without their line ends.
+std::vector<std::string> lines_of(const std::string& text);
+
+}  // namespace streamcheck

@@ -1,0 +1,128 @@
+#include "framework/report/patch_report.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "framework/model/summaries/patch_coverage.h"
+#include "framework/model/unicode.h"
+#include "framework/report/markup.h"
+#include "framework/report/text.h"
+
+namespace streamcheck {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string breakage_sentence(const Summary& summary, const BreakageCounts& counts) {
+  return fmt::format(
+      "Breakages: {} of {} noticed. Not tried: {} for want of time, {} in code that never ran, {} "
+      "in assertions and the like.",
+      counts.noticed, counts.tried, counts.not_tried, counts.never_ran,
+      summary.patch->breakages_set_aside);
+}
+
+std::string unnoticed_change(const Summary& summary, std::size_t index) {
+  const Breakage& breakage = summary.patch->breakages[index];
+  return fmt::format("{} in {}(), unnoticed in {} run(s)", breakage.change, breakage.function,
+                     summary.breakages->at(index).runs);
+}
+
+std::string unnoticed_text(const Summary& summary, const BreakageCounts& counts) {
+  constexpr std::size_t most_bytes = 90;
+  std::string text;
+  std::string last_place;
+  for (const std::size_t index : counts.unnoticed) {
+    const Breakage& breakage = summary.patch->breakages[index];
+    const std::string place = fmt::format("{}:{}", breakage.path, breakage.line);
+    if (place != std::exchange(last_place, place))
+      text += "UNNOTICED " + place + "\n" + wrapped(abridged(breakage.text, most_bytes), "  ");
+    text += wrapped(unnoticed_change(summary, index), "    ");
+  }
+  return text;
+}
+
+std::string annotated_lines(const FileCoverage& coverage, const Summary& summary,
+                            const BreakageCounts& counts) {
+  constexpr std::array classes{"context", "no-code", "never-ran", "ran", "ran-after-fault"};
+  constexpr std::array labels{"", "", "never ran", "ran", "ran after a fault"};
+  const PatchedFile& file = *coverage.file;
+  std::string rows;
+  for (std::size_t index = 0; index < file.lines.size(); ++index) {
+    const PatchLine& line = file.lines[index];
+    const auto state = static_cast<std::size_t>(coverage.states[index]);
+    if (index > 0 && line.number != file.lines[index - 1].number + 1)
+      rows += "<tr class=\"context\"><td>&#8942;<td><td><td></td>\n";
+    rows +=
+        fmt::format("<tr class=\"{}\"><td>{}<td>{}<td>{}<td>{}</td>\n", classes.at(state),
+                    line.number, labels.at(state), line.is_changed ? "+" : "", escaped(line.text));
+    for (const std::size_t unnoticed : counts.unnoticed) {
+      const Breakage& breakage = summary.patch->breakages[unnoticed];
+      if (breakage.line == line.number && breakage.path == file.path)
+        rows += fmt::format("<tr class=\"unnoticed\"><td><td><td><td>{}</td>\n",
+                            escaped(unnoticed_change(summary, unnoticed)));
+    }
+  }
+  return rows;
+}
+
+Json breakages_json(const Summary& summary) {
+  const BreakageCounts counts = breakage_counts(summary);
+  Json unnoticed = Json::array();
+  for (const std::size_t index : counts.unnoticed) {
+    const Breakage& breakage = summary.patch->breakages[index];
+    unnoticed.push_back({{"path", breakage.path},
+                         {"line", breakage.line},
+                         {"change", breakage.change},
+                         {"function", breakage.function},
+                         {"runs", summary.breakages->at(index).runs}});
+  }
+  return {{"tried", counts.tried},         {"noticed", counts.noticed},
+          {"unnoticed", unnoticed},        {"not_tried", counts.not_tried},
+          {"never_ran", counts.never_ran}, {"set_aside", summary.patch->breakages_set_aside}};
+}
+
+}  // namespace
+
+std::string patch_text(const Summary& summary) {
+  std::vector<TextRow> rows{{"", "lines", "", "after", ""},
+                            {"patched file", "changed", "ran", "a fault", "never ran"}};
+  for (const FileCoverage& file : patch_coverage(summary)) {
+    rows.push_back({file.file->path, std::to_string(file.changed), std::to_string(file.ran),
+                    std::to_string(file.ran_after_fault), std::to_string(file.never_ran.size())});
+  }
+  std::string text = summary.patch->files.empty() ? "" : text_table(rows, "lrrrr");
+  if (!summary.breakages) return text;
+  const BreakageCounts counts = breakage_counts(summary);
+  return text + "\n" + unnoticed_text(summary, counts) +
+         wrapped(breakage_sentence(summary, counts), "");
+}
+
+std::string patch_html(const Summary& summary) {
+  const BreakageCounts counts = summary.breakages ? breakage_counts(summary) : BreakageCounts{};
+  std::string text = summary.breakages ? "<p>" + breakage_sentence(summary, counts) : "";
+  for (const FileCoverage& file : patch_coverage(summary)) {
+    text += fmt::format(
+        "<details open><summary><code>{}</code>: {} of {} changed lines ran, {} after a "
+        "fault</summary><div class=\"scrolls\"><table class=\"diff\">{}</table></div></details>\n",
+        escaped(file.file->path), file.ran, file.changed, file.ran_after_fault,
+        annotated_lines(file, summary, counts));
+  }
+  return text;
+}
+
+Json patch_json(const Summary& summary) {
+  Json report{{"files", Json::array()}, {"targets", Json::array()}};
+  for (const FileCoverage& file : patch_coverage(summary)) {
+    report["files"].push_back({{"path", file.file->path},
+                               {"changed", file.changed},
+                               {"ran", file.ran},
+                               {"ran_after_fault", file.ran_after_fault},
+                               {"never_ran", file.never_ran}});
+  }
+  for (const auto& [target, share] : shares_of_patch(summary)) report["targets"].push_back(target);
+  if (summary.breakages) report["mutants"] = breakages_json(summary);
+  return report;
+}
+
+}  // namespace streamcheck

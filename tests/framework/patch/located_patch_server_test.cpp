@@ -1,0 +1,206 @@
+// --patch and --mutate, on a library of our own in the stock server.
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "framework/patch/diff.h"
+#include "framework/server/install.h"
+#include "framework/system/files.h"
+#include "tests/support/program.h"
+
+namespace streamcheck {
+namespace {
+
+using testing::HasSubstr;
+
+const std::string tally_source = R"c(#include "postgres.h"
+#include "access/relation.h"
+#include "fmgr.h"
+#include "storage/bufmgr.h"
+#include "storage/read_stream.h"
+
+PG_MODULE_MAGIC;
+PG_FUNCTION_INFO_V1(count_blocks);
+volatile int notes;
+
+__attribute__((noinline)) void take_note(int number);
+void take_note(int number) { notes += number; }
+
+static inline __attribute__((always_inline)) void let_go(Buffer buffer)
+{
+  ReleaseBuffer(buffer); /* inlined */
+}
+
+static BlockNumber next_block(ReadStream *stream, void *left, void *unused)
+{
+  return *(int *) left < 0 ? InvalidBlockNumber : --*(int *) left;
+}
+
+Datum count_blocks(PG_FUNCTION_ARGS)
+{
+  Relation table = relation_open(PG_GETARG_OID(0), AccessShareLock); /* before any read */
+  int left = RelationGetNumberOfBlocks(table);
+  ReadStream *stream = read_stream_begin_relation(0, NULL, table, MAIN_FORKNUM, next_block, &left, 0);
+  Buffer buffer;
+  int count = 0;
+
+  while ((buffer = read_stream_next_buffer(stream, NULL)) != InvalidBuffer)
+  {
+    if (count++ == 1000000) /* <b>never true</b> */
+      take_note(count); /* out of reach */
+    let_go(buffer);
+  }
+  take_note(1); /* without effect */
+  elog(DEBUG5, "counted");
+  read_stream_end(stream);
+  relation_close(table, AccessShareLock);
+  PG_RETURN_INT32(count);
+}
+)c";
+
+int line_with(const std::string& part) {
+  const std::string before = tally_source.substr(0, tally_source.find(part));
+  return static_cast<int>(std::ranges::count(before, '\n')) + 1;
+}
+
+std::string diff_that_adds(const std::string& source, int first_line = 1) {
+  const std::vector<std::string> lines = lines_of(source);
+  return fmt::format(
+      "--- a/contrib/tally/tally.c\n+++ b/contrib/tally/tally.c\n@@ -{},0 +{},{} @@\n+{}\n",
+      first_line - 1, first_line, lines.size(), fmt::join(lines, "\n+"));
+}
+
+// The stock install, but with a library folder that has only ours.
+class Patches : public testing::Test {
+ protected:
+  void build(const Words& flags) {
+    const Install install = find_install(chosen_pg(), [](const std::string&) {});
+    const std::filesystem::path library = streamcheck.folder / "lib/tally.so";
+    streamcheck.folder.write("contrib/tally/tally.c", tally_source);
+    std::filesystem::create_directory(library.parent_path());
+    const Ran compiled = streamcheck.run_other(
+        Words{"cc", "-shared", "-fPIC", "-I", install.server_include_folder, "-idirafter",
+              source_path("framework/probe/missing_headers"), "-idirafter", install.include_folder,
+              "contrib/tally/tally.c", "-o", library} +
+        flags);
+    ASSERT_EQ(compiled.status, 0) << compiled;
+    streamcheck.environment += {"REAL_PG_CONFIG=" + install.pg_config.string()};
+    streamcheck.folder.write_script(
+        "pg_config",
+        R"(if [ "$1" = --pkglibdir ]; then echo "${0%/*}/lib"; else exec "$REAL_PG_CONFIG" "$@"; fi)");
+    streamcheck.folder.write("my.patch", diff_that_adds(tally_source));
+    streamcheck.folder.write("tally.sql", fmt::format(R"(-- streamcheck: relations t
+-- streamcheck: setup
+CREATE TABLE t AS SELECT generate_series(1, 3000) id;
+CREATE FUNCTION count_blocks(regclass) RETURNS int AS '{}' LANGUAGE C;
+-- streamcheck: operation
+SELECT count_blocks('t');
+)",
+                                                      library.string()));
+  }
+
+  [[nodiscard]] Ran run_with(const Words& more) const {
+    return streamcheck.run(
+        Words{"run", "--pg", "./pg_config", "--seed", "1", "--json", "--no-corpus"} + more);
+  }
+
+  [[nodiscard]] Ran run_tally(const Words& more = {}) const {
+    return run_with(Words{"tally.sql", "--patch", "my.patch", "--cases", "1"} + more);
+  }
+
+  static void expect_the_one_line_out_of_reach(const Ran& ran) {
+    ASSERT_EQ(ran.status, 0) << ran;
+    const nlohmann::json file = ran.json()["patch"]["files"].at(0);
+    EXPECT_EQ(file["path"], "contrib/tally/tally.c");
+    EXPECT_EQ(file["never_ran"], nlohmann::json::array({line_with("out of reach")}));
+    EXPECT_EQ(file["ran"], file["changed"].get<int>() - 1);
+    EXPECT_THAT(ran.json()["gaps"].dump(),
+                HasSubstr(fmt::format("never ran: {}", line_with("out of reach"))));
+  }
+
+  Program streamcheck;
+};
+
+TEST_F(Patches, ShowWhichLinesRanAndWhichAfterAFault) {
+  for (const char* optimisation : {"-O0", "-O2"}) {
+    build({"-g", optimisation});
+    expect_the_one_line_out_of_reach(run_tally());
+    const std::string page = read_file(streamcheck.folder / "streamcheck-out/patch-report.html");
+    const auto row = [](const char* state, const char* part) {
+      return HasSubstr(fmt::format("<tr class=\"{}\"><td>{}<td>", state, line_with(part)));
+    };
+    EXPECT_THAT(page, row("ran", "before any read"));
+    EXPECT_THAT(page, row("ran-after-fault", "inlined"));
+    EXPECT_THAT(page, row("never-ran", "out of reach"));
+    EXPECT_THAT(page, HasSubstr("&#60;b&#62;never true"));
+  }
+}
+
+TEST_F(Patches, MayComeFromStandardInputAndHaveBeenAppliedAtAnOffset) {
+  build({"-g", "-O2"});
+  streamcheck.folder.write("my.patch", diff_that_adds(tally_source, 8));
+  expect_the_one_line_out_of_reach(
+      streamcheck
+          .start_in_shell("cat my.patch | \"$@\"",
+                          {"run", "tally.sql", "--pg", "./pg_config", "--patch", "-", "--cases",
+                           "1", "--seed", "1", "--json"})
+          .wait());
+}
+
+TEST_F(Patches, NeedNoSourceIfTheirLineNumbersFit) {
+  build({"-g", "-O2"});
+  std::filesystem::remove(streamcheck.folder / "contrib/tally/tally.c");
+  expect_the_one_line_out_of_reach(run_tally());
+  streamcheck.folder.write("my.patch", diff_that_adds(tally_source, 4));
+  EXPECT_TRUE(refused(run_tally(), "the diff is not what was built"));
+}
+
+TEST_F(Patches, AreRefusedIfTheyWereNotBuilt) {
+  build({"-g", "-O2"});
+  streamcheck.folder.write("my.patch",
+                           diff_that_adds("  take_note(2);\n", line_with("without effect")));
+  EXPECT_TRUE(refused(run_tally(), "1 of its 1 added lines are not in the install's source"));
+}
+
+TEST_F(Patches, AreRefusedWithoutLineTables) {
+  if (!chosen_pg().empty()) GTEST_SKIP() << "this server may have line tables";
+  build({"-O2"});
+  EXPECT_TRUE(refused(run_tally(), "has no line tables"));
+}
+
+TEST_F(Patches, TellWhichTargetsReachThem) {
+  build({"-g", "-O2"});
+  EXPECT_EQ(run_tally({"prewarm"}).json()["patch"]["targets"],
+            nlohmann::json::array({"tally.sql"}));
+  const Ran ran = run_with({"prewarm", "seq-scan", "--patch", "my.patch", "--time", "1s"});
+  EXPECT_EQ(ran.json()["verdict"], "incomplete") << ran;
+  EXPECT_THAT(ran.json()["gaps"].dump(), HasSubstr("no target reaches the patch"));
+}
+
+TEST_F(Patches, HaveTheirUnnoticedBreakagesListed) {
+  build({"-g", "-O0"});
+  const std::string built = read_file(streamcheck.folder / "lib/tally.so");
+  const Ran ran = run_tally({"--mutate"});
+  ASSERT_EQ(ran.status, 0) << ran;
+  const nlohmann::json mutants = ran.json()["patch"]["mutants"];
+  std::set<std::pair<int, std::string>> unnoticed;
+  for (const nlohmann::json& each : mutants["unnoticed"])
+    unnoticed.emplace(each["line"], each["change"]);
+  const auto has = [](const char* part, const char* change) {
+    return testing::Contains(testing::Pair(line_with(part), change));
+  };
+  EXPECT_THAT(unnoticed, has("without effect", "call skipped"));
+  EXPECT_THAT(unnoticed, has("never true", "branch inverted"));
+  // A leak and a crash.
+  EXPECT_THAT(unnoticed, testing::Not(has("inlined", "call skipped")));
+  EXPECT_THAT(unnoticed, testing::Not(has("while", "branch always taken")));
+  EXPECT_GE(mutants["noticed"], 3) << mutants;
+  EXPECT_EQ(mutants["never_ran"], 1);
+  EXPECT_EQ(mutants["not_tried"], 0);
+  EXPECT_GT(mutants["set_aside"], 0);
+  EXPECT_EQ(ran.json()["findings"].size(), 0);
+  EXPECT_EQ(read_file(streamcheck.folder / "lib/tally.so"), built);
+}
+
+}  // namespace
+}  // namespace streamcheck
