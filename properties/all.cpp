@@ -5,7 +5,7 @@
   line(same_result) line(expected_result) line(short_reads_invisible) line(errors_surface) \
       line(no_early_end) line(clean_reset) line(pin_limit) line(current_strategy)          \
           line(ring_footprint) line(sees_growth) line(read_budget) line(no_crash)          \
-              line(any_schedule)
+              line(any_schedule) line(same_side_effects)
 
 #define DECLARE(name)  \
   namespace name {     \

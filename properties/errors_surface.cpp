@@ -2,11 +2,14 @@
 // a partial or wrong result. With the fault lifted, the same connection gets the right result.
 //
 // Excused: an error on a block that only look-ahead read; the block range in an error and how many
-// rows came before it; a corrupt map page, which the server zeroes. Within one build, a read that
-// is retried and succeeds is as good as an error. No actor is ever given a block whose read failed.
+// rows came before it; a corrupt map page, which the server zeroes; any corrupt page under
+// zero_damaged_pages or ignore_checksum_failure, which must then raise no error. Within one build,
+// a read that is retried and succeeds is as good as an error. No actor is ever given a block whose
+// read failed.
 
 #include <fmt/format.h>
 
+#include "framework/model/cases/settings.h"
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/expectation.h"
 #include "properties/evidence/fired_faults.h"
@@ -160,9 +163,26 @@ Verdict judge_survival(const Execution& execution) {
   return {.excused = {"an error on a read that legacy does not make"}};
 }
 
+// The page's rows may be gone, so the result says nothing. The setting must have had its effect.
+Verdict judge_tolerated_damage(const Execution& execution, const Run& run) {
+  const bool is_refused = run.error && run.error->message.find("invalid page") != std::string::npos;
+  if (!is_refused) return excused("a damaged page was zeroed or accepted, as the settings ask");
+  return violated(
+      {"damage-not-tolerated",
+       fmt::format("with {} on, a damaged page still raises \"{}\"",
+                   is_on(execution.tested, "zero_damaged_pages") ? "zero_damaged_pages"
+                                                                 : "ignore_checksum_failure",
+                   run.error->message),
+       "", run.steps.size() - 1});
+}
+
 Verdict judge(const Execution& execution) {
   Verdict verdict;
   for (const Outcome* outcome : own_outcomes(execution)) {
+    if (outcome->faulted && outcome->faulted->went_on_after_damage) {
+      verdict += judge_tolerated_damage(execution, *outcome->faulted);
+      continue;
+    }
     if (!outcome->faulted || is_inconclusive(*outcome->faulted)) {
       verdict += not_applicable(outcome->faulted ? inconclusive_run : no_failed_read);
       continue;

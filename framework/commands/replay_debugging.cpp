@@ -41,10 +41,10 @@ std::string stock_script(const SavedCase& saved, const Target& target, const Jud
                                  saved.file.string(), server.install().version),
                      "Give --pg an install that has the bug.");
   }
-  Settings start = settings_among(saved.tested, server_settings());
+  Settings start = settings_among(saved.tested, server_settings(target));
   start["io_method"] = saved.tested.io_method;
   start.insert(pool_settings.begin(), pool_settings.end());
-  const Settings session = settings_among(saved.tested, session_settings());
+  const Settings session = settings_among(saved.tested, session_settings(target));
   return psql_script(
       *judged.execution, target, *failure,
       {server.install().version, server.supported(start), server.supported(planner_settings),

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "framework/model/cases/settings.h"
 #include "framework/model/errors.h"
 #include "framework/report/text.h"
 #include "framework/sql/lexer.h"
@@ -41,6 +42,9 @@ void require_plain_sql(const Execution& execution) {
   if (!tested.events.empty()) refuse("an event at a given block");
   if (!tested.schedule.empty()) refuse("a schedule");
   if (execution.script.holds_reads) refuse("reads that are held in flight");
+  if (is_on(tested, "flushes_caches")) refuse("cache flushes at given moments");
+  if (tested.settings.number_or("tablespace_io_concurrency", -1) >= 0)
+    refuse("a change to the server's default tablespace");
   if (tested.eager) refuse("the eager reader");
   if (execution.sides.streamified_by == StreamifiedBy::bundled)
     refuse("the bundled implementation");

@@ -15,8 +15,10 @@ enum class WaitClass {
   io = 10
 };
 
+// Vacuum's cost delay is a part of its work, and nothing that another actor could end.
 inline WaitClass class_of(const volatile WaitReport& wait) {
-  return static_cast<WaitClass>(wait.event >> 24U);
+  const std::uint32_t event = wait.event;
+  return event == wait.vacuum_delay_event ? WaitClass::none : static_cast<WaitClass>(event >> 24U);
 }
 
 }  // namespace streamcheck

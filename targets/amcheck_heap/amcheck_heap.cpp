@@ -2,6 +2,7 @@
 // relfrozenxid past its rows: every block with a row that is not frozen must then be reported.
 #include <fmt/core.h>
 
+#include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/modified_table.h"
 #include "framework/fixtures/read_only_steps.h"
@@ -33,9 +34,10 @@ Statement verify(const ModifiedTable& table, const Values& values) {
 Script script(const Case& tested) {
   const ModifiedTable table(tested.fixture);
   Script script = table.script();
+  script.due = effects_of_a_bulk_read;
   script.setup.push_back(
       {"UPDATE pg_class SET relfrozenxid = pg_current_xact_id()::xid WHERE oid = 't'::regclass"});
-  add_read_only_steps(script, tested.steps, "t",
+  add_read_only_steps(script, tested, "t",
                       [&](const Entry& step) { return verify(table, step.values); });
   return script;
 }

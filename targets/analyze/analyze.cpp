@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/modified_table.h"
 #include "framework/model/cases/actors.h"
@@ -38,6 +39,7 @@ Script script(const Case& tested) {
   const ModifiedTable table(tested.fixture);
   const Number statistics_target = tested.fixture.number("statistics_target");
   Script script = table.script();
+  script.due = effects_of_vacuum;
   // Each run overwrites what the one before has stored.
   script.setup.push_back({fmt::format("SET default_statistics_target = {}", statistics_target)});
   script.is_unique_in_the_cluster = true;

@@ -27,6 +27,9 @@ Script script(const Case& tested) {
   program.add_to_setup(bitmap_indexes());
   if (const Number rows = tested.fixture.number("dead_one_in"); rows > 0)
     program.delete_one_in(rows);
+  // It locks the rows that it finds, unless they are dead or its transaction's own.
+  if (tested.fixture.number("dead_one_in") == 0 && !adds_rows(tested))
+    program.owe_predicate_locks();
   for (const Entry& step : tested.steps) {
     program.apply(step);
     if (!step.values.contains("first_key")) continue;
@@ -63,7 +66,9 @@ Target target() {
       .extent = HeapTable::extent,
       .script = script,
       .example = example_with({{"query", {{"key_count", Number{60}}}}}),
-      .callbacks = {"bitmapheap_stream_read_next"}};
+      .rare_cases = {ScanProgram::rare_case({})},
+      .callbacks = {"bitmapheap_stream_read_next"},
+      .due_states = ScanProgram::due_states()};
 }
 
 }  // namespace streamcheck::targets::bitmap_heap_scan

@@ -1,6 +1,7 @@
 // A bitmap scan on a bloom index, which reads every page of the index but the first.
 #include <fmt/core.h>
 
+#include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/indexed_table.h"
 #include "framework/fixtures/range_loop_mutants.h"
@@ -37,8 +38,10 @@ Statement query(const Numbers& live_ids, const Values& values) {
 Script script(const Case& tested) {
   const IndexedTable table(bloom_index(), tested.fixture);
   Script script = table.script();
+  script.due = effects_of_a_bulk_read;
+  script.due.maintenance = false;
   script.setup += {{"SELECT count(*) FROM t"}, {"SET enable_seqscan = off"}};
-  add_read_only_steps(script, tested.steps, "i", [ids = table.live_ids()](const Entry& step) {
+  add_read_only_steps(script, tested, "i", [ids = table.live_ids()](const Entry& step) {
     return query(ids, step.values);
   });
   return script;

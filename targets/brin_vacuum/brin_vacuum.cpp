@@ -31,6 +31,7 @@ Target target() {
        .mutants = range_mutants("brin-vacuum")},
       {.kind = brin_index(),
        .has_an_entry_per_row = false,
+       .due = {.interrupt_checks = true, .ring = DueEffects::Ring::as_vacuum},
        .checks = {finds_every_row()},
        .undisturbed_checks = {
            check("page-left-new", "SELECT block FROM pages_of('i') WHERE is_new(page)"),

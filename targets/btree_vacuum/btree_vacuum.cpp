@@ -29,6 +29,7 @@ Target target() {
                     "the stream never names a block beyond the size at its start",
                     MutantPlace::probe}}},
       {.kind = btree_index(),
+       .goes_back_for_splits = true,
        .must_visit_query = every_index_block,
        .checks = {expect("amcheck", "SELECT bt_index_parent_check('i')", {""})},
        .checks_after_error =

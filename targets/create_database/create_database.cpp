@@ -1,5 +1,6 @@
 // CREATE DATABASE with STRATEGY WAL_LOG, the one caller of read_stream_begin_smgr_relation(). It
 // copies the database that holds the fixture.
+#include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
 
@@ -24,6 +25,7 @@ Script script(const Case& tested) {
           .observations_after_error = {check("half-made-database",
                                              "SELECT FROM pg_database WHERE datname = 'copy'")},
           .effect = Effect::changes,
+          .due = effects_of_a_bulk_read,
           .needs_sole_connection = true};
 }
 

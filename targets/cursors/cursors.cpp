@@ -129,6 +129,19 @@ std::vector<Action> actions() {
                              {"in-step", walk_in_step_parameters(), 2}};
 }
 
+// The stream begins at one end of the setting's range, and goes on at the other.
+Case settings_raised_under_a_cursor() {
+  const auto set = [](const char* name, Number value) {
+    return Entry{"set", {{"name", name}, {"value", value}}};
+  };
+  return {.settings = {{"io_combine_limit", Number{1}}, {"effective_io_concurrency", Number{4}}},
+          .fixture = {{"blocks", Number{130}}},
+          .steps = {{"fetch", {{"count", Number{9}}}},
+                    set("io_combine_limit", 128),
+                    set("effective_io_concurrency", 1000),
+                    {"fetch", {{"all", true}}}}};
+}
+
 }  // namespace
 
 Target target() {
@@ -145,7 +158,9 @@ Target target() {
           .actors = {HeapTable::truncation()},
           .extent = HeapTable::extent,
           .script = script,
-          .example = example_with({{"fetch", {{"all", true}}}})};
+          .example = example_with({{"fetch", {{"all", true}}}}),
+          .rare_cases = {settings_raised_under_a_cursor()},
+          .due_states = {{"combine-limit-raised"}}};
 }
 
 }  // namespace streamcheck::targets::cursors

@@ -27,7 +27,9 @@ Target target() {
       {.name = "gin-vacuum",
        .summary = "VACUUM of a GIN index (ginvacuumcleanup)",
        .has_bundled_implementation = true,
-       .mutants = range_mutants("gin-vacuum")},
+       .mutants = range_mutants("gin-vacuum") +
+                  std::vector<Mutant>{{"gin-vacuum-forgets-maintenance-flag", "same-side-effects",
+                                       "the stream is begun without READ_STREAM_MAINTENANCE"}}},
       {.kind = gin_index(),
        .undisturbed_checks = {metapage_counts_pages(),
                               recorded_as_free(fmt::format("is_new(page) OR {} = 4", gin_flags))}});

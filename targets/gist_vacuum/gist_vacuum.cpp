@@ -8,6 +8,7 @@ Target target() {
   return index_vacuum_target(
       {.name = "gist-vacuum", .summary = "VACUUM of a GiST index, with pages split meanwhile"},
       {.kind = gist_index(),
+       .goes_back_for_splits = true,
        .must_visit_query = every_index_block,
        .undisturbed_checks = {recorded_as_free("is_new(page)")}});
 }

@@ -44,8 +44,15 @@ Target target() {
                     "the loop ends at the last bucket that it knew at the start"}}},
       {.kind = hash_index(),
        .counts_down = true,
+       // Its delay point is under the bucket's lock, which holds interrupts off.
+       .due = {.delay_points = true, .ring = DueEffects::Ring::as_vacuum},
        .must_visit_query =
            fmt::format("SELECT block FROM pages_of('i') WHERE {} = 2", hash_page_type)});
+  // The file grows only when its spare bucket pages are used up, and a pin prevents a split.
+  target.rare_cases.push_back(
+      {.settings = {{"maintenance_io_concurrency", Number{0}}, {"io_combine_limit", Number{1}}},
+       .fixture = target.example(1).fixture,
+       .events = {{"grow", {{"block", Number{60}}, {"blocks", Number{60}}}}}});
   target.script = [vacuum = target.script](const Case& tested) {
     Script script = vacuum(tested);
     script.states_of = resets_of;

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/indexed_table.h"
 #include "framework/fixtures/modified_table.h"
@@ -70,10 +71,32 @@ Rows passes_of(const Run& run) {
   return states;
 }
 
+// VACUUM skips all-visible blocks only in long runs.
+Rows skips_of(const Values& fixture, const Run& run) {
+  const std::vector<StreamTrace> streams = streams_of(run);
+  const auto first_pass = std::ranges::find_if(
+      streams, [](const StreamTrace& stream) { return stream.front().relation == 0; });
+  if (first_pass == streams.end()) return {};
+  const std::set<Number> read = visited_blocks({.trace = *first_pass});
+  const bool has_skipped = std::ssize(read) < run.relations.front().blocks_before;
+  Rows states = has_skipped ? Rows{"long-run-skipped"} : Rows{};
+  const bool may_skip = !fixture.flag("every_page") && !fixture.flag("freeze");
+  const auto was_read = [&](const std::string& block) { return read.contains(std::stoll(block)); };
+  const auto visible_and_read = std::ranges::count_if(run.survey, was_read);
+  // The last block is always read. Eager freezing stops at a fifth of the unfrozen blocks.
+  if (may_skip && fixture.word("size") == "plain" && visible_and_read > 1)
+    states.emplace_back("short-run-read");
+  if (may_skip && fixture.word("size") == "eager" && has_skipped &&
+      visible_and_read >= std::ssize(run.survey) / 5)
+    states.emplace_back("eager-freezing-at-its-cap");
+  return states;
+}
+
 Script script(const Case& tested) {
   const Values& fixture = tested.fixture;
   const ModifiedTable table(sized(fixture));
   Script script = table.script(indexes(fixture.number("indexes")));
+  script.due = effects_of_vacuum;
   if (fixture.flag("small_memory")) script.setup.push_back({"SET maintenance_work_mem = '64kB'"});
   const bool parallel = fixture.flag("parallel") && !table.heap().temporary();
   if (parallel)
@@ -102,7 +125,8 @@ Script script(const Case& tested) {
   script.observations_after_error = is_sound(table, fixture);
   script.observations += script.observations_after_error;
   script.skips_pinned_pages_of = {"t"};
-  script.states_of = passes_of;
+  script.survey_query = "SELECT blkno FROM pg_visibility_map('t') WHERE all_visible";
+  script.states_of = [fixture](const Run& run) { return passes_of(run) + skips_of(fixture, run); };
   return script;
 }
 
@@ -120,6 +144,15 @@ Parameters parameters() {
                                                         choice("size", sizes)};
 }
 
+std::vector<Case> rare_cases() {
+  const Values dead_rows_in_the_first_half{{"blocks", Number{100}},
+                                           {"map", "visible"},
+                                           {"dead_percent", Number{60}},
+                                           {"dead_one_in", Number{9}}};
+  return {{.settings = {{"vacuum_cost_delay", "0.01"}}, .fixture = dead_rows_in_the_first_half},
+          {.fixture = {{"size", "eager"}, {"map", "visible"}}}};
+}
+
 }  // namespace
 
 Target target() {
@@ -134,9 +167,11 @@ Target target() {
       .extent = [](const Values& fixture) { return ModifiedTable::extent(sized(fixture)); },
       .script = script,
       .example = example_with({}, {{"indexes", Number{1}}, {"dead_percent", Number{100}}}),
+      .rare_cases = rare_cases(),
       .fixed_in_openings = {"size"},
       .callbacks = {"heap_vac_scan_next_block", "vacuum_reap_lp_read_stream_next"},
-      .states = ModifiedTable::states() + Rows{"several-index-passes", "failsafe"}};
+      .states = ModifiedTable::states() + Rows{"several-index-passes", "failsafe"},
+      .due_states = {{"short-run-read"}, {"long-run-skipped"}, {"eager-freezing-at-its-cap", 18}}};
 }
 
 }  // namespace streamcheck::targets::heap_vacuum

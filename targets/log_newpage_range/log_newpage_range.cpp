@@ -68,8 +68,13 @@ Script script(const Case& tested) {
   const IndexedTable table(kind_of(tested.fixture), tested.fixture);
   Script script = table.script(!builds);
   script.effect = Effect::writes;
+  script.due.ring = DueEffects::Ring::never;
   if (builds) {
     add_build(script, table, tested.fixture);
+    if (tested.settings.contains("wal_level") && tested.settings.word("wal_level") == "minimal") {
+      script.expectation = nullptr;
+      script.unchecked = "under wal_level = minimal, a new index need not be in WAL";
+    }
   } else {
     add_direct_call(script, tested.fixture);
   }

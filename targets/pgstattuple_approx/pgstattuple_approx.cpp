@@ -1,5 +1,6 @@
 // pgstattuple_approx(), which skips all-visible blocks and takes their figures from the free space
 // map.
+#include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/modified_table.h"
 #include "framework/fixtures/read_only_steps.h"
@@ -34,7 +35,8 @@ constexpr const char* prediction = R"sql(
 
 Script script(const Case& tested) {
   Script script = ModifiedTable(tested.fixture).script();
-  add_read_only_steps(script, tested.steps, "t", [](const Entry& step) {
+  script.due = effects_of_a_bulk_read;
+  add_read_only_steps(script, tested, "t", [](const Entry& step) {
     return step.values.flag("all_columns") ? observe("report", all_columns)
                                            : predict("report", predicted_columns, prediction);
   });
@@ -66,6 +68,8 @@ Target target() {
                    "all-visible blocks count as scanned"},
                   {"pgstattuple-approx-keeps-map-pinned", "no-crash",
                    "the callback's pin on the visibility map is never released"},
+                  {"pgstattuple-approx-ignores-interrupts", "same-side-effects",
+                   "neither the loop nor the callback checks for interrupts"},
                   {"pgstattuple-approx-skips-busy-pages", "any-schedule",
                    "a page that another backend has pinned is not measured"}}};
 }

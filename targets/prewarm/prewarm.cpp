@@ -36,8 +36,10 @@ std::optional<Shortfall> wrong_blocks(const HeapTable& table, const Entries& ste
 
 Script script(const Case& tested) {
   const HeapTable table(tested.fixture);
-  Script script{.setup = table.setup()};
-  add_read_only_steps(script, tested.steps, "t", [&](const Entry& step) {
+  Script script{
+      .setup = table.setup(),
+      .due = {.interrupt_checks = true, .maintenance = true, .ring = DueEffects::Ring::never}};
+  add_read_only_steps(script, tested, "t", [&](const Entry& step) {
     const Extent range = range_of(table, step.values);
     return expect("prewarm",
                   fmt::format("SELECT pg_prewarm('t', 'buffer', 'main', {}, {})", range.first,
@@ -63,6 +65,7 @@ Target target() {
           .steps = read_only_actions(
               {{"prewarm", {block("first_block"), skewed("block_count", 1, 1'000'000).always()}}}),
           .typical_steps = 3,
+          .survives_zeroed_pages = true,
           .events = {HeapTable::growth()},
           .extent = HeapTable::extent,
           .script = script,

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/modified_table.h"
 #include "framework/fixtures/read_only_steps.h"
@@ -82,9 +83,11 @@ std::optional<Shortfall> wrong_row_count(const Case& tested, Number live_rows, c
 Script script(const Case& tested) {
   const ModifiedTable table(tested.fixture);
   Script script = table.script();
+  script.due = effects_of_a_query;
+  script.due.predicate_locks = true;
   // The scan prunes now what the first run would otherwise prune.
   script.setup += {{"SET enable_memoize = off"}, {"SELECT count(*) FROM t"}};
-  add_read_only_steps(script, tested.steps, "t", [](const Entry& step) {
+  add_read_only_steps(script, tested, "t", [](const Entry& step) {
     return step.kind == "system-rows" ? row_sample(step.values) : percent_sample(step);
   });
   script.may_overshoot = has_kind(tested.steps, "system-rows");

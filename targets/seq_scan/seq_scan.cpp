@@ -57,6 +57,7 @@ void add_foreign_table(ScanProgram& program) {
 
 Script script(const Case& tested) {
   ScanProgram program(tested, sequential_scan());
+  program.owe_predicate_locks();
   for (const Entry& step : tested.steps) {
     program.apply(step);
     program.apply_query(step, sequential_scan());
@@ -88,13 +89,16 @@ Target target() {
           .fixture = HeapTable::parameters(0, 1100),
           .steps = ScanProgram::actions() + ScanProgram::query_actions({}) + own_actions(),
           .some_cases_have_a_ring = true,
+          .survives_zeroed_pages = true,
           .share_of_time = 4,
           .events = {HeapTable::growth()},
           .actors = {HeapTable::truncation()},
           .extent = HeapTable::extent,
           .script = script,
           .example = example_with({{"query"}}),
+          .rare_cases = {ScanProgram::rare_case({})},
           .callbacks = {"heap_scan_stream_read_next_serial", "heap_scan_stream_read_next_parallel"},
+          .due_states = ScanProgram::due_states(),
           .mutants = {
               {"pin-limit-falls-to-zero", "no-early-end",
                "after a change of strategy the pin limit may be 0, and the stream ends",
@@ -107,6 +111,8 @@ Target target() {
                "the stream forgets the strategy that it is given", MutantPlace::probe},
               {"buffers-bypass-ring", "ring-footprint",
                "reads take their buffers from outside the ring", MutantPlace::probe},
+              {"reads-not-counted", "same-side-effects",
+               "the stream's reads are missing from the I/O statistics", MutantPlace::probe},
               {"failure-lost-when-awaited", "errors-surface",
                "a failed read that another backend waits for gives pages of zeroes",
                MutantPlace::probe},

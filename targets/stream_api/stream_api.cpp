@@ -10,6 +10,7 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
 #include "framework/fixtures/setting_change.h"
+#include "framework/fixtures/stream_shapes.h"
 #include "framework/fixtures/walk_in_step.h"
 
 namespace streamcheck::targets::stream_api {
@@ -55,6 +56,7 @@ class Program {
  public:
   explicit Program(const Values& fixture) : fixture_(fixture), table_(fixture) {
     script_.setup = table_.setup();
+    script_.states_of = stream_shapes;
     script_.holds_reads = fixture.flag("held_reads");
     add("begin", "BEGIN");
   }
@@ -205,6 +207,28 @@ std::vector<Action> actions() {
           changing_a_setting()};
 }
 
+// With one read in flight at a time, a gap or a cached block leaves the next one waiting.
+Case resets_in_every_state() {
+  const auto reset_to = [](Number first, Number count, Number stride) {
+    Numbers blocks;
+    for (Number index = 0; index < count; ++index) blocks.push_back(first + index * stride);
+    return Entry{"reset", {{"blocks", blocks}}};
+  };
+  const auto next = [](Number count) { return Entry{"next", {{"count", count}}}; };
+  Case rare{
+      .settings = {{"effective_io_concurrency", Number{1}}},
+      .fixture = {{"blocks", Number{200}}},
+      .cached = {{"t", {{"count", Number{10}}}},
+                 {"t", {{"first", Number{102}}, {"count", Number{33}}, {"stride", Number{3}}}}},
+      .steps = {reset_to(0, 0, 1), reset_to(0, 20, 1), next(15)}};
+  for (Number taken = 4; taken < 7; ++taken) {
+    rare.steps += {reset_to(taken * 20 - 60, 10, 2), next(taken), reset_to(taken * 30 - 20, 30, 1),
+                   next(taken + 2)};
+  }
+  rare.steps += {reset_to(81, 19, 1), next(3)};
+  return rare;
+}
+
 }  // namespace
 
 Target target() {
@@ -221,11 +245,20 @@ Target target() {
       .steps = actions(),
       .typical_steps = 10,
       .some_cases_have_a_ring = true,
+      .survives_zeroed_pages = true,
       .share_of_time = 4,
       .actors = {HeapTable::truncation()},
       .extent = HeapTable::extent,
       .script = script,
       .example = example_with({{"drain"}}),
+      .rare_cases = {resets_in_every_state()},
+      .due_states = {{"reset-before-first-read"},
+                     {"reset-twice"},
+                     {"reset-with-a-block-put-back"},
+                     {"reset-with-a-forwarded-buffer", 18},
+                     {"left-early"},
+                     {"fast-path-entered"},
+                     {"fast-path-left"}},
       .mutants = {{"reset-skipped-during-io", "clean-reset",
                    "reset does nothing while a read is in flight", MutantPlace::probe},
                   {"reset-crashes-during-io", "no-crash", "reset crashes while a read is in flight",

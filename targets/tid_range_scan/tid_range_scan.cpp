@@ -77,10 +77,13 @@ Target target() {
           .actors = {HeapTable::truncation()},
           .extent = HeapTable::extent,
           .script = script,
-          .example = [](Number scale) {
-            return Case{.fixture = {{"blocks", example_blocks * scale}},
-                        .steps = {{"query", {{"block_count", example_blocks * scale}}}}};
-          }};
+          .example =
+              [](Number scale) {
+                return Case{.fixture = {{"blocks", example_blocks * scale}},
+                            .steps = {{"query", {{"block_count", example_blocks * scale}}}}};
+              },
+          .rare_cases = {ScanProgram::rare_case({{"block_count", example_blocks}})},
+          .due_states = ScanProgram::due_states()};
 }
 
 }  // namespace streamcheck::targets::tid_range_scan

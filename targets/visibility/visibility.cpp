@@ -2,6 +2,7 @@
 // calls all-visible. The fixture sets some bits wrongly, so that the checks have rows to find.
 #include <fmt/core.h>
 
+#include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/modified_table.h"
 #include "framework/fixtures/read_only_steps.h"
@@ -33,13 +34,14 @@ Statement query(const Entry& step) {
 
 Script script(const Case& tested) {
   Script script = ModifiedTable(tested.fixture).script();
+  script.due = effects_of_a_bulk_read;
   if (const Number stride = tested.fixture.number("wrong_bits_one_in"); stride > 0) {
     script.setup.push_back(
         {fmt::format("SELECT count(mark_all_frozen('t', block)) FROM generate_series(0, "
                      "blocks_in('t') - 1, {}) block",
                      stride)});
   }
-  add_read_only_steps(script, tested.steps, "t", query);
+  add_read_only_steps(script, tested, "t", query);
   return script;
 }
 

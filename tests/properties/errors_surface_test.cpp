@@ -179,5 +179,16 @@ TEST_F(ErrorsSurface, BlamesLookAheadOnlyForABlockThatLegacyNeverReads) {
   EXPECT_EQ(verdict(), "held");
 }
 
+TEST(ErrorsSurfaceUnderZeroDamagedPages, AllowsOtherRowsButNotTheError) {
+  Execution execution = plain_execution();
+  streamcheck::Run& run = add_fault(execution, execution.streamified, "corrupt", 3);
+  run.steps[0].rows.pop_back();
+  EXPECT_EQ(verdict_of("errors-surface", execution), "violated: silent-scan");
+  run.went_on_after_damage = true;
+  EXPECT_THAT(verdict_of("errors-surface", execution), is_excused("zeroed or accepted"));
+  fail_with(run, "XX001", "invalid page in block 3 of relation base/5/16384");
+  EXPECT_EQ(verdict_of("errors-surface", execution), "violated: damage-not-tolerated");
+}
+
 }  // namespace
 }  // namespace streamcheck

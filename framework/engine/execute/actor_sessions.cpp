@@ -36,9 +36,8 @@ std::vector<ActorRun> prepare_actors(ReusedCluster& reused, const RunInput& inpu
         statement.session = session;
         if (actor.role == Role::copies && is_a_setting(statement)) reused.require(statement);
       }
-      reused.require(
-          {.sql = session_settings_sql(reused, input.tested) + "SELECT streamcheck.join_run()",
-           .session = session});
+      reused.require({.sql = session_settings_sql(reused, input) + "SELECT streamcheck.join_run()",
+                      .session = session});
     };
     if (actor.role == Role::reads && !actor.steps.front().origin.empty()) {
       reset();

@@ -17,17 +17,8 @@ constexpr const char* limit_exceeded = "54000";
 
 }  // namespace
 
-Settings settings_among(const Case& tested, const Parameters& parameters) {
-  Settings settings;
-  for (const Parameter& parameter : parameters) {
-    const auto found = tested.settings.find(parameter.name);
-    if (found != tested.settings.end()) settings[parameter.name] = setting_text(found->second);
-  }
-  return settings;
-}
-
-void ReusedCluster::start_for(const Case& tested, Seconds statement_limit) {
-  Settings wanted = settings_among(tested, server_settings());
+void ReusedCluster::start_for(const Case& tested, const Target& target, Seconds statement_limit) {
+  Settings wanted = settings_among(tested, server_settings(target));
   wanted["io_method"] = tested.io_method;
   for (const Settings& more : {extra_settings, pool_settings, planner_settings, quiet_settings})
     wanted.insert(more.begin(), more.end());
@@ -39,11 +30,18 @@ void ReusedCluster::start_for(const Case& tested, Seconds statement_limit) {
     fixture_.reset();
     if (!cluster_->restart(wanted)) discard();
   }
-  if (!cluster_) cluster_.emplace(server_, wanted);
+  if (!cluster_) {
+    cluster_.emplace(server_, wanted);
+    tablespace_sql_ = tablespace_sql({});
+  }
   if (!sessions_) sessions_.emplace(cluster());
   sessions_->limits = {statement_limit};
   sessions_->connection(Session::under_test);
   settings_ = std::move(wanted);
+  if (const std::string sql = tablespace_sql(tested); sql != tablespace_sql_) {
+    require({sql});
+    tablespace_sql_ = sql;
+  }
 }
 
 void ReusedCluster::provide_fixture(const Script& script) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "framework/model/cases/target.h"
 #include "framework/server/sessions.h"
 #include "framework/server/throwaway_cluster.h"
 
@@ -30,7 +31,7 @@ class ReusedCluster {
   Cluster& cluster() { return **cluster_; }
   Sessions& sessions() { return *sessions_; }
 
-  void start_for(const Case& tested, Seconds statement_limit);
+  void start_for(const Case& tested, const Target& target, Seconds statement_limit);
   void provide_fixture(const Script& script);
   void invalidate_fixture() { fixture_.reset(); }
   void crash_and_recover();
@@ -59,6 +60,7 @@ class ReusedCluster {
  private:
   const Server& server_;
   Settings settings_;
+  std::string tablespace_sql_;  // that was run last
   std::optional<ThrowawayCluster> cluster_;
   std::optional<Sessions> sessions_;
   std::optional<std::string> fixture_;
@@ -67,8 +69,5 @@ class ReusedCluster {
   int fixtures_built_ = 0;
   std::map<CodeLocation, bool> callbacks_;
 };
-
-// The case's values for these settings.
-Settings settings_among(const Case& tested, const Parameters& parameters);
 
 }  // namespace streamcheck

@@ -84,6 +84,7 @@ SideChoice choose_sides(Executor& executor, const Target& target, const RunOptio
       check && !check->by_reference_reader.loss ? &check->by_reference_reader : nullptr;
   const Run own = run_example(reused, example, target, {}, options, earlier_run);
   SideChoice choice = sides_from(executor, target, example, own, options);
+  choice.major = reused.server().install().release.major;
   if (check) choice.unsteady_error = check->unsteady_error;
   choice.example_visit = visit_for_an_event(own);
   if (!target.sql.empty())

@@ -6,6 +6,7 @@
 #include "framework/engine/execute/code_watch.h"
 #include "framework/engine/execute/step_runner.h"
 #include "framework/model/cases/schema.h"
+#include "framework/sql/quoting.h"
 
 namespace streamcheck {
 namespace {
@@ -29,6 +30,14 @@ bool pins_may_have_mattered(const Script& script, const Run& run) {
       return true;
   }
   return false;
+}
+
+// Before 18, zero_damaged_pages also fills a read past the end of the file.
+bool went_on_after_damage(const Case& tested, const Run& run) {
+  const std::set<std::string> fired = names_of_kinds(fired_kinds(run));
+  return is_on(tested, "zero_damaged_pages")
+             ? fired.contains("corrupt") || fired.contains("eof")
+             : is_on(tested, "ignore_checksum_failure") && fired.contains("corrupt");
 }
 
 class SingleRun {
@@ -88,7 +97,8 @@ class SingleRun {
     const Script& script = input_.script;
     const bool goes_on = kind_ == RunKind::retry &&
                          (script.effect == Effect::none || script.effect == Effect::maintains);
-    if (kind_ != RunKind::retry) reused_.start_for(input_.tested, input_.options.statement_limit);
+    if (kind_ != RunKind::retry)
+      reused_.start_for(input_.tested, input_.target, input_.options.statement_limit);
     end_phase("restarts");
     if (script.needs_sole_connection) reused_.sessions().close_all_but_the_first();
     if (!goes_on) reused_.provide_fixture(script);
@@ -168,7 +178,9 @@ class SingleRun {
     run_.shared_pool = control().shared_pool;
     run_.local_pool = control().local_pool;
     run_.pins_left = control().pins_left;
-    if (corrupted_a_map(run_)) reused_.invalidate_fixture();
+    run_.effects = control().effects;
+    run_.went_on_after_damage = went_on_after_damage(input_.tested, run_);
+    if (corrupted_a_map(run_) || run_.went_on_after_damage) reused_.invalidate_fixture();
   }
 
   void observe() {
@@ -218,19 +230,20 @@ class SingleRun {
 
 }  // namespace
 
-std::string session_settings_sql(const ReusedCluster& reused, const Case& tested) {
-  const Settings chosen = reused.server().supported(settings_among(tested, session_settings()));
+std::string session_settings_sql(const ReusedCluster& reused, const RunInput& input) {
+  const Parameters settings = session_settings(input.target);
+  const Settings chosen = reused.server().supported(settings_among(input.tested, settings));
   std::string sql;
-  for (const Parameter& setting : session_settings()) {
+  for (const Parameter& setting : settings) {
     const auto found = chosen.find(setting.name);
     sql += fmt::format("SET {} = {}; ", setting.name,
-                       found != chosen.end() ? found->second : "DEFAULT");
+                       found != chosen.end() ? sql::quote_literal(found->second) : "DEFAULT");
   }
   return sql;
 }
 
 void prepare_steps(ReusedCluster& reused, const RunInput& input, bool resets_cache) {
-  reused.require({session_settings_sql(reused, input.tested) +
+  reused.require({session_settings_sql(reused, input) +
                   fmt::format("SELECT streamcheck.prepare({})", resets_cache)});
 }
 

@@ -37,7 +37,7 @@ Run execute_clean_run(ReusedCluster& reused, const RunInput& input);
 
 Run execute_run(ReusedCluster& reused, const RunInput& input, RunKind kind);
 
-std::string session_settings_sql(const ReusedCluster& reused, const Case& tested);
+std::string session_settings_sql(const ReusedCluster& reused, const RunInput& input);
 
 // Applies the case's session settings, binds its relations and, if asked, sets up the cache.
 void prepare_steps(ReusedCluster& reused, const RunInput& input, bool resets_cache);

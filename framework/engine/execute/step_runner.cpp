@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "framework/engine/execute/held_reads.h"
+#include "framework/model/cases/settings.h"
 #include "framework/server/wait_class.h"
 #include "framework/system/interruption.h"
 
@@ -59,6 +60,7 @@ StepRunner::StepRunner(ReusedCluster& reused, const RunInput& input, RunKind kin
   reads_at_start_ = static_cast<std::uint32_t>(plan.reads.appended());
   plan.armed = true;
   control().mode = mode_of(input.side, input.target);
+  control().mode.flushes_caches = is_on(input.tested, "flushes_caches");
 }
 
 Connection& StepRunner::connection_of(int actor) {

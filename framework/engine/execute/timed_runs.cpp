@@ -65,7 +65,7 @@ Spread spread_of(std::vector<double> samples) {
 }
 
 Timing time_steps(ReusedCluster& reused, const RunInput& input, const Control::Mode& mode) {
-  reused.start_for(input.tested, input.options.statement_limit);
+  reused.start_for(input.tested, input.target, input.options.statement_limit);
   if (input.script.needs_sole_connection) reused.sessions().close_all_but_the_first();
   reused.provide_fixture(input.script);
   if (input.script.effect != Effect::none) reused.invalidate_fixture();

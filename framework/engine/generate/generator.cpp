@@ -149,7 +149,7 @@ class CaseDraws : public ValueGenerator {
   }
 
   void vary_surroundings(Case& tested) {
-    if (one_in(2)) return redraw_one(tested.settings, session_settings(), {});
+    if (one_in(2)) return redraw_one(tested.settings, settings_without_restart(target_), {});
     redraw_one(tested.fixture, schema_.fixture, {tested.settings});
   }
 
@@ -179,21 +179,26 @@ std::uint64_t Generator::server_key(Number index) const {
   return key_of(std::to_string(stable_hash(target_.name) % groups), seed_, index);
 }
 
-Number Generator::openings_in(Number index, const SideChoice& choice) const {
+Number Generator::examples_in(Number index, const SideChoice& choice) const {
   if (index >= std::ssize(methods_)) return 0;
   return std::min(batch_size_,
                   1 + (index == 0 && choice.example_visit ? std::ssize(target_.events) : 0));
+}
+
+Number Generator::openings_in(Number index, const SideChoice& choice) const {
+  // The first batch has the events.
+  return examples_in(index, choice) + (index == 1 ? std::ssize(target_.rare_cases) : 0);
 }
 
 std::vector<Case> Generator::batch(Number index, const SideChoice& choice) const {
   Case server{.target = target_.name, .sql = target_.sql, .seed = seed_};
   server.io_method = methods_[index % std::ssize(methods_)];
   CaseDraws server_draws(target_, schema_, server_key(index), 0);
-  server_draws.settings(server, server_settings());
+  server_draws.settings(server, server_settings(target_));
 
   CaseDraws draws(target_, schema_, key_of(target_.name, seed_, index), choice.example_blocks);
   draws.favours_look_ahead = server_draws.favours_look_ahead;
-  std::vector<Case> cases(openings_in(index, choice), server);
+  std::vector<Case> cases(examples_in(index, choice), server);
   for (Number place = 0; place < std::ssize(cases); ++place) {
     if (place == 0) {
       draws.fixture(cases[place]);
@@ -202,10 +207,15 @@ std::vector<Case> Generator::batch(Number index, const SideChoice& choice) const
       draws.example_with_event(cases[place], target_.events[place - 1], *choice.example_visit);
     }
   }
+  for (std::size_t rare = 0; std::ssize(cases) < openings_in(index, choice); ++rare) {
+    Case& added = cases.emplace_back(completed_case(target_, target_.rare_cases[rare]));
+    added.seed = seed_;
+    added.io_method = server.io_method;
+  }
   Case shared = server;
   for (Number drawn = 0; std::ssize(cases) < batch_size_; ++drawn) {
     if (drawn % cases_per_fixture_ == 0) {
-      draws.settings(shared, session_settings());
+      draws.settings(shared, settings_without_restart(target_));
       draws.fixture(shared);
     }
     draws.program(cases.emplace_back(shared));

@@ -15,7 +15,7 @@ class Generator {
   [[nodiscard]] std::vector<Case> batch(Number index, const SideChoice& choice) const;
 
   // The first batch of each I/O method begins with cases that are made from the target's example,
-  // so that even a short run reaches the path and each event.
+  // so that even a short run reaches the path and each event. The second also has its rare cases.
   [[nodiscard]] Number openings_in(Number index, const SideChoice& choice) const;
 
   // Batches with the same key have the same server settings, also those of other targets.
@@ -28,6 +28,8 @@ class Generator {
   [[nodiscard]] Number batch_size() const { return batch_size_; }
 
  private:
+  [[nodiscard]] Number examples_in(Number index, const SideChoice& choice) const;
+
   const Target& target_;
   Schema schema_;
   Number seed_;

@@ -31,6 +31,11 @@ void Recorder::record_sides(const Target& target, const SideChoice& choice,
       if (!target.sql.empty()) tally.due_events.insert(event.name);
     }
     for (const std::string& state : target.states) tally.states.emplace(state, 0);
+    for (const DueState& state : target.due_states) {
+      if (choice.major < state.first_major) continue;
+      tally.states.emplace(state.name, 0);
+      tally.due_states.insert(state.name);
+    }
   });
 }
 

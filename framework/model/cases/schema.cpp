@@ -9,11 +9,6 @@ namespace {
 
 constexpr std::size_t max_steps = 400;
 
-Parameter up_to(Number max, Parameter parameter) {
-  parameter.max = max;
-  return parameter;
-}
-
 Parameters address(const Target& target) {
   return {choice("relation", target.relations), block("block"), among("attempt", {1, 1, 2, 3})};
 }
@@ -34,36 +29,6 @@ std::vector<Action> fault_actions(const Target& target) {
 
 }  // namespace
 
-const Parameters& server_settings() {
-  static const Parameters settings{
-      up_to(131'072, among("shared_buffers", {128, 16, 32, 64, 256, 512, 1024, 1024, 2048, 2048,
-                                              4096, 4096, 16384, 16384}))
-          .always(),
-      among("max_connections", {5, 20, 100, 300}),
-      up_to(131'072, among("temp_buffers", {100, 100, 128, 256, 1024})),
-      choice("debug_io_direct", {"", "", "data"}),
-      among("io_max_combine_limit", {128, 32, 16, 4, 1}),
-      among("io_max_concurrency", {1, 2, 8, 64}),
-      among("io_workers", {1, 2, 3, 8}),
-  };
-  return settings;
-}
-
-const Parameters& session_settings() {
-  static const Parameters settings{
-      among("effective_io_concurrency", {0, 1, 2, 4, 16, 64, 1000}),
-      among("maintenance_io_concurrency", {0, 1, 2, 4, 16, 64, 1000}),
-      among("io_combine_limit", {1, 2, 3, 4, 8, 16, 32, 128}),
-      among("vacuum_buffer_usage_limit", {0, 128, 256, 2048}),
-  };
-  return settings;
-}
-
-std::string setting_text(const Value& value) {
-  const auto* number = std::get_if<Number>(&value);
-  return number != nullptr ? std::to_string(*number) : std::get<std::string>(value);
-}
-
 std::vector<EventKind> events_of(const Target& target) {
   std::vector<EventKind> events = target.events;
   events.push_back({"cancel", {}, EventAction::cancel});
@@ -74,7 +39,7 @@ std::vector<EventKind> events_of(const Target& target) {
 }
 
 Schema schema_of(const Target& target) {
-  Schema schema{server_settings() + session_settings(),
+  Schema schema{server_settings(target) + settings_without_restart(target),
                 target.fixture,
                 {"cached", "relation", &Case::cached, max_cached_ranges},
                 {"steps", "op", &Case::steps, max_steps, target.steps},
@@ -99,15 +64,21 @@ Schema schema_of(const Target& target) {
   return schema;
 }
 
-Case example_of(const Target& target, Number scale) {
-  Case example = target.example(scale);
-  example.target = target.name;
-  example.sql = target.sql;
-  example.fixture = with_defaults(target.fixture, example.fixture);
-  for (Entry& step : example.steps) {
-    step.values = with_defaults(find_named(target.steps, step.kind)->parameters, step.values);
+Case completed_case(const Target& target, Case given) {
+  given.target = target.name;
+  given.sql = target.sql;
+  given.fixture = with_defaults(target.fixture, given.fixture);
+  const Schema schema = schema_of(target);
+  for (const Section* section : schema.sections()) {
+    for (Entry& entry : given.*section->entries)
+      entry.values =
+          with_defaults(find_named(section->actions, entry.kind)->parameters, entry.values);
   }
-  return example;
+  return given;
+}
+
+Case example_of(const Target& target, Number scale) {
+  return completed_case(target, target.example(scale));
 }
 
 }  // namespace streamcheck

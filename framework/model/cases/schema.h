@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "framework/model/cases/target.h"
+#include "framework/model/cases/settings.h"
 
 namespace streamcheck {
 
@@ -42,11 +42,7 @@ std::vector<EventKind> events_of(const Target& target);
 // The target's example, with everything that it leaves out filled in.
 Case example_of(const Target& target, Number scale);
 
-// Settings that take a restart, and those that a session can change.
-const Parameters& server_settings();
-const Parameters& session_settings();
-
-// As PostgreSQL takes it.
-std::string setting_text(const Value& value);
+// The same for a case of the target's own writing.
+Case completed_case(const Target& target, Case given);
 
 }  // namespace streamcheck

@@ -67,6 +67,17 @@ struct Shortfall {
   std::string message;
 };
 
+// What the path owes besides its result. Where both sides share its code, nothing else can tell.
+struct DueEffects {
+  enum class Ring { unknown, never, always, as_vacuum };
+
+  bool interrupt_checks = false;  // between any two blocks of its stream
+  bool delay_points = false;
+  bool predicate_locks = false;     // in a serializable transaction
+  std::optional<bool> maintenance;  // the flag, which any stream of VACUUM or ANALYZE owes anyway
+  Ring ring = Ring::unknown;
+};
+
 struct Script {
   Statements setup;
   Statements steps;  // the only part that is monitored and faulted
@@ -74,6 +85,7 @@ struct Script {
   Statements observations_after_error;
   Effect effect = Effect::none;
   std::vector<ActorScript> actors;
+  DueEffects due;
 
   // The part of the expectation that no statement's rows can express.
   std::function<std::optional<Shortfall>(const Run&)> expectation;

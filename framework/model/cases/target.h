@@ -46,6 +46,12 @@ struct Extent {
   Number blocks = 0;
 };
 
+// A state that drawn cases seldom reach. A run in which none did has a gap.
+struct DueState {
+  std::string name;
+  int first_major = 0;  // before which no server can be in it
+};
+
 struct Target {
   std::string name;
   std::string summary;
@@ -62,6 +68,7 @@ struct Target {
   std::vector<Action> steps;
   int typical_steps = 8;
   bool some_cases_have_a_ring = false;  // although the example has none
+  bool survives_zeroed_pages = false;   // so zero_damaged_pages and its like can be varied
   int share_of_time = 1;                // more for a target whose cases vary much more
   std::vector<EventKind> events;
   std::vector<ActorKind> actors;
@@ -76,11 +83,15 @@ struct Target {
   // A fixture and steps that certainly reach the path. `scale` 1 is a few dozen blocks.
   std::function<Case(Number scale)> example;
 
+  // Run early in every search, for the due states. Whatever they leave out is at its simplest.
+  std::vector<Case> rare_cases;
+
   // Parameters that keep the example's value in the first cases, which get many plans of faults.
   std::set<std::string> fixed_in_openings;
 
   std::vector<std::string> callbacks;  // the server's stream callbacks that it covers
   std::vector<std::string> states;
+  std::vector<DueState> due_states;
   std::vector<Mutant> mutants;
 };
 using Targets = std::vector<const Target*>;

@@ -51,7 +51,8 @@ bool is_inconclusive(const Run& run) {
   const auto lost_to_the_others = [&](const std::optional<SqlError>& error) {
     return error && (is_out_of_buffers(*error) || (is_scheduled(run) && is_deadlock(*error)));
   };
-  return run.loss || run.event_failed || lost_to_the_others(run.error) ||
+  return run.loss || run.event_failed || run.went_on_after_damage ||
+         lost_to_the_others(run.error) ||
          std::ranges::any_of(run.actors, lost_to_the_others, &ActorRun::error) ||
          std::ranges::any_of(run.observations, lacked_buffers);
 }

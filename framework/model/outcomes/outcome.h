@@ -61,11 +61,15 @@ struct Run {
   Pool shared_pool{};
   Pool local_pool{};
   int pins_left = 0;
+  CountedEffects effects{};
 
   double longest_step_seconds = 0;
 
   bool raced = false;         // an event happened whose result look-ahead may rightly change
   bool event_failed = false;  // for want of a buffer, or through a writing actor
+
+  // A page was damaged under a setting that lets the server go on, with other rows or none.
+  bool went_on_after_damage = false;
 
   std::vector<ActorRun> actors;  // none unless the run follows the case's schedule
   bool had_a_writer = false;
@@ -115,6 +119,7 @@ struct SideChoice {
   Sides sides;
   std::string skipped;  // why the target cannot run here
   bool only_baseline_streams = false;
+  int major = 0;  // of the build under test
 
   Number example_blocks = 0;                 // in the largest relation of its example
   std::optional<TraceRecord> example_visit;  // one early in the example, for an event to happen at

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <bitset>
 #include <cstdint>
 
 #include "faults/plan.h"
@@ -17,6 +18,7 @@ inline constexpr int max_cached_ranges = 16;
 inline constexpr int max_callbacks = 128;
 inline constexpr int max_switches = faults::max_hold_points;
 inline constexpr int no_gate = -1;
+inline constexpr int dirty_map_blocks = 4096;
 
 // Actor 0 runs the target's operation. The last, the second backend, runs the SQL of events.
 inline constexpr int max_further_actors = 2;
@@ -59,8 +61,21 @@ using Name = std::array<char, 136>;
 struct WatchedRelation {
   Name name;
   bool temporary;
+  std::uint32_t oid;
   std::uint32_t blocks;        // of the main fork, at the last prepare or inspect
   std::uint32_t newly_cached;  // at the last inspect, not counting those that started cached
+};
+
+// What the operation's own backend did in the steps, besides reading.
+struct CountedEffects {
+  std::int64_t blocks_read;  // by PostgreSQL's I/O statistics
+  std::int64_t blocks_read_by_streams;
+  std::int64_t cost_charged;  // to vacuum's balance, for the reads of streams
+  std::int64_t least_cost;    // of those reads, had each been the cheaper of a hit and a miss
+  bool was_serializable;
+  std::uint32_t predicate_locks;  // on the watched relations, at the commit
+  std::uint32_t predicate_lock_hash;
+  std::bitset<dirty_map_blocks> dirtied;  // of the first relation, wrapping around
 };
 
 struct Pool {
@@ -87,6 +102,7 @@ struct StatementText {
 struct WaitReport {
   std::uint32_t event;
   std::uint32_t io_completion_event;  // for a read that another process is to finish
+  std::uint32_t vacuum_delay_event;
 };
 
 struct ActorState {
@@ -104,6 +120,7 @@ struct Control {
     Name bundled_target;
     Name mutant;
     bool under_exec;  // name each stream's statements, and keep evicting
+    bool flushes_caches;
   } mode;
 
   std::int32_t wake_fd;
@@ -120,6 +137,7 @@ struct Control {
 
   Pool shared_pool;
   Pool local_pool;
+  CountedEffects effects;
   std::int32_t pins_left;  // at the last inspect
 
   std::atomic<std::uint32_t> streams_begun;

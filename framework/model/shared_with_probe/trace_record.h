@@ -57,6 +57,11 @@ struct TraceRecord {
   bool single : 1;        // read: through StartReadBuffer, as the fast path does
   bool overlapped : 1;    // event: it waited for the consumer, so both went on
   bool after_rescan : 1;  // read: the consumer has been rescanned
+  // hand_over, visit: since the block before, outside reads and the callback. ask: in the callback.
+  bool checked_for_interrupts : 1;
+  bool passed_a_delay_point : 1;
+  bool maintenance : 1;           // begin: READ_STREAM_MAINTENANCE
+  bool in_vacuum_or_analyze : 1;  // begin
   std::int8_t actor;
   std::uint8_t callback;  // index into Control::callbacks
   std::uint16_t statement;
@@ -72,6 +77,7 @@ struct TraceRecord {
   std::int16_t pins_taken;     // read
   std::int16_t allowance;      // read: further pins the backend could have before it; -1 if unknown
   std::int16_t combine_limit;  // io_combine_limit at the time
+  std::int16_t io_limit;       // begin: the reads in flight that its settings allow; 0 if unknown
   std::int32_t pin_limit;      // begin, read: of the strategy in use
   std::int32_t ring_blocks;    // begin, read, visit: 0 without a strategy
 };

@@ -75,6 +75,10 @@ class GapFinder {
       if (!target_.events.contains(event))
         add_for_more_cases("the event " + event + " never happened", "an event never happened");
     }
+    for (const auto& [state, cases] : target_.states) {
+      if (cases == 0 && target_.due_states.contains(state))
+        add_for_more_cases("the state " + state + " never came up", "a rare state never came up");
+    }
   }
 
   bool find_missing_faults() {

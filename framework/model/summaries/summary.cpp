@@ -34,6 +34,7 @@ TargetTally& TargetTally::operator+=(const TargetTally& more) {
   }
   due_properties.insert(more.due_properties.begin(), more.due_properties.end());
   due_events.insert(more.due_events.begin(), more.due_events.end());
+  due_states.insert(more.due_states.begin(), more.due_states.end());
   if (broken.cause.empty()) broken = more.broken;
   for (const auto& [phase, spent] : more.phases) phases[phase] += spent;
   scheduled_runs += more.scheduled_runs;

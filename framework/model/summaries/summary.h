@@ -46,6 +46,7 @@ struct TargetTally {
   std::map<std::string, VerdictCounts> judged;  // by property
   std::set<std::string> due_properties;         // each must get to judge
   std::set<std::string> due_events;             // each must happen
+  std::set<std::string> due_states;             // each must come up
   Problem broken;                               // why it had to be given up, if it was
   PhaseSeconds phases;
 

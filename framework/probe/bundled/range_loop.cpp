@@ -38,9 +38,10 @@ void begin_stream(Relation relation, BufferAccessStrategy strategy) {
   const RangeLoop& loop = active.loop;
   const int shift = slips("starts-a-block-late") ? 1 : 0;
   active.range = {loop.first_block + shift, active.measured_blocks + shift};
+  const int flags = loop.flags & ~(slips("forgets-maintenance-flag") ? READ_STREAM_MAINTENANCE : 0);
   active.stream =
-      read_stream_begin_relation(loop.flags, slips("forgets-strategy") ? nullptr : strategy,
-                                 relation, MAIN_FORKNUM, next_block_in_range, &active.range, 0);
+      read_stream_begin_relation(flags, slips("forgets-strategy") ? nullptr : strategy, relation,
+                                 MAIN_FORKNUM, next_block_in_range, &active.range, 0);
 }
 
 // An error leaves the server's function without passing end_range_loop().

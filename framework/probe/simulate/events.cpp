@@ -2,6 +2,7 @@
 
 #include "framework/probe/driver_link.h"
 #include "framework/probe/fixtures/buffer_pool.h"
+#include "framework/probe/simulate/cache_flushes.h"
 #include "framework/probe/simulate/turns.h"
 #include "framework/probe/versions.h"
 #include "framework/probe/watch/callback_origins.h"
@@ -65,6 +66,7 @@ void run_event(int index, const BlockGate& event, Stream* handed_by) {
 void run_events_at(std::int8_t relation, BlockNumber block, Stream* handed_by) {
   if (IsParallelWorker()) return;
   await_turn();
+  flush_caches_soon();
   for (int index = 0; index < control->gate_count; ++index) {
     BlockGate& gate = control->gates[index];
     const bool here =

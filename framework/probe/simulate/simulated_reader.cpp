@@ -5,11 +5,6 @@
 #include "framework/probe/watch/direct_reads.h"
 #include "framework/probe/watch/strategies.h"
 
-extern "C" {
-#include "catalog/catalog.h"
-#include "utils/spccache.h"
-}
-
 namespace streamcheck::probe {
 
 struct SimulatedQueue {
@@ -25,16 +20,6 @@ struct SimulatedQueue {
 
 namespace simulated {
 namespace {
-
-// A catalog's stream must not look its tablespace up.
-int io_concurrency_of(const Stream& stream) {
-  if (!OidIsValid(MyDatabaseId) || IsCatalogRelationOid(stream.file.relNumber) ||
-      (stream.relation != nullptr && IsCatalogRelation(stream.relation)))
-    return effective_io_concurrency;
-  return (stream.flags & READ_STREAM_MAINTENANCE) != 0
-             ? get_tablespace_maintenance_io_concurrency(stream.file.spcOid)
-             : get_tablespace_io_concurrency(stream.file.spcOid);
-}
 
 // The server's own bound, without the backend's allowance, which only ever lowers it.
 int furthest_legal_look_ahead(const Stream& stream) {

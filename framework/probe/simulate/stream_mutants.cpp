@@ -6,6 +6,10 @@
 #include "framework/probe/watch/direct_reads.h"
 #include "framework/probe/watch/strategies.h"
 
+extern "C" {
+#include "executor/instrument.h"
+}
+
 namespace streamcheck::probe::mutants {
 namespace {
 
@@ -140,7 +144,9 @@ Buffer next_buffer(Stream& stream, void** per_buffer_data,
   if (is_active_on(stream, "eio-ends-stream")) {
     return next_buffer_swallowing_eio(stream, per_buffer_data, real);
   }
+  const BufferUsage usage_before = pgBufferUsage;
   const Buffer buffer = real(stream.real, per_buffer_data);
+  if (is_active_on(stream, "reads-not-counted")) pgBufferUsage = usage_before;
   if (buffer != InvalidBuffer && std::exchange(stream.met_another_actor, false)) {
     if (is_active_on(stream, "pin-kept-after-meeting-a-read")) IncrBufferRefCount(buffer);
     if (is_active_on(stream, "block-lost-after-meeting-a-read")) {

@@ -73,6 +73,7 @@ void report_waits_to_driver() {
   WaitReport& wait = control->actors[actor_of(MyProc)].wait;
   pgstat_set_wait_event_storage(&wait.event);
   wait.io_completion_event = io_completion_wait_event();
+  wait.vacuum_delay_event = WAIT_EVENT_VACUUM_DELAY;
 }
 
 }  // namespace streamcheck::probe

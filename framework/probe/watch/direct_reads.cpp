@@ -8,19 +8,33 @@
 #include "framework/probe/hooks/hook.h"
 #include "framework/probe/simulate/events.h"
 #include "framework/probe/watch/meetings.h"
+#include "framework/probe/watch/pacing.h"
 #include "framework/probe/watch/strategies.h"
 #include "framework/probe/watch/watched_relations.h"
+
+extern "C" {
+#include "catalog/pg_am_d.h"
+}
 
 namespace streamcheck::probe {
 namespace {
 
 decltype(ReadBufferExtended)* real_read;
+std::array<Pace, faults::max_relations> pace_at_last_visit;
+
+// An SP-GiST insertion starts again whenever it sees an interrupt pending, and would never end.
+bool can_be_paced(Relation relation, BufferAccessStrategy strategy) {
+  return relation->rd_rel->relam != SPGIST_AM_OID || strategy != nullptr;
+}
 
 Buffer visit(Relation relation, ForkNumber fork, BlockNumber block, ReadBufferMode read_mode,
              BufferAccessStrategy strategy) {
   if (!mode().recording || fork != MAIN_FORKNUM || read_mode != RBM_NORMAL || block == P_NEW)
     return real_read(relation, fork, block, read_mode, strategy);
-  record_meeting(watched_index(relation->rd_locator), block, 1);
+  const std::int8_t watched = watched_index(relation->rd_locator);
+  const bool is_paced = watched != faults::no_relation && can_be_paced(relation, strategy);
+  const Pace pace_at_call = is_paced ? leave_consumer() : Pace{};
+  record_meeting(watched, block, 1);
   const Buffer buffer = real_read(relation, fork, block, read_mode, strategy);
   TraceRecord record{};
   record.mark = Mark::visit;
@@ -29,9 +43,11 @@ Buffer visit(Relation relation, ForkNumber fork, BlockNumber block, ReadBufferMo
   if (record.relation != faults::no_relation) {
     record.temporary = RelationUsesLocalBuffers(relation);
     describe_strategy(strategy, record);
+    if (is_paced) describe_pace(pace_at_last_visit[watched], pace_at_call, record);
     log_record(record);
     run_events_at(record.relation, block, nullptr);
   }
+  if (is_paced) pace_at_last_visit[watched] = enter_consumer();
   return buffer;
 }
 

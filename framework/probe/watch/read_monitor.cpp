@@ -5,6 +5,7 @@
 #include "framework/probe/hooks/hook.h"
 #include "framework/probe/simulate/stream_mutants.h"
 #include "framework/probe/versions.h"
+#include "framework/probe/watch/counted_effects.h"
 #include "framework/probe/watch/meetings.h"
 #include "framework/probe/watch/strategies.h"
 
@@ -39,7 +40,9 @@ bool watch_start(ReadBuffersOperation* operation, BlockNumber block, const int& 
   record.after_rescan = stream->rescanned;
   describe_strategy(operation->strategy, record);
 
+  const ReadAccounts before = read_accounts();
   record.needs_wait = mutants::start_read(*stream, *operation, start);
+  count_stream_read(*stream, before, count);
 
   if (record.needs_wait) {
     MemoryContext previous = MemoryContextSwitchTo(stream->context);
@@ -65,12 +68,28 @@ bool start_one(ReadBuffersOperation* operation, Buffer* buffer, BlockNumber bloc
                      [&] { return real_start_one(operation, buffer, block, flags); });
 }
 
+// The wait has a result from 19 on.
+template <typename Result>
+Result counted_wait(const Stream& stream, ReadBuffersOperation* operation,
+                    Result (*real)(ReadBuffersOperation*)) {
+  const ReadAccounts before = read_accounts();
+  if constexpr (std::is_void_v<Result>) {
+    real(operation);
+    count_stream_read(stream, before, 0);
+  } else {
+    const Result result = real(operation);
+    count_stream_read(stream, before, 0);
+    return result;
+  }
+}
+
 auto wait(ReadBuffersOperation* operation) -> decltype(real_wait(operation)) {
   Stream* stream = real_stream_reading();
   if (stream != nullptr && mutants::skips_wait(*stream, *operation))
     return decltype(real_wait(operation))();
-  if (stream != nullptr && stream->recording) stream->ios = list_delete_ptr(stream->ios, operation);
-  return real_wait(operation);
+  if (stream == nullptr || !stream->recording) return real_wait(operation);
+  stream->ios = list_delete_ptr(stream->ios, operation);
+  return counted_wait(*stream, operation, real_wait);
 }
 
 const Installer read_monitor_installer([] {

@@ -5,6 +5,11 @@
 #include "framework/probe/versions.h"
 #include "framework/probe/watch/exec_mode.h"
 
+extern "C" {
+#include "catalog/catalog.h"
+#include "utils/spccache.h"
+}
+
 namespace streamcheck::probe {
 
 Stream* running_stream = nullptr;
@@ -67,6 +72,16 @@ void forget_abandoned_ios(Stream& stream) {
     if (!awaits_io(static_cast<ReadBuffersOperation*>(list_nth(stream.ios, index))))
       stream.ios = list_delete_nth_cell(stream.ios, index);
   }
+}
+
+// A catalog's stream must not look its tablespace up.
+int io_concurrency_of(const Stream& stream) {
+  if (!OidIsValid(MyDatabaseId) || IsCatalogRelationOid(stream.file.relNumber) ||
+      (stream.relation != nullptr && IsCatalogRelation(stream.relation)))
+    return effective_io_concurrency;
+  return (stream.flags & READ_STREAM_MAINTENANCE) != 0
+             ? get_tablespace_maintenance_io_concurrency(stream.file.spcOid)
+             : get_tablespace_io_concurrency(stream.file.spcOid);
 }
 
 TraceRecord record_of(const Stream& stream, Mark mark) {

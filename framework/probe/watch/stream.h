@@ -1,7 +1,7 @@
 // What the probe knows about one open stream. All of it comes from calls going in and out.
 #pragma once
 
-#include "framework/probe/server_api.h"
+#include "framework/probe/watch/pacing.h"
 
 namespace streamcheck::probe {
 
@@ -42,6 +42,8 @@ struct Stream {
   bool consumer_takes_block;  // inside its own call of read_stream_next_block()
   bool callback_was_asked;    // during that call
 
+  Pace pace_at_last_block;
+
   bool must_end_early;  // after an end-stream event
   bool ended_early;
 
@@ -72,6 +74,9 @@ Stream* first_open_stream();
 // A stream may give a read up without waiting for it. This is called when it drops a pin in reset
 // or end, since its operations are freed by the time that end returns.
 void forget_abandoned_ios(Stream& stream);
+
+// By the settings of the session and the tablespace.
+int io_concurrency_of(const Stream& stream);
 
 // A record with everything that is true of the stream as a whole.
 TraceRecord record_of(const Stream& stream, Mark mark);

@@ -12,6 +12,7 @@
 
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
+#include "framework/probe/simulate/cache_flushes.h"
 #include "framework/probe/simulate/events.h"
 #include "framework/probe/simulate/simulated_reader.h"
 #include "framework/probe/simulate/stream_mutants.h"
@@ -41,6 +42,14 @@ std::uint32_t hash_of(const Stream& stream, const void* per_buffer_data) {
                     static_cast<int>(stream.per_buffer_bytes));
 }
 
+bool is_paced(const Stream& stream) {
+  return stream.watched != faults::no_relation;
+}
+
+bool is_running(ProgressCommandType command) {
+  return MyBEEntry != nullptr && MyBEEntry->st_progress_command == command;
+}
+
 BlockNumber ask_callback(ReadStream* real, void* monitored, void* per_buffer_data) {
   Stream& stream = *static_cast<Stream*>(monitored);
   if (stream.consumer_takes_block) {
@@ -52,13 +61,16 @@ BlockNumber ask_callback(ReadStream* real, void* monitored, void* per_buffer_dat
   Stream* const caller = running_stream;
   running_stream = nullptr;
   stream.in_callback = true;
+  const Pace entered = is_paced(stream) ? enter_consumer() : Pace{};
   const BlockNumber block = stream.callback(real, stream.callback_data, per_buffer_data);
+  const Pace left = is_paced(stream) ? leave_consumer() : Pace{};
   stream.in_callback = false;
   running_stream = caller;
 
   if (stream.recording) {
     TraceRecord record = record_of(stream, Mark::ask);
     record.block = block;
+    describe_pace(entered, left, record);
     if (block != InvalidBlockNumber) record.data_hash = hash_of(stream, per_buffer_data);
     log_record(record);
   }
@@ -89,6 +101,11 @@ ReadStream* record_begin(Stream& stream, ReadStream* real) {
   if (stream.recording) {
     TraceRecord record = record_of(stream, Mark::begin);
     describe_strategy(stream.given_strategy, record);
+    record.maintenance = (stream.flags & READ_STREAM_MAINTENANCE) != 0;
+    record.in_vacuum_or_analyze =
+        is_running(PROGRESS_COMMAND_VACUUM) || is_running(PROGRESS_COMMAND_ANALYZE);
+    if (stream.watched != faults::no_relation)
+      record.io_limit = static_cast<std::int16_t>(std::max(1, io_concurrency_of(stream)));
     log_record(record);
   }
   return real;
@@ -97,7 +114,7 @@ ReadStream* record_begin(Stream& stream, ReadStream* real) {
 // Only the heap's passes give up their strategy when the failsafe engages.
 bool is_heap_vacuum(Relation relation, int flags) {
   return (flags & READ_STREAM_MAINTENANCE) != 0 && relation->rd_tableam != nullptr &&
-         MyBEEntry != nullptr && MyBEEntry->st_progress_command == PROGRESS_COMMAND_VACUUM;
+         is_running(PROGRESS_COMMAND_VACUUM);
 }
 
 ReadStream* begin(int flags, BufferAccessStrategy strategy, Relation relation, ForkNumber fork,
@@ -109,6 +126,7 @@ ReadStream* begin(int flags, BufferAccessStrategy strategy, Relation relation, F
   stream.file = relation->rd_locator;
   stream.persistence = relation->rd_rel->relpersistence;
   stream.watched = watched_index(relation);
+  if (stream.watched != faults::no_relation) flush_caches_before_a_stream();
   if (is_heap_vacuum(relation, flags)) stream.consumer = Consumer::vacuum;
   return record_begin(stream, real_begin(flags, mutants::strategy_at_begin(stream), relation, fork,
                                          ask_callback, &stream, per_buffer_bytes));
@@ -122,12 +140,14 @@ bool is_intact(const Stream& stream, Buffer buffer) {
          BufTagGetForkNum(&descriptor->tag) == stream.fork;
 }
 
-void record_next_buffer(Stream& stream, Buffer buffer, const void* per_buffer_data) {
+void record_next_buffer(Stream& stream, Buffer buffer, const void* per_buffer_data,
+                        const Pace& pace_at_call) {
   if (buffer == InvalidBuffer) return log_record(record_of(stream, Mark::exhausted));
   TraceRecord record = record_of(stream, Mark::hand_over);
   record.block = BufferGetBlockNumber(buffer);
   record.data_hash = hash_of(stream, per_buffer_data);
   record.intact = is_intact(stream, buffer);
+  describe_pace(stream.pace_at_last_block, pace_at_call, record);
   log_record(record);
   if (stream.fork == MAIN_FORKNUM) run_events_at(stream.watched, record.block, &stream);
 }
@@ -161,6 +181,7 @@ Buffer next_buffer(ReadStream* real, void** per_buffer_data) {
   if (stream->ended_early) return InvalidBuffer;
 
   void* data = nullptr;
+  const Pace pace_at_call = is_paced(*stream) ? leave_consumer() : Pace{};
   Stream* const outer = enter(*stream);
   const Buffer buffer = stream->reader == Reader::real
                             ? mutants::next_buffer(*stream, &data, real_next_buffer)
@@ -172,7 +193,8 @@ Buffer next_buffer(ReadStream* real, void** per_buffer_data) {
     if (stream->must_end_early) return withhold(*stream, buffer);
     if (per_buffer_data != nullptr) *per_buffer_data = data;
   }
-  if (stream->recording) record_next_buffer(*stream, buffer, data);
+  if (stream->recording) record_next_buffer(*stream, buffer, data, pace_at_call);
+  if (is_paced(*stream)) stream->pace_at_last_block = enter_consumer();
   return buffer;
 }
 

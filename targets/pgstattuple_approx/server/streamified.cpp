@@ -32,7 +32,7 @@ struct Survey {
 BlockNumber next_block_to_scan(ReadStream* /*stream*/, void* state, void* /*per_buffer*/) {
   Survey& survey = *static_cast<Survey*>(state);
   while (survey.unseen.next < survey.unseen.end) {
-    CHECK_FOR_INTERRUPTS();
+    if (!mutant("pgstattuple-approx-ignores-interrupts")) CHECK_FOR_INTERRUPTS();
     const BlockNumber block = survey.unseen.next++;
     if (!VM_ALL_VISIBLE(survey.table, block, &survey.map_buffer)) return block;
 

@@ -67,7 +67,8 @@ TEST(Generator, GivesBatchesWithOneServerKeyTheSameServerSettings) {
     const Generator generator(target, 1, io_methods);
     for (const Case& tested : generator.batch(4, {})) {
       Values settings = tested.settings;
-      for (const Parameter& setting : session_settings()) settings.erase(setting.name);
+      for (const Parameter& setting : settings_without_restart(target))
+        settings.erase(setting.name);
       EXPECT_EQ(by_key.emplace(generator.server_key(4), settings).first->second, settings)
           << target.name;
     }

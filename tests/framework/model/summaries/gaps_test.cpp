@@ -71,6 +71,12 @@ TEST_F(Gaps, NameAnEventThatNeverHappened) {
   EXPECT_EQ(gaps(), Rows{"the event grow never happened"});
 }
 
+TEST_F(Gaps, NameOnlyADueStateThatNeverCameUp) {
+  target.states = {{"left-early", 0}, {"reset-twice", 1}, {"empty-page", 0}};
+  target.due_states = {"left-early", "reset-twice"};
+  EXPECT_EQ(gaps(), Rows{"the state left-early never came up"});
+}
+
 TEST_F(Gaps, NameAPathWithoutAStream) {
   target.streamed = 0;
   EXPECT_EQ(gaps(), Rows{"no stream was opened for the path on either side"});

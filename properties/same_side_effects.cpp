@@ -1,0 +1,246 @@
+// Besides giving a result, both sides check for interrupts and pass vacuum's delay points as often,
+// choose a ring for the same blocks, take the same predicate locks and dirty the same blocks. The
+// streamified side does what its target says is due, and counts and pays for its reads. A stream
+// has the flag that its work calls for, keeps to its I/O settings, and combines reads where it can.
+//
+// Excused: up to `slack_blocks` without a pause, as at the ends of a loop; runs with events; and
+// comparisons across major versions.
+
+#include <fmt/format.h>
+
+#include "properties/evidence/comparison.h"
+#include "properties/evidence/side_effects.h"
+
+namespace streamcheck::properties::same_side_effects {
+namespace {
+
+constexpr Number slack_blocks = 8;
+constexpr int blocks_to_learn_combining = 32;
+
+using Breach = std::optional<Violation>;
+
+Breach missing_maintenance_flag(const StreamTrace& stream) {
+  const TraceRecord& begin = stream.front();
+  // An index expression may run a query.
+  const bool is_a_scan = stream.back().consumer == Consumer::heap_scan ||
+                         stream.back().consumer == Consumer::sample_scan;
+  if (!begin.in_vacuum_or_analyze || begin.maintenance || is_a_scan) return {};
+  return Violation{"no-maintenance-flag",
+                   "a stream of VACUUM or ANALYZE is begun without READ_STREAM_MAINTENANCE, so "
+                   "maintenance_io_concurrency does not govern it",
+                   "", begin.statement};
+}
+
+Breach beyond_its_settings(const StreamTrace& stream) {
+  const TraceRecord& begin = stream.front();
+  for (const TraceRecord& read : stream) {
+    if (read.mark != Mark::read) continue;
+    if (read.ios > begin.io_limit) {
+      return violation_at(
+          read, "too-many-reads-in-flight",
+          fmt::format("the stream has {} reads in flight, and its settings allow {}", read.ios,
+                      begin.io_limit));
+    }
+    if (read.requested > std::max(begin.combine_limit, read.combine_limit)) {
+      return violation_at(
+          read, "read-too-long",
+          fmt::format("the stream reads {} blocks at once, and io_combine_limit is {}",
+                      read.requested, read.combine_limit));
+    }
+  }
+  return {};
+}
+
+Breach never_combining(const StreamTrace& stream) {
+  constexpr int ample_pins = 4;
+  int singles = 0;
+  std::uint32_t next_block = no_block;
+  for (const TraceRecord& record : stream) {
+    const bool breaks_off = record.mark == Mark::reset || record.mark == Mark::pause ||
+                            (record.mark == Mark::ask && record.block == no_block);
+    if (breaks_off) singles = 0;
+    if (record.mark != Mark::read) continue;
+    const bool could_be_longer =
+        record.needs_wait && record.requested == 1 && record.block == next_block &&
+        std::min(stream.front().combine_limit, record.combine_limit) > 1 &&
+        std::min<int>({stream.front().pin_limit, record.pin_limit, record.allowance}) >= ample_pins;
+    singles = could_be_longer ? singles + 1 : 0;
+    next_block = record.block + record.count;
+    if (singles < blocks_to_learn_combining) continue;
+    return violation_at(record, "reads-never-combined",
+                        fmt::format("the stream reads {} neighbouring blocks one at a time, up to "
+                                    "block {}, although nothing limits it",
+                                    singles, record.block));
+  }
+  return {};
+}
+
+Verdict judge_streams(const Run& run) {
+  Verdict verdict;
+  for (const StreamTrace& stream : streams_of(run)) {
+    if (stream.front().io_limit == 0) continue;
+    verdict += held_unless(missing_maintenance_flag(stream));
+    if (stream.front().simulated) continue;
+    verdict += held_unless(beyond_its_settings(stream));
+    verdict += held_unless(never_combining(stream));
+  }
+  return verdict;
+}
+
+Breach undue_beginning(const Execution& execution, const TraceRecord& begin) {
+  using Ring = DueEffects::Ring;
+  const DueEffects& due = execution.script.due;
+  if (due.maintenance && *due.maintenance != begin.maintenance) {
+    return Violation{begin.maintenance ? "undue-maintenance-flag" : "no-maintenance-flag",
+                     fmt::format("the stream is begun {} READ_STREAM_MAINTENANCE, so the wrong "
+                                 "setting governs its concurrency",
+                                 begin.maintenance ? "with" : "without"),
+                     "", begin.statement};
+  }
+  const bool is_ring_due = due.ring == Ring::always ||
+                           (due.ring == Ring::as_vacuum && execution.tested.settings.number_or(
+                                                               "vacuum_buffer_usage_limit", 1) > 0);
+  if (due.ring == Ring::unknown || is_ring_due == (begin.ring_blocks > 0)) return {};
+  return Violation{is_ring_due ? "no-strategy" : "undue-strategy",
+                   is_ring_due
+                       ? "the stream is begun with no strategy, and this path needs one"
+                       : "the stream is begun with a strategy, and this path must have none",
+                   "", begin.statement};
+}
+
+Breach missing_pauses(const Execution& execution, Pause pause) {
+  const bool is_delay = pause == Pause::delay_point;
+  const DueEffects& due = execution.script.due;
+  const Pacing legacy = pacing_of(execution.legacy.clean, pause);
+  const Pacing now = pacing_of(execution.streamified.clean, pause);
+  const Number allowed = legacy.unpaused + std::max<Number>(0, now.blocks - legacy.blocks);
+  const bool misses_its_due =
+      (is_delay ? due.delay_points : due.interrupt_checks) && now.streamed_unpaused > slack_blocks;
+  const bool falls_behind = !execution.sides.majors_differ && now.unpaused > allowed + slack_blocks;
+  if (!misses_its_due && !falls_behind) return {};
+  return Violation{
+      is_delay ? "no-delay-point" : "no-check-for-interrupts",
+      fmt::format("{} of {} blocks of {} are processed with no {} since the block before{}",
+                  now.unpaused, now.blocks, execution.relations.front(),
+                  is_delay ? "vacuum_delay_point()" : "CHECK_FOR_INTERRUPTS()",
+                  falls_behind ? fmt::format(", against {} under legacy", legacy.unpaused) : "")};
+}
+
+Breach wrong_accounts(const Run& run) {
+  const CountedEffects& counted = run.effects;
+  const ReadBounds bounds = read_bounds_of(run);
+  if (counted.blocks_read < bounds.least) {
+    return Violation{"reads-not-counted",
+                     fmt::format("streams read {} blocks from disk, and the I/O statistics have {}",
+                                 bounds.least, counted.blocks_read)};
+  }
+  if (counted.blocks_read_by_streams > bounds.most) {
+    return Violation{"reads-counted-twice",
+                     fmt::format("streams read at most {} blocks, and the I/O statistics have {}",
+                                 bounds.most, counted.blocks_read_by_streams)};
+  }
+  // A block that a short read has forwarded is not charged as a hit.
+  if (2 * counted.cost_charged + slack_blocks >= counted.least_cost) return {};
+  return Violation{"reads-not-charged",
+                   fmt::format("vacuum is charged {} for reads of streams that cost at least {}",
+                               counted.cost_charged, counted.least_cost)};
+}
+
+Breach missing_predicate_locks(const Execution& execution) {
+  const Run& run = execution.streamified.clean;
+  if (!execution.script.due.predicate_locks || !run.effects.was_serializable ||
+      run.effects.predicate_locks > 0 || run.relations.front().temporary ||
+      visited_blocks(run).empty())
+    return {};
+  return Violation{"no-predicate-lock", "a serializable scan reads " + execution.relations.front() +
+                                            " and takes no predicate lock"};
+}
+
+Breach other_predicate_locks(const CountedEffects& legacy, const CountedEffects& now) {
+  if (legacy.predicate_lock_hash == now.predicate_lock_hash) return {};
+  return Violation{"other-predicate-locks",
+                   fmt::format("its {} predicate lock(s) are not the {} of the legacy side",
+                               now.predicate_locks, legacy.predicate_locks)};
+}
+
+Breach other_blocks_dirtied(const Execution& execution) {
+  const Run& legacy = execution.legacy.clean;
+  const Run& run = execution.streamified.clean;
+  const auto& before = legacy.effects.dirtied;
+  const auto& now = run.effects.dirtied;
+  // A path that only reads may prune, which the first side to come does for both.
+  const bool differs = legacy.pages_after.empty()
+                           ? before.none() && Number(now.count()) > slack_blocks
+                           : before != now && physically_comparable(execution.script, legacy, run);
+  if (!differs) return {};
+  return Violation{
+      "other-blocks-dirtied",
+      fmt::format("{} block(s) of {} are dirtied that legacy leaves clean, and {} are "
+                  "left clean that it dirties",
+                  (now & ~before).count(), execution.relations.front(), (before & ~now).count())};
+}
+
+Breach other_strategy(const Execution& execution) {
+  RingChoices legacy = ring_choices_of(execution.legacy.clean);
+  for (const auto& [place, choices] : ring_choices_of(execution.streamified.clean)) {
+    const std::set<bool>& wanted = legacy[place];
+    if (wanted.size() != 1 || choices == wanted) continue;
+    const bool had_a_ring = *wanted.begin();
+    return Violation{
+        had_a_ring ? "no-strategy" : "undue-strategy",
+        fmt::format("block {} of {} is read with {} strategy, and legacy reads it with {}",
+                    place.second, execution.relations.front(), had_a_ring ? "no" : "a",
+                    had_a_ring ? "one" : "none"),
+        "", place.first};
+  }
+  return {};
+}
+
+bool had_workers(const Run& run) {
+  return std::ranges::any_of(run.trace, [](const TraceRecord& record) { return record.by_worker; });
+}
+
+Verdict compare_sides(const Execution& execution) {
+  const Run& legacy = execution.legacy.clean;
+  const Run& run = execution.streamified.clean;
+  if (execution.sides.majors_differ) return unchecked(different_majors);
+  Verdict verdict = held_unless(other_predicate_locks(legacy.effects, run.effects));
+  verdict += held_unless(other_blocks_dirtied(execution));
+  // The reference reader takes the strategy that is due, which current-strategy compares.
+  if (execution.sides.legacy_by != LegacyBy::reference)
+    verdict += held_unless(other_strategy(execution));
+  return verdict;
+}
+
+Verdict judge(const Execution& execution) {
+  const Run& legacy = execution.legacy.clean;
+  const Run& run = execution.streamified.clean;
+  if (!completed(legacy) || !completed(run)) return not_applicable(unfinished_run);
+  if (has_mark(legacy, Mark::event) || has_mark(run, Mark::event))
+    return not_applicable(disturbed_by_an_event);
+
+  Verdict verdict = judge_streams(run);
+  for (const TraceRecord& record : run.trace) {
+    if (record.mark == Mark::begin && record.relation == 0)
+      verdict += held_unless(undue_beginning(execution, record));
+  }
+  verdict += held_unless(wrong_accounts(run));
+  if (had_workers(legacy) || had_workers(run))
+    return verdict += unchecked("parallel workers took a share of the blocks");
+  verdict += held_unless(missing_pauses(execution, Pause::interrupt_check));
+  verdict += held_unless(missing_pauses(execution, Pause::delay_point));
+  verdict += held_unless(missing_predicate_locks(execution));
+  return verdict += compare_sides(execution);
+}
+
+}  // namespace
+
+Property property() {
+  return {
+      .name = "same-side-effects",
+      .promise = "both sides pause, lock, dirty and count alike, and a stream's flags fit its work",
+      .judge = judge,
+      .judges_clean_runs_only = true};
+}
+
+}  // namespace streamcheck::properties::same_side_effects
