@@ -29,6 +29,16 @@ Rows resets_of(const Run& run) {
   return resets;
 }
 
+// Enough to use up the file's spare pages, and with no look-ahead, whose pins would prevent them.
+Case splits_at(Number block, bool stay_uncleaned) {
+  return {.settings = {{"maintenance_io_concurrency", Number{0}}, {"io_combine_limit", Number{1}}},
+          .fixture = {{"blocks", Number{40}},
+                      {"dead_percent", Number{100}},
+                      {"dead_one_in", Number{9}},
+                      {"splits_uncleaned", stay_uncleaned}},
+          .events = {{"grow", {{"block", block}, {"blocks", Number{60}}}}}};
+}
+
 }  // namespace
 
 Target target() {
@@ -37,7 +47,6 @@ Target target() {
        .summary = "VACUUM of a hash index (hashbulkdelete), with buckets split meanwhile",
        .has_bundled_implementation = true,
        .callbacks = {"hash_bulkdelete_read_stream_cb"},
-       .states = {"reset-for-new-buckets", "reset-for-stale-metapage"},
        .mutants = {{"hash-vacuum-no-reset-after-split", "expected-result",
                     "the stream is not reset when buckets were added"},
                    {"hash-vacuum-ignores-new-buckets", "sees-growth",
@@ -48,11 +57,8 @@ Target target() {
        .due = {.delay_points = true, .ring = DueEffects::Ring::as_vacuum},
        .must_visit_query =
            fmt::format("SELECT block FROM pages_of('i') WHERE {} = 2", hash_page_type)});
-  // The file grows only when its spare bucket pages are used up, and a pin prevents a split.
-  target.rare_cases.push_back(
-      {.settings = {{"maintenance_io_concurrency", Number{0}}, {"io_combine_limit", Number{1}}},
-       .fixture = target.example(1).fixture,
-       .events = {{"grow", {{"block", Number{60}}, {"blocks", Number{60}}}}}});
+  target.rare_cases += {splits_at(60, false), splits_at(2, true)};
+  target.due_states = {{"reset-for-new-buckets"}, {"reset-for-stale-metapage"}};
   target.script = [vacuum = target.script](const Case& tested) {
     Script script = vacuum(tested);
     script.states_of = resets_of;
