@@ -1,12 +1,15 @@
 // Besides giving a result, both sides check for interrupts and pass vacuum's delay points as often,
 // choose a ring for the same blocks, take the same predicate locks and dirty the same blocks. The
 // streamified side does what its target says is due, and counts and pays for its reads. A stream
-// has the flag that its work calls for, keeps to its I/O settings, and combines reads where it can.
+// has the flag that its work calls for, keeps to its I/O settings, combines reads where it can, and
+// is ended.
 //
 // Excused: up to `slack_blocks` without a pause, as at the ends of a loop; runs with events; and
 // comparisons across major versions.
 
 #include <fmt/format.h>
+
+#include <utility>
 
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/side_effects.h"
@@ -75,11 +78,22 @@ Breach never_combining(const StreamTrace& stream) {
   return {};
 }
 
+Breach never_ended(const StreamTrace& stream, const Run& run) {
+  const TraceRecord& last = stream.back();
+  if (last.mark == Mark::end || last.by_worker ||
+      last.stream <= run.effects.last_stream_before_an_abort)
+    return {};
+  return Violation{"stream-never-ended",
+                   "a stream is left without read_stream_end(), and no error explains it", "",
+                   last.statement};
+}
+
 Verdict judge_streams(const Run& run) {
   Verdict verdict;
   for (const StreamTrace& stream : streams_of(run)) {
     if (stream.front().io_limit == 0) continue;
     verdict += held_unless(missing_maintenance_flag(stream));
+    verdict += held_unless(never_ended(stream, run));
     if (stream.front().simulated) continue;
     verdict += held_unless(beyond_its_settings(stream));
     verdict += held_unless(never_combining(stream));
@@ -124,6 +138,23 @@ Breach missing_pauses(const Execution& execution, Pause pause) {
                   now.unpaused, now.blocks, execution.relations.front(),
                   is_delay ? "vacuum_delay_point()" : "CHECK_FOR_INTERRUPTS()",
                   falls_behind ? fmt::format(", against {} under legacy", legacy.unpaused) : "")};
+}
+
+Breach skips_without_a_check(const Execution& execution) {
+  if (!execution.script.due.interrupt_checks_while_skipping) return {};
+  for (const StreamTrace& stream : streams_of(execution.streamified.clean)) {
+    std::uint32_t last = no_block;
+    for (const TraceRecord& ask : stream) {
+      if (ask.mark != Mark::ask || ask.relation != 0 || ask.block == no_block) continue;
+      const Number skipped = Number{ask.block} - std::exchange(last, ask.block) - 1;
+      if (skipped <= slack_blocks || ask.checked_for_interrupts) continue;
+      return Violation{
+          "no-check-while-skipping",
+          fmt::format("the callback skips {} blocks with no CHECK_FOR_INTERRUPTS()", skipped), "",
+          ask.statement};
+    }
+  }
+  return {};
 }
 
 Breach wrong_accounts(const Run& run) {
@@ -225,6 +256,7 @@ Verdict judge(const Execution& execution) {
       verdict += held_unless(undue_beginning(execution, record));
   }
   verdict += held_unless(wrong_accounts(run));
+  verdict += held_unless(skips_without_a_check(execution));
   if (had_workers(legacy) || had_workers(run))
     return verdict += unchecked("parallel workers took a share of the blocks");
   verdict += held_unless(missing_pauses(execution, Pause::interrupt_check));

@@ -57,14 +57,14 @@ void survey_targets(Search& search, Recorder& recorder, Targets& targets,
   });
 }
 
-void try_breakages(Search& search, Recorder& recorder, const FirstCases& first_cases,
+void try_breakages(Search& search, Recorder& recorder, const TellingCases& telling,
                    const GenerationOptions& searched) {
   GenerationOptions options{.seed = searched.seed,
                             .cases = searched.cases,
                             .io_methods = searched.io_methods,
                             .mutant = searched.mutant};
   if (searched.time.length) options.time.length = *searched.time.length * (parts_under_mutate - 1);
-  BrokenCases cases(recorder.snapshot(), first_cases, options);
+  BrokenCases cases(recorder.snapshot(), telling, options);
   run_showing_progress(search, cases, recorder, options.time);
   recorder.update([&](Summary& summary) { summary.breakages = cases.results(); });
 }
@@ -99,12 +99,13 @@ Summary run_command(const Options& given) {
   if (patch) start.notes += patch->notes;
   Recorder recorder(start, options.out);
   recorder.on_first_failure = announce_finding;
-  FirstCases first_cases;
+  TellingCases telling;
   SearchOptions search_options = options_for_generated_cases(options, mutant);
   if (options.mutate) {
     search_options.on_case_recorded = [&](const SourcedCase& sourced, const JudgedCase& judged,
                                           Executor&) {
-      if (judged.execution) first_cases.add(catalog.target_of(sourced.tested), *judged.execution);
+      if (judged.execution)
+        telling.add(catalog.target_of(sourced.tested), *judged.execution, sourced.is_rare);
     };
   }
   Search search(chosen.servers(), {properties, {corpus, chosen.builds()}}, recorder,
@@ -130,7 +131,7 @@ Summary run_command(const Options& given) {
   GeneratedCases generated(targets, generation);
   FaultPlanCases with_faults(generated, false);
   run_showing_progress(search, with_faults, recorder, generation.time);
-  if (options.mutate) try_breakages(search, recorder, first_cases, generation);
+  if (options.mutate) try_breakages(search, recorder, telling, generation);
 
   Summary summary = closing_summary(recorder, search);
   if (patch) write_patch_report(summary, options);

@@ -15,6 +15,7 @@ bool begins_a_check(const std::string& bare) {
 
 bool begins_checking_code(const std::string& bare) {
   constexpr std::array macros{"USE_ASSERT_CHECKING", "USE_VALGRIND", "CLOBBER_FREED_MEMORY"};
+  // Without its spaces, `#if defined` begins so too.
   return bare.starts_with("#ifdef") && std::ranges::any_of(macros, [&](const char* macro) {
            return bare.find(macro) != std::string::npos;
          });

@@ -4,6 +4,7 @@
 
 #include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
+#include "framework/fixtures/map_guided_visits.h"
 #include "framework/fixtures/modified_table.h"
 #include "framework/fixtures/read_only_steps.h"
 
@@ -12,9 +13,13 @@ namespace {
 
 using namespace fixtures;
 
-Statement verify(const ModifiedTable& table, const Values& values) {
+std::pair<Number, Number> range_of(const ModifiedTable& table, const Values& values) {
   const Number first = std::min(values.number("first_block"), table.blocks() - 1);
-  const Number last = std::max(first, table.blocks() - 1 - values.number("blocks_left_out"));
+  return {first, std::max(first, table.blocks() - 1 - values.number("blocks_left_out"))};
+}
+
+Statement verify(const ModifiedTable& table, const Values& values) {
+  const auto [first, last] = range_of(table, values);
   const std::string& skip = values.word("skip");
   const char* skipped = skip == "none"          ? "false"
                         : skip == "all-visible" ? "all_visible"
@@ -39,28 +44,39 @@ Script script(const Case& tested) {
       {"UPDATE pg_class SET relfrozenxid = pg_current_xact_id()::xid WHERE oid = 't'::regclass"});
   add_read_only_steps(script, tested, "t",
                       [&](const Entry& step) { return verify(table, step.values); });
+  expect_visits(script, tested.steps, [table](const Entry& step, const MappedBlock& mapped) {
+    const auto [first, last] = range_of(table, step.values);
+    const std::string& skip = step.values.word("skip");
+    return mapped.block >= first && mapped.block <= last &&
+           !(skip == "all-visible" && mapped.all_visible) &&
+           !(skip == "all-frozen" && mapped.all_frozen);
+  });
   return script;
 }
 
 }  // namespace
 
 Target target() {
-  return {.name = "amcheck-heap",
-          .summary = "verify_heapam(), with and without skipping",
-          .extensions = ModifiedTable::extensions() + std::vector<std::string>{"amcheck"},
-          .relations = {"t", "t:toast"},
-          .fixture = ModifiedTable::parameters(1, 600),
-          .steps = read_only_actions(
-              {{"verify",
-                {choice("skip", {"none", "all-visible", "all-frozen"}).always(),
-                 skewed("first_block", 0, 600), skewed("blocks_left_out", 0, 600)}}}),
-          .typical_steps = 2,
-          .events = {ModifiedTable::growth()},
-          .extent = ModifiedTable::extent,
-          .script = script,
-          .example = example_with({{"verify"}}),
-          .callbacks = {"heapcheck_read_stream_next_unskippable"},
-          .states = ModifiedTable::states()};
+  const Entries every_skip{{"verify", {{"skip", "all-visible"}}},
+                           {"verify", {{"skip", "all-frozen"}}}};
+  return {
+      .name = "amcheck-heap",
+      .summary = "verify_heapam(), with and without skipping",
+      .extensions = ModifiedTable::extensions() + std::vector<std::string>{"amcheck"},
+      .relations = {"t", "t:toast"},
+      .fixture = ModifiedTable::parameters(1, 600),
+      .steps =
+          read_only_actions({{"verify",
+                              {choice("skip", {"none", "all-visible", "all-frozen"}).always(),
+                               skewed("first_block", 0, 600), skewed("blocks_left_out", 0, 600)}}}),
+      .typical_steps = 2,
+      .events = {ModifiedTable::growth()},
+      .extent = ModifiedTable::extent,
+      .script = script,
+      .example = example_with({{"verify"}}),
+      .rare_cases = {on_a_mixed_map(every_skip, "frozen"), on_a_mixed_map(every_skip, "visible")},
+      .callbacks = {"heapcheck_read_stream_next_unskippable"},
+      .states = ModifiedTable::states()};
 }
 
 }  // namespace streamcheck::targets::amcheck_heap

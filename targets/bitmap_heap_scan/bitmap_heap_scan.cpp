@@ -66,7 +66,10 @@ Target target() {
       .extent = HeapTable::extent,
       .script = script,
       .example = example_with({{"query", {{"key_count", Number{60}}}}}),
-      .rare_cases = {ScanProgram::rare_case({})},
+      .rare_cases = {ScanProgram::rare_case({}),
+                     // No row comes between its blocks.
+                     {.fixture = {{"blocks", Number{40}}, {"dead_one_in", Number{1}}},
+                      .steps = {{"query"}}}},
       .callbacks = {"bitmapheap_stream_read_next"},
       .due_states = ScanProgram::due_states()};
 }

@@ -50,14 +50,20 @@ Statements has_done_its_job(const Values& fixture) {
   if (fixture.flag("skips_indexes") && fixture.number("indexes") > 0) {
     return {check("dead-row-left", "SELECT address FROM items_of('t') WHERE is_deleted")};
   }
-  return {check("dead-row-left", "SELECT address FROM items_of('t') WHERE is_stub OR is_deleted"),
-          check("page-left-unmarked",
-                fmt::format("SELECT block FROM pages_of('t'), pg_visibility_map('t', block) WHERE "
-                            "NOT is_new(page) AND NOT {}",
-                            fixture.flag("freeze") ? "all_frozen" : "all_visible")),
-          check("relpages",
-                "SELECT relpages FROM pg_class WHERE oid = 't'::regclass AND relpages <> "
-                "blocks_in('t')")};
+  return {
+      check("dead-row-left", "SELECT address FROM items_of('t') WHERE is_stub OR is_deleted"),
+      check("page-left-unmarked",
+            fmt::format("SELECT block FROM pages_of('t'), pg_visibility_map('t', block) WHERE "
+                        "NOT is_new(page) AND NOT {}",
+                        fixture.flag("freeze") ? "all_frozen" : "all_visible")),
+      // The root of the first bottom page of the map must have reached that of its top page.
+      check("free-space-map",
+            "SELECT FROM pg_relation_size('t', 'fsm') bytes WHERE CASE WHEN bytes > 2 * 8192 THEN "
+            "get_byte(get_raw_page('t', 'fsm', 0), 28) < get_byte(get_raw_page('t', 'fsm', 2), "
+            "28) END"),
+      check("relpages",
+            "SELECT relpages FROM pg_class WHERE oid = 't'::regclass AND relpages <> "
+            "blocks_in('t')")};
 }
 
 Rows passes_of(const Run& run) {

@@ -2,6 +2,7 @@
 // map.
 #include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
+#include "framework/fixtures/map_guided_visits.h"
 #include "framework/fixtures/modified_table.h"
 #include "framework/fixtures/read_only_steps.h"
 
@@ -12,7 +13,8 @@ using namespace fixtures;
 
 // Releases differ in how they round the percentage and count free space.
 constexpr const char* predicted_columns =
-    "SELECT table_len, floor(scanned_percent), approx_tuple_len, dead_tuple_count, dead_tuple_len "
+    "SELECT table_len, floor(scanned_percent), approx_tuple_len, dead_tuple_count, dead_tuple_len, "
+    "CASE scanned_percent WHEN 100 THEN approx_tuple_count END "
     "FROM pgstattuple_approx('t')";
 
 constexpr const char* all_columns =
@@ -27,15 +29,18 @@ constexpr const char* prediction = R"sql(
     FROM pg_visibility_map('t')
   ), items AS (
     SELECT coalesce(sum(bytes) FILTER (WHERE NOT is_deleted), 0) AS live_bytes,
+           count(*) FILTER (WHERE NOT is_deleted AND bytes > 0) AS live,
            count(*) FILTER (WHERE is_deleted) AS dead,
            coalesce(sum(bytes) FILTER (WHERE is_deleted), 0) AS dead_bytes
     FROM items_of('t'), pg_visibility_map('t', block) WHERE NOT all_visible
   )
-  SELECT bytes, scanned, skipped + live_bytes, dead, dead_bytes FROM map, items)sql";
+  SELECT bytes, scanned, skipped + live_bytes, dead, dead_bytes, CASE scanned WHEN 100 THEN live END
+  FROM map, items)sql";
 
 Script script(const Case& tested) {
   Script script = ModifiedTable(tested.fixture).script();
   script.due = effects_of_a_bulk_read;
+  script.due.interrupt_checks_while_skipping = true;
   add_read_only_steps(script, tested, "t", [](const Entry& step) {
     return step.values.flag("all_columns") ? observe("report", all_columns)
                                            : predict("report", predicted_columns, prediction);
@@ -60,6 +65,8 @@ Target target() {
       .extent = ModifiedTable::extent,
       .script = script,
       .example = example_with({{"call"}}),
+      .rare_cases = {on_a_mixed_map({{"call"}}, "visible"),
+                     {.fixture = {{"blocks", Number{11}}}, .steps = {{"call"}}}},
       .callbacks = {"statapprox_heap_read_stream_next"},
       .states = ModifiedTable::states(),
       .mutants = {{"pgstattuple-approx-accepts-early-end", "no-early-end",

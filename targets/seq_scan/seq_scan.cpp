@@ -79,6 +79,14 @@ std::vector<Action> own_actions() {
           {"foreign-temporary-table", {}, 1}};
 }
 
+Case reversals_and_a_foreign_table() {
+  return {.fixture = {{"blocks", example_blocks}},
+          .steps = {{"fetch", {{"count", Number{20}}}},
+                    {"fetch", {{"count", Number{9}}, {"backward", true}}},
+                    {"fetch", {{"all", true}}},
+                    {"foreign-temporary-table"}}};
+}
+
 }  // namespace
 
 Target target() {
@@ -96,7 +104,7 @@ Target target() {
           .extent = HeapTable::extent,
           .script = script,
           .example = example_with({{"query"}}),
-          .rare_cases = {ScanProgram::rare_case({})},
+          .rare_cases = {ScanProgram::rare_case({}), reversals_and_a_foreign_table()},
           .callbacks = {"heap_scan_stream_read_next_serial", "heap_scan_stream_read_next_parallel"},
           .due_states = ScanProgram::due_states(),
           .mutants = {

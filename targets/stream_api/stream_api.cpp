@@ -12,6 +12,7 @@
 #include "framework/fixtures/setting_change.h"
 #include "framework/fixtures/stream_shapes.h"
 #include "framework/fixtures/walk_in_step.h"
+#include "targets/stream_api/rare_cases.h"
 
 namespace streamcheck::targets::stream_api {
 namespace {
@@ -207,28 +208,6 @@ std::vector<Action> actions() {
           changing_a_setting()};
 }
 
-// With one read in flight at a time, a gap or a cached block leaves the next one waiting.
-Case resets_in_every_state() {
-  const auto reset_to = [](Number first, Number count, Number stride) {
-    Numbers blocks;
-    for (Number index = 0; index < count; ++index) blocks.push_back(first + index * stride);
-    return Entry{"reset", {{"blocks", blocks}}};
-  };
-  const auto next = [](Number count) { return Entry{"next", {{"count", count}}}; };
-  Case rare{
-      .settings = {{"effective_io_concurrency", Number{1}}},
-      .fixture = {{"blocks", Number{200}}},
-      .cached = {{"t", {{"count", Number{10}}}},
-                 {"t", {{"first", Number{102}}, {"count", Number{33}}, {"stride", Number{3}}}}},
-      .steps = {reset_to(0, 0, 1), reset_to(0, 20, 1), next(15)}};
-  for (Number taken = 4; taken < 7; ++taken) {
-    rare.steps += {reset_to(taken * 20 - 60, 10, 2), next(taken), reset_to(taken * 30 - 20, 30, 1),
-                   next(taken + 2)};
-  }
-  rare.steps += {reset_to(81, 19, 1), next(3)};
-  return rare;
-}
-
 }  // namespace
 
 Target target() {
@@ -251,7 +230,7 @@ Target target() {
       .extent = HeapTable::extent,
       .script = script,
       .example = example_with({{"drain"}}),
-      .rare_cases = {resets_in_every_state()},
+      .rare_cases = rare_cases(),
       .due_states = {{"reset-before-first-read"},
                      {"reset-twice"},
                      {"reset-with-a-block-put-back"},

@@ -4,6 +4,7 @@
 
 #include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
+#include "framework/fixtures/map_guided_visits.h"
 #include "framework/fixtures/modified_table.h"
 #include "framework/fixtures/read_only_steps.h"
 
@@ -23,6 +24,12 @@ Statement query(const Entry& step) {
                    "SELECT block, all_visible, all_frozen, uint16_at(page, 10) & 4 > 0 "
                    "FROM pages_of('t'), pg_visibility_map('t', block)");
   }
+  if (step.kind == "map-flags") {
+    return predict(
+        step.kind, "SELECT * FROM pg_visibility_map('t')",
+        "SELECT block, all_visible, all_frozen "
+        "FROM generate_series(0, blocks_in('t') - 1) block, pg_visibility_map('t', block)");
+  }
   const bool frozen = step.kind == "check-frozen";
   return predict(
       step.kind, frozen ? "SELECT pg_check_frozen('t')" : "SELECT pg_check_visible('t')",
@@ -35,6 +42,7 @@ Statement query(const Entry& step) {
 Script script(const Case& tested) {
   Script script = ModifiedTable(tested.fixture).script();
   script.due = effects_of_a_bulk_read;
+  script.due.interrupt_checks_while_skipping = true;
   if (const Number stride = tested.fixture.number("wrong_bits_one_in"); stride > 0) {
     script.setup.push_back(
         {fmt::format("SELECT count(mark_all_frozen('t', block)) FROM generate_series(0, "
@@ -42,6 +50,10 @@ Script script(const Case& tested) {
                      stride)});
   }
   add_read_only_steps(script, tested, "t", query);
+  expect_visits(script, tested.steps, [](const Entry& step, const MappedBlock& mapped) {
+    return step.kind == "page-flags" || (step.kind == "check-visible" && mapped.all_visible) ||
+           (step.kind == "check-frozen" && mapped.all_frozen);
+  });
   return script;
 }
 
@@ -57,6 +69,7 @@ EventKind growth() {
 }  // namespace
 
 Target target() {
+  const Entries every_step{{"check-visible"}, {"check-frozen"}, {"map-flags"}};
   return {.name = "visibility",
           .summary = "pg_visibility(), pg_check_visible() and pg_check_frozen()",
           .extensions = ModifiedTable::extensions(),
@@ -64,12 +77,15 @@ Target target() {
           .relations = {"t"},
           .fixture = ModifiedTable::parameters(0, 600) +
                      Parameters{among("wrong_bits_one_in", {0, 1, 2, 7}).always()},
-          .steps = read_only_actions({{"page-flags"}, {"check-visible"}, {"check-frozen"}}),
+          .steps = read_only_actions(
+              {{"page-flags"}, {"check-visible"}, {"check-frozen"}, {"map-flags"}}),
           .typical_steps = 3,
           .events = {growth()},
           .extent = ModifiedTable::extent,
           .script = script,
           .example = example_with({{"page-flags"}}),
+          .rare_cases = {on_a_mixed_map(every_step, "frozen"),
+                         on_a_mixed_map(every_step, "visible", {{"wrong_bits_one_in", Number{7}}})},
           .callbacks = {"collect_corrupt_items_read_stream_next_block"},
           .states = ModifiedTable::states()};
 }

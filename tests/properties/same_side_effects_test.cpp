@@ -11,6 +11,7 @@ TraceRecord paused(TraceRecord record) {
 struct SameSideEffects : PropertyTest {
   SameSideEffects() : PropertyTest("same-side-effects") {
     execution.sides.legacy_by = LegacyBy::server;
+    streamified.effects.last_stream_before_an_abort = 1;
     streamified.trace = {with(mark_of(Mark::begin), [](auto& record) {
       record.io_limit = 2;
       record.combine_limit = 4;
@@ -101,6 +102,24 @@ TEST_F(SameSideEffects, WantsARingForTheBlocksThatLegacyReadsWithOne) {
   streamified.trace[1] = stream_read(3);
   EXPECT_EQ(verdict(), "violated: no-strategy");
   streamified.trace[1].strategy_use = StrategyUse::missing;
+  EXPECT_EQ(verdict(), "held");
+}
+
+TEST_F(SameSideEffects, WantsAStreamEndedUnlessAnAbortCameAfterItsBeginning) {
+  EXPECT_EQ(verdict(), "held");
+  streamified.effects.last_stream_before_an_abort = 0;
+  EXPECT_EQ(verdict(), "violated: stream-never-ended");
+  streamified.trace.push_back(mark_of(Mark::end));
+  EXPECT_EQ(verdict(), "held");
+}
+
+TEST_F(SameSideEffects, WantsADueCheckInACallbackThatSkipsManyBlocks) {
+  streamified.trace += {ask(50), ask(59), paused(ask(99))};
+  script.due.interrupt_checks_while_skipping = true;
+  EXPECT_EQ(verdict(), "held");
+  streamified.trace.push_back(ask(109));
+  EXPECT_EQ(verdict(), "violated: no-check-while-skipping");
+  script.due = {};
   EXPECT_EQ(verdict(), "held");
 }
 

@@ -186,8 +186,12 @@ Number Generator::examples_in(Number index, const SideChoice& choice) const {
 }
 
 Number Generator::openings_in(Number index, const SideChoice& choice) const {
-  // The first batch has the events.
-  return examples_in(index, choice) + (index == 1 ? std::ssize(target_.rare_cases) : 0);
+  return examples_in(index, choice) + rare_cases_in(index);
+}
+
+// The first batch has the events.
+Number Generator::rare_cases_in(Number index) const {
+  return index == 1 ? std::ssize(target_.rare_cases) : 0;
 }
 
 std::vector<Case> Generator::batch(Number index, const SideChoice& choice) const {

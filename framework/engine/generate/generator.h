@@ -17,6 +17,7 @@ class Generator {
   // The first batch of each I/O method begins with cases that are made from the target's example,
   // so that even a short run reaches the path and each event. The second also has its rare cases.
   [[nodiscard]] Number openings_in(Number index, const SideChoice& choice) const;
+  [[nodiscard]] Number rare_cases_in(Number index) const;
 
   // Batches with the same key have the same server settings, also those of other targets.
   [[nodiscard]] std::uint64_t server_key(Number index) const;

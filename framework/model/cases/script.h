@@ -72,6 +72,7 @@ struct DueEffects {
   enum class Ring { unknown, never, always, as_vacuum };
 
   bool interrupt_checks = false;  // between any two blocks of its stream
+  bool interrupt_checks_while_skipping = false;
   bool delay_points = false;
   bool predicate_locks = false;     // in a serializable transaction
   std::optional<bool> maintenance;  // the flag, which any stream of VACUUM or ANALYZE owes anyway

@@ -72,6 +72,7 @@ struct CountedEffects {
   std::int64_t blocks_read_by_streams;
   std::int64_t cost_charged;  // to vacuum's balance, for the reads of streams
   std::int64_t least_cost;    // of those reads, had each been the cheaper of a hit and a miss
+  std::uint32_t last_stream_before_an_abort;  // which rightly leaves streams without an end
   bool was_serializable;
   std::uint32_t predicate_locks;  // on the watched relations, at the commit
   std::uint32_t predicate_lock_hash;

@@ -78,7 +78,7 @@ std::vector<Gap> patch_gaps(const Summary& summary) {
   return gaps;
 }
 
-std::map<std::string, double> shares_of_patch(const Summary& summary) {
+std::map<std::string, double> shares_of(const CodePoints& points, const Summary& summary) {
   std::map<CodePoint, int> targets_at;
   for (const TargetTally& target : summary.targets) {
     for (const CodePoint point : target.points_run.at_all) ++targets_at[point];
@@ -86,11 +86,17 @@ std::map<std::string, double> shares_of_patch(const Summary& summary) {
   std::map<std::string, double> shares;
   double greatest = 0;
   for (const TargetTally& target : summary.targets) {
-    for (const CodePoint point : target.points_run.at_all)
-      greatest = std::max(greatest, shares[target.name] += 1.0 / targets_at[point]);
+    for (const CodePoint point : points) {
+      if (target.points_run.at_all.contains(point))
+        greatest = std::max(greatest, shares[target.name] += 1.0 / targets_at[point]);
+    }
   }
   for (auto& [target, share] : shares) share /= greatest;
   return shares;
+}
+
+std::map<std::string, double> shares_of_patch(const Summary& summary) {
+  return shares_of(points_run_in(summary).at_all, summary);
 }
 
 std::string line_list(const std::vector<int>& numbers) {

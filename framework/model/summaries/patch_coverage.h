@@ -32,6 +32,8 @@ std::vector<Gap> patch_gaps(const Summary& summary);
 
 // By target. A point is worth the more, the fewer targets run it. The greatest share is 1.
 std::map<std::string, double> shares_of_patch(const Summary& summary);
+// The same for some of its points.
+std::map<std::string, double> shares_of(const CodePoints& points, const Summary& summary);
 
 // As in "3, 7-9".
 std::string line_list(const std::vector<int>& numbers);

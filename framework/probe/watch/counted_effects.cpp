@@ -42,6 +42,10 @@ void count_predicate_locks(XactEvent event, void* /*argument*/) {
   }
 }
 
+void note_abort() {
+  if (is_counting()) control->effects.last_stream_before_an_abort = control->streams_begun;
+}
+
 decltype(MarkBufferDirty)* real_mark_dirty;
 
 void mark_dirty(Buffer buffer) {
@@ -57,6 +61,16 @@ void mark_dirty(Buffer buffer) {
 
 const Installer counted_effects_installer([] {
   RegisterXactCallback(count_predicate_locks, nullptr);
+  RegisterXactCallback(
+      [](XactEvent event, void*) {
+        if (event == XACT_EVENT_ABORT) note_abort();
+      },
+      nullptr);
+  RegisterSubXactCallback(
+      [](SubXactEvent event, SubTransactionId, SubTransactionId, void*) {
+        if (event == SUBXACT_EVENT_ABORT_SUB) note_abort();
+      },
+      nullptr);
   real_mark_dirty = HOOK(MarkBufferDirty, mark_dirty);
 });
 

@@ -2,9 +2,11 @@
 #include <array>
 #include <utility>
 
+#include "framework/probe/driver_link.h"
 #include "framework/probe/fixtures/buffer_pool.h"
 #include "framework/probe/rows.h"
 #include "framework/probe/versions.h"
+#include "framework/probe/watch/counted_effects.h"
 
 extern "C" {
 #include "common/pg_prng.h"
@@ -31,6 +33,11 @@ struct Consumed {
   bool takes_block_number;
   bool resumes_early;
   StreamStatistics statistics;
+  // Since it began.
+  int64 blocks_named;
+  int64 buffers_taken;
+  int64 stops;  // of the callback. The statistics may lack one buffer for each
+  bool has_read;
 };
 
 std::array<Consumed, 4> streams;
@@ -53,8 +60,7 @@ unsigned char data_byte(int position, int offset) {
   return static_cast<unsigned char>(1 + (position + offset) % 251);
 }
 
-BlockNumber next_block(ReadStream* stream, void* state, void* per_buffer_data) {
-  Consumed& consumed = *static_cast<Consumed*>(state);
+BlockNumber choose_block(ReadStream* stream, Consumed& consumed, void* per_buffer_data) {
   if (consumed.asked == consumed.block_count) return InvalidBlockNumber;
   if (consumed.takes_block_number) return consumed.blocks[consumed.asked++];
   if (consumed.pause_every > 0 && consumed.asked >= consumed.pause_at) {
@@ -65,6 +71,13 @@ BlockNumber next_block(ReadStream* stream, void* state, void* per_buffer_data) {
     static_cast<unsigned char*>(per_buffer_data)[offset] = data_byte(consumed.asked, offset);
   }
   return consumed.blocks[consumed.asked++];
+}
+
+BlockNumber next_block(ReadStream* stream, void* state, void* per_buffer_data) {
+  Consumed& consumed = *static_cast<Consumed*>(state);
+  const BlockNumber block = choose_block(stream, consumed, per_buffer_data);
+  ++(block == InvalidBlockNumber ? consumed.stops : consumed.blocks_named);
+  return block;
 }
 
 void set_blocks(Consumed& consumed, ArrayType* blocks) {
@@ -122,7 +135,10 @@ BufferAccessStrategy strategy_named(std::string_view name, int ring_blocks) {
 // The caller gets the pin.
 const char* take_one(Consumed& consumed, Buffer& buffer) {
   void* data = nullptr;
+  const int64 reads_before = read_accounts().blocks_read;
   buffer = next_buffer(consumed, &data);
+  consumed.has_read |= read_accounts().blocks_read > reads_before;
+  consumed.buffers_taken += buffer != InvalidBuffer ? 1 : 0;
   return buffer == InvalidBuffer ? "InvalidBuffer"
                                  : describe(consumed, buffer, static_cast<unsigned char*>(data));
 }
@@ -262,7 +278,7 @@ SQL_FUNCTION(streamcheck_stream_reset) {
   });
 }
 
-// Gives a row if the stream's statistics contradict each other.
+// Gives a row if the stream's statistics are wrong.
 SQL_FUNCTION(streamcheck_stream_end) {
   const Rows rows(fcinfo);
   Consumed& consumed = stream_of(fcinfo);
@@ -271,10 +287,10 @@ SQL_FUNCTION(streamcheck_stream_end) {
     FreeAccessStrategy(consumed.strategy);
     relation_close(consumed.relation, NoLock);
   });
-  const StreamStatistics& statistics = consumed.statistics;
-  if (statistics.maximum() > statistics.capacity()) {
-    rows.add_text(psprintf("a maximum distance of %d with a capacity of %d", statistics.maximum(),
-                           statistics.capacity()));
-  }
+  if (streamcheck::probe::mode().reader != streamcheck::Reader::real) return 0;
+  if (const char* wrong = consumed.statistics.contradiction(
+          std::max<int64>(0, consumed.buffers_taken - consumed.stops), consumed.blocks_named,
+          consumed.has_read))
+    rows.add_text(psprintf("the statistics have %s", wrong));
   return 0;
 }

@@ -7,38 +7,41 @@
 namespace streamcheck {
 namespace {
 
-constexpr Seconds first_trial_time{0.3};
-constexpr Number longest_trial_factor = 8;
+constexpr Seconds first_trial_time{0.7};
+constexpr Number longest_trial_factor = 5;
+constexpr Number trials_per_trial_with_faults = 3;
+
+// By target: its share of the breakage's function and, counting for less, of its file.
+std::map<std::string, double> shares_around(const Breakage& breakage, const Summary& summary) {
+  constexpr double weight_of_the_file = 0.3;
+  CodePoints of_function;
+  CodePoints of_file;
+  for (const Breakage& other : summary.patch->breakages) {
+    if (other.path != breakage.path) continue;
+    of_file.insert(other.point);
+    if (other.function == breakage.function) of_function.insert(other.point);
+  }
+  std::map<std::string, double> shares = shares_of(of_function, summary);
+  for (const auto& [target, share] : shares_of(of_file, summary))
+    shares[target] += weight_of_the_file * share;
+  return shares;
+}
 
 }  // namespace
-
-void FirstCases::add(const Target& target, const Execution& execution) {
-  const std::lock_guard lock(mutex_);
-  std::shared_ptr<const Case> tested;
-  for (const CodePoint point : points_run_by(execution).at_all) {
-    std::vector<Reaching>& reaching = cases_[point];
-    if (std::ranges::count(reaching, &target, &Reaching::target) > 0) continue;
-    if (!tested) tested = std::make_shared<Case>(execution.tested);
-    reaching.push_back({&target, tested});
-  }
-}
-
-std::vector<FirstCases::Reaching> FirstCases::at(CodePoint point) const {
-  const auto found = cases_.find(point);
-  return found != cases_.end() ? found->second : std::vector<Reaching>{};
-}
 
 class BrokenCases::Trial : public Batch {
  public:
   // The source is locked.
-  Trial(BrokenCases& source, Candidate& candidate, const FirstCases::Reaching& reaching,
-        const GenerationOptions& options, bool is_targets_first)
+  Trial(BrokenCases& source, Candidate& candidate, TellingCases::Reaching& reaching,
+        const GenerationOptions& options, bool has_faults)
       : Batch(*reaching.target),
         source_(source),
         candidate_(candidate),
-        first_case_(is_targets_first ? reaching.tested : nullptr),
+        telling_(reaching.cases),
+        time_(options.time),
         generated_({reaching.target}, options),
-        with_faults_(generated_, false) {
+        with_faults_(generated_, false),
+        cases_(has_faults ? static_cast<CaseSource&>(with_faults_) : generated_) {
     candidate.is_running = true;
     ++candidate.trials;
   }
@@ -52,12 +55,17 @@ class BrokenCases::Trial : public Batch {
 
   std::optional<SourcedCase> next_case(const SideChoice& choice) override {
     if (is_noticed_ || source_.options_.time.is_spent()) return std::nullopt;
-    if (first_case_) return SourcedCase{*std::exchange(first_case_, nullptr)};
+    if (std::exchange(has_begun_, true) && time_.is_spent()) return std::nullopt;
+    if (!telling_.empty()) {
+      SourcedCase sourced{*telling_.front()};
+      telling_.erase(telling_.begin());
+      return sourced;
+    }
     for (;;) {
       if (std::optional<SourcedCase> sourced = batch_ ? batch_->next_case(choice) : std::nullopt)
         return sourced;
       batch_.reset();
-      batch_ = with_faults_.next_batch(0);
+      batch_ = cases_.next_batch(0);
       if (!batch_) return std::nullopt;
     }
   }
@@ -83,21 +91,24 @@ class BrokenCases::Trial : public Batch {
  private:
   BrokenCases& source_;
   Candidate& candidate_;
-  std::shared_ptr<const Case> first_case_;
+  std::vector<TellingCases::Shared>& telling_;
+  TimeBudget time_;
   GeneratedCases generated_;
   FaultPlanCases with_faults_;
+  CaseSource& cases_;
   std::unique_ptr<Batch> batch_;
+  bool has_begun_ = false;
   bool is_noticed_ = false;
 };
 
-BrokenCases::BrokenCases(const Summary& unbroken, const FirstCases& first_cases,
+BrokenCases::BrokenCases(const Summary& unbroken, const TellingCases& telling,
                          GenerationOptions options)
     : options_(std::move(options)) {
   for (const Finding& finding : unbroken.findings)
     unbroken_signatures_.insert(finding.failure.signature);
-  std::map<std::string, double> shares = shares_of_patch(unbroken);
   for (const Breakage& breakage : unbroken.patch->breakages) {
-    std::vector<FirstCases::Reaching> reaching = first_cases.at(breakage.point);
+    std::vector<TellingCases::Reaching> reaching = telling.at(breakage.point);
+    std::map<std::string, double> shares = shares_around(breakage, unbroken);
     std::sort(reaching.begin(), reaching.end(), [&](const auto& one, const auto& other) {
       return shares[one.target->name] > shares[other.target->name];
     });
@@ -117,19 +128,20 @@ std::unique_ptr<Batch> BrokenCases::next_batch(int /*worker*/) {
   }
   if (chosen == nullptr || options_.time.is_spent()) return nullptr;
 
-  // Against the clock, every second trial goes to the target that has most of the patch.
+  // Against the clock, every second trial goes to the first target.
   const Number trial = chosen->trials;
   const Number turn = options_.cases ? trial : trial % 2 == 0 ? 0 : trial / 2 + 1;
   GenerationOptions options = options_;
   options.seed = static_cast<Number>(stable_hash(std::to_string(trial), options.seed) >> 1U);
   if (!options.cases) {
     options.time = {first_trial_time * std::min(trial + 1, longest_trial_factor)};
-    options.io_methods = {options.io_methods[(trial + trial / 2) % options.io_methods.size()]};
-    options.skips_openings = trial > 0;
+    options.io_methods = {
+        options.io_methods[(trial + trial / 2 + trial / 6) % options.io_methods.size()]};
+    options.skips_openings = true;
   }
   const Number targets = std::ssize(chosen->reaching);
   return std::make_unique<Trial>(*this, *chosen, chosen->reaching[turn % targets], options,
-                                 trial == 0 || (turn > 0 && turn < targets));
+                                 options.cases || (trial + 1) % trials_per_trial_with_faults == 0);
 }
 
 std::vector<BreakageResult> BrokenCases::results() {

@@ -72,7 +72,9 @@ class GeneratedCases::GeneratedBatch : public Batch {
     const Number least_plans = is_opening && place_ == 0      ? plans_of_an_opening
                                : is_first_call && fills_gaps_ ? std::ssize(faults::kind_names)
                                                               : 0;
-    return SourcedCase{.tested = cases_[place_], .least_plans = least_plans};
+    return SourcedCase{.tested = cases_[place_],
+                       .least_plans = least_plans,
+                       .is_rare = is_opening && place_ >= openings(choice) - rare_cases()};
   }
 
   [[nodiscard]] bool has_time() const override {
@@ -102,6 +104,10 @@ class GeneratedCases::GeneratedBatch : public Batch {
   [[nodiscard]] Number openings(const SideChoice& choice) const {
     return parent_ ? 0
                    : progress_.generator.openings_in(source_.index_among_shards(index_), choice);
+  }
+
+  [[nodiscard]] Number rare_cases() const {
+    return progress_.generator.rare_cases_in(source_.index_among_shards(index_));
   }
 
   // Where targets compete for time, the rest of a batch waits for another turn. With --cases it
