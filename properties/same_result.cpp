@@ -2,9 +2,9 @@
 // pages in every fork and the same blocks in WAL. So they do beside a writer, if both had the same
 // schedule.
 //
-// Excused: pages and statistics when an event raced with look-ahead, the major versions differ or
-// the path changes pages without dirtying them; and a baseline that misses the expectation which
-// the build under test meets.
+// Excused: pages and statistics when an event raced with look-ahead, caches were flushed, the major
+// versions differ or the path changes pages without dirtying them; and a baseline that misses the
+// expectation which the build under test meets.
 
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/expectation.h"
@@ -63,6 +63,7 @@ Verdict judge(const Execution& execution) {
   if (legacy.pages_unreadable) verdict += unchecked("the pages cannot be read on the legacy side");
   if (!physical) {
     verdict += excused(execution.sides.majors_differ ? "pages and statistics across major versions"
+                       : streamified.had_cache_flushes ? "pages and statistics under cache flushes"
                        : execution.script.pages_depend_on_eviction
                            ? "pages that the path changes without dirtying them"
                            : "pages and statistics where an event raced");

@@ -65,7 +65,7 @@ std::optional<std::string> rows_differ(Compare compare, Rows wanted, Rows actual
 
 bool physically_comparable(const Script& script, const Run& first, const Run& second) {
   return !first.raced && !second.raced && !script.pages_depend_on_eviction &&
-         !corrupted_a_map(first) && !corrupted_a_map(second) &&
+         !first.had_cache_flushes && !corrupted_a_map(first) && !corrupted_a_map(second) &&
          events_seen(first) == events_seen(second) && first.pages_before == second.pages_before;
 }
 

@@ -19,6 +19,11 @@ using namespace fixtures;
 // VACUUM freezes eagerly only in a table of two regions or more.
 constexpr Number eager_table_blocks = 2 * 4096;
 
+constexpr const char* definitions = R"sql(
+  CREATE FUNCTION vacuum_reported_all_blocks() RETURNS bool
+    LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_vacuum_reported_all_blocks';
+)sql";
+
 Values sized(Values fixture) {
   if (fixture.word("size") == "eager")
     fixture["blocks"] = fixture.number("blocks") + eager_table_blocks;
@@ -56,11 +61,12 @@ Statements has_done_its_job(const Values& fixture) {
             fmt::format("SELECT block FROM pages_of('t'), pg_visibility_map('t', block) WHERE "
                         "NOT is_new(page) AND NOT {}",
                         fixture.flag("freeze") ? "all_frozen" : "all_visible")),
-      // The root of the first bottom page of the map must have reached that of its top page.
+      // While the map has one bottom page, the root of its top page repeats that page's.
       check("free-space-map",
-            "SELECT FROM pg_relation_size('t', 'fsm') bytes WHERE CASE WHEN bytes > 2 * 8192 THEN "
-            "get_byte(get_raw_page('t', 'fsm', 0), 28) < get_byte(get_raw_page('t', 'fsm', 2), "
+            "SELECT FROM pg_relation_size('t', 'fsm') bytes WHERE CASE bytes WHEN 3 * 8192 THEN "
+            "get_byte(get_raw_page('t', 'fsm', 0), 28) <> get_byte(get_raw_page('t', 'fsm', 2), "
             "28) END"),
+      check("progress", "SELECT WHERE NOT vacuum_reported_all_blocks()"),
       check("relpages",
             "SELECT relpages FROM pg_class WHERE oid = 't'::regclass AND relpages <> "
             "blocks_in('t')")};
@@ -166,6 +172,7 @@ Target target() {
       .name = "heap-vacuum",
       .summary = "VACUUM of a table: page skipping, several index passes, the failsafe",
       .extensions = ModifiedTable::extensions() + std::vector<std::string>{"amcheck"},
+      .definitions = definitions,
       .relations = {"t"},
       .fixture = parameters(),
       .share_of_time = 3,

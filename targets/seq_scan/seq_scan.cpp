@@ -4,6 +4,8 @@
 
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/scan_program.h"
+#include "framework/model/cases/actors.h"
+#include "framework/model/cases/fixed_settings.h"
 
 namespace streamcheck::targets::seq_scan {
 namespace {
@@ -15,6 +17,8 @@ CREATE FUNCTION rescan_with_params(regclass, strategies text, page_mode bool, ro
   RETURNS SETOF int LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_rescan_with_params';
 CREATE FUNCTION report_scan_location(regclass, block int)
   RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_report_scan_location';
+CREATE FUNCTION scan_location(regclass)
+  RETURNS int LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_scan_location';
 )sql";
 
 constexpr const char* scan_of_foreign_table = R"sql(DO $$
@@ -48,6 +52,22 @@ void add_synchronized(ScanProgram& program, const Values& values) {
   program.add_unordered("synchronized", sequential_scan(), {{"synchronize_seqscans", "on"}});
 }
 
+// A location past the end stands for block 0, and stays until a synchronized scan reports another.
+void add_location_check(ScanProgram& program, const Case& tested, bool is_synchronized) {
+  if (may_be_disturbed(tested)) return;
+  program.keep_from_copies();
+  program.add(observe("synchronize",
+                      fmt::format("SELECT report_scan_location('t', {})", max_block_number),
+                      Compare::ignored));
+  program.add_unordered("synchronized", sequential_scan(),
+                        {{"synchronize_seqscans", is_synchronized ? "on" : "off"}});
+  program.add(check(
+      "scan-location",
+      fmt::format("SELECT scan_location('t') FROM pg_settings WHERE name = 'shared_buffers' AND "
+                  "(scan_location('t') = 0) <> ({} AND blocks_in('t') > setting::int / 4)",
+                  is_synchronized && !HeapTable(tested.fixture).temporary())));
+}
+
 void add_foreign_table(ScanProgram& program) {
   program.add_to_setup(
       {{.sql = "CREATE TEMPORARY TABLE IF NOT EXISTS theirs AS SELECT generate_series(1, 1000)",
@@ -64,6 +84,8 @@ Script script(const Case& tested) {
     if (step.kind == "open") program.open(0, sequential_scan());
     if (step.kind == "set-params") add_set_params(program, step.values);
     if (step.kind == "synchronized") add_synchronized(program, step.values);
+    if (step.kind == "scan-location")
+      add_location_check(program, tested, step.values.flag("synchronized"));
     if (step.kind == "foreign-temporary-table") add_foreign_table(program);
   }
   return program.script();
@@ -76,6 +98,7 @@ std::vector<Action> own_actions() {
             flag("tuple_at_a_time"), skewed("rows", 1, 2000).always()},
            2},
           {"synchronized", {block("block")}, 1},
+          {"scan-location", {flag("synchronized").always()}, 1},
           {"foreign-temporary-table", {}, 1}};
 }
 
@@ -85,6 +108,11 @@ Case reversals_and_a_foreign_table() {
                     {"fetch", {{"count", Number{9}}, {"backward", true}}},
                     {"fetch", {{"all", true}}},
                     {"foreign-temporary-table"}}};
+}
+
+Case larger_than_a_quarter_of_the_pool() {
+  return {.fixture = {{"blocks", default_pool_blocks / 4 + 1}},
+          .steps = {{"scan-location"}, {"scan-location", {{"synchronized", true}}}}};
 }
 
 }  // namespace
@@ -104,7 +132,8 @@ Target target() {
           .extent = HeapTable::extent,
           .script = script,
           .example = example_with({{"query"}}),
-          .rare_cases = {ScanProgram::rare_case({}), reversals_and_a_foreign_table()},
+          .rare_cases = {ScanProgram::rare_case({}), reversals_and_a_foreign_table(),
+                         larger_than_a_quarter_of_the_pool()},
           .callbacks = {"heap_scan_stream_read_next_serial", "heap_scan_stream_read_next_parallel"},
           .due_states = ScanProgram::due_states(),
           .mutants = {

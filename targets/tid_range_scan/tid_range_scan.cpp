@@ -82,7 +82,10 @@ Target target() {
                 return Case{.fixture = {{"blocks", example_blocks * scale}},
                             .steps = {{"query", {{"block_count", example_blocks * scale}}}}};
               },
-          .rare_cases = {ScanProgram::rare_case({{"block_count", example_blocks}})},
+          .rare_cases = {ScanProgram::rare_case({{"block_count", example_blocks}}),
+                         {.fixture = {{"blocks", example_blocks}},
+                          .steps = {{"query",
+                                     {{"first_block", Number{3}}, {"block_count", Number{9}}}}}}},
           .due_states = ScanProgram::due_states()};
 }
 

@@ -85,7 +85,8 @@ Target target() {
           .script = script,
           .example = example_with({{"page-flags"}}),
           .rare_cases = {on_a_mixed_map(every_step, "frozen"),
-                         on_a_mixed_map(every_step, "visible", {{"wrong_bits_one_in", Number{7}}})},
+                         on_a_mixed_map(every_step, "visible", {{"wrong_bits_one_in", Number{7}}}),
+                         {.fixture = {{"blocks", Number{0}}}, .steps = every_step}},
           .callbacks = {"collect_corrupt_items_read_stream_next_block"},
           .states = ModifiedTable::states()};
 }

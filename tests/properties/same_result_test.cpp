@@ -131,5 +131,14 @@ TEST_F(SameResult, DoesNotApplyToARunThatRanOutOfBuffersOrCrashed) {
   EXPECT_THAT(verdict(), is_not_applicable("crashed"));
 }
 
+TEST_F(SameResult, ExcusesPagesButNotRowsUnderCacheFlushes) {
+  streamified.pages_after = {"t main 0"};
+  EXPECT_EQ(verdict(), "violated: pages");
+  legacy.had_cache_flushes = streamified.had_cache_flushes = true;
+  EXPECT_THAT(verdict(), is_excused("cache flushes"));
+  streamified.steps[0].rows.pop_back();
+  EXPECT_THAT(verdict(), testing::StartsWith("violated: scan"));
+}
+
 }  // namespace
 }  // namespace streamcheck

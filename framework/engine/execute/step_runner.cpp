@@ -60,7 +60,7 @@ StepRunner::StepRunner(ReusedCluster& reused, const RunInput& input, RunKind kin
   reads_at_start_ = static_cast<std::uint32_t>(plan.reads.appended());
   plan.armed = true;
   control().mode = mode_of(input.side, input.target);
-  control().mode.flushes_caches = is_on(input.tested, "flushes_caches");
+  control().mode.flushes_caches = run.had_cache_flushes = is_on(input.tested, "flushes_caches");
 }
 
 Connection& StepRunner::connection_of(int actor) {
@@ -71,7 +71,7 @@ bool StepRunner::is_busy(int actor) {
   return reused_.sessions().is_open(session_of(actor)) && connection_of(actor).busy();
 }
 
-void StepRunner::run(const StatementLimits& limits, std::size_t max_trace_records) {
+void StepRunner::run(const StatementLimits& limits, std::size_t most_records) {
   constexpr microseconds usual_pause{2000};
   constexpr microseconds shortest_pause{10};
   limits_ = limits;
@@ -87,7 +87,7 @@ void StepRunner::run(const StatementLimits& limits, std::size_t max_trace_record
     const bool has_input = reused_.sessions().await_input(awaits_rest ? pause : usual_pause);
     pause = has_input ? shortest_pause : std::min(2 * pause, usual_pause);
     take_results();
-    check_limits(max_trace_records);
+    check_limits(most_records);
   }
   stop_holding(holds());
   control().turn = 0;
@@ -334,13 +334,13 @@ void StepRunner::watch_current() {
   watch_.emplace(reused_.cluster(), session_of(order_.current()), limits);
 }
 
-void StepRunner::check_limits(std::size_t max_trace_records) {
-  if (run_.trace.size() > max_trace_records) {
+void StepRunner::check_limits(std::size_t most_records) {
+  if (run_.trace.size() > most_records) {
     throw ServerLost(
         {false, "runaway",
          fmt::format(
              "the steps ask for, read and visit blocks more often than the limit of {} times",
-             max_trace_records),
+             most_records),
          true});
   }
   const bool is_gone = actors_.at(order_.current()).is_gone;

@@ -16,7 +16,7 @@ class StepRunner {
   // Arms the probe and the fault library. The run is scheduled if it has further actors.
   StepRunner(ReusedCluster& reused, const RunInput& input, RunKind kind, Run& run);
 
-  void run(const StatementLimits& limits, std::size_t max_trace_records);
+  void run(const StatementLimits& limits, std::size_t most_records);
 
   // Moves the two logs into the run.
   void drain();
@@ -62,7 +62,7 @@ class StepRunner {
   void take_result(int actor, Result result);
   void take_event_result(const Result& result);
   void watch_current();
-  void check_limits(std::size_t max_trace_records);
+  void check_limits(std::size_t most_records);
   void add_record(TraceRecord record);
   void keep(TraceRecord record);
 

@@ -52,7 +52,7 @@ void add_faults(TimelineEntries& entries, const Execution& execution, const faul
                                    blocks_text(execution, read.relation, read.first_block,
                                                read.end_block - read.first_block),
                                    faults::fork_names.at(static_cast<int>(read.fork)))});
-    entries.back().actor = read.actor;
+    entries.back().actor = static_cast<std::uint8_t>(read.actor);
   }
 }
 

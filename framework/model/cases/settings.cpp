@@ -53,7 +53,7 @@ Parameters settings_without_restart(const Target& target) {
   if (!target.sql.empty()) return session_settings(target);
   return session_settings(target) +
          Parameters{among("tablespace_io_concurrency", {-1, -1, -1, -1, 0, 1, 3, 1000}),
-                    choice("flushes_caches", {"off", "on"})};
+                    seldom_on("flushes_caches")};
 }
 
 std::string setting_text(const Value& value) {

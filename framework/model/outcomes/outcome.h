@@ -65,8 +65,9 @@ struct Run {
 
   double longest_step_seconds = 0;
 
-  bool raced = false;         // an event happened whose result look-ahead may rightly change
-  bool event_failed = false;  // for want of a buffer, or through a writing actor
+  bool raced = false;              // an event happened whose result look-ahead may rightly change
+  bool had_cache_flushes = false;  // where they fell depends on what its backend had cached
+  bool event_failed = false;       // for want of a buffer, or through a writing actor
 
   // A page was damaged under a setting that lets the server go on, with other rows or none.
   bool went_on_after_damage = false;

@@ -47,3 +47,10 @@ SQL_FUNCTION(streamcheck_report_scan_location) {
   table_close(relation, AccessShareLock);
   PG_RETURN_VOID();
 }
+
+SQL_FUNCTION(streamcheck_scan_location) {
+  Relation relation = relation_open(PG_GETARG_OID(0), AccessShareLock);
+  const BlockNumber location = ss_get_location(relation, MaxBlockNumber);
+  relation_close(relation, AccessShareLock);
+  PG_RETURN_INT32(location);
+}

@@ -43,6 +43,16 @@ TEST(Run, IsIncompleteWithoutACase) {
   EXPECT_EQ(Program().run(run + Words{"--require-complete"}).status, 2);
 }
 
+TEST(Run, ReachesEveryDueStateInTheSecondBatch) {
+  for (const Words& run : {Words{"stream-api", "seq-scan", "cursors", "--cases", "21"},
+                           Words{"heap-vacuum", "gist-vacuum", "hash-vacuum", "--cases", "7"}}) {
+    const Ran ran = Program().run(
+        Words{"run", "--seed", "1", "--io-method", "sync", "--no-corpus", "--json"} + run);
+    ASSERT_EQ(ran.status, 0) << ran;
+    EXPECT_THAT(ran.json()["gaps"].dump(), testing::Not(HasSubstr("never came up")));
+  }
+}
+
 TEST(Run, AcceptsAResetThatGivesItsReadsUp) {
   const Ran ran = Program().run({"run", "stream-api", "--pg", "18.6", "--io-method", "worker",
                                  "--seed", "1", "--cases", "8", "--no-corpus", "--mutant",

@@ -42,6 +42,16 @@ TEST(Generator, ComesToEveryKindOfEntry) {
   }
 }
 
+TEST(Generator, HasRoomForEveryRareCase) {
+  for (const Target& target : all_targets()) {
+    const Generator generator(target, 1, io_methods);
+    const std::vector<Case> cases = generator.batch(1, {});
+    ASSERT_EQ(std::ssize(cases), generator.batch_size()) << target.name;
+    for (std::size_t rare = 0; rare < target.rare_cases.size(); ++rare)
+      EXPECT_EQ(cases.at(1 + rare).settings, target.rare_cases[rare].settings) << target.name;
+  }
+}
+
 TEST(Generator, StartsASqlTargetAtItsLargestAndAimsEventsAtItsBlocks) {
   const Target target = sql::target_from_sql(
       "-- streamcheck: relations t\n-- streamcheck: parameter blocks 0..1000\n-- streamcheck: "
