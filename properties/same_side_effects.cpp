@@ -246,7 +246,7 @@ Verdict compare_sides(const Execution& execution) {
 Verdict judge(const Execution& execution) {
   const Run& legacy = execution.legacy.clean;
   const Run& run = execution.streamified.clean;
-  if (!completed(legacy) || !completed(run)) return not_applicable(unfinished_run);
+  if (run.loss) return not_applicable(unfinished_run);
   if (has_mark(legacy, Mark::event) || has_mark(run, Mark::event))
     return not_applicable(disturbed_by_an_event);
 
@@ -257,6 +257,7 @@ Verdict judge(const Execution& execution) {
   }
   verdict += held_unless(wrong_accounts(run));
   verdict += held_unless(skips_without_a_check(execution));
+  if (!completed(legacy) || !completed(run)) return verdict += unchecked(unfinished_run);
   if (had_workers(legacy) || had_workers(run))
     return verdict += unchecked("parallel workers took a share of the blocks");
   verdict += held_unless(missing_pauses(execution, Pause::interrupt_check));

@@ -59,6 +59,9 @@ ReadBounds read_bounds_of(const Run& run) {
     for (int offset = 0; offset < record.count; ++offset)
       awaited.emplace(record.relation, record.block + offset);
   }
+  for (const TraceRecord& record : run.trace) {
+    if (record.mark == Mark::visit) awaited.erase({record.relation, record.block});
+  }
   for (const faults::Read& read : run.reads) {
     if (read.fork != faults::Fork::main) continue;
     for (std::uint32_t block = read.first_block; block < read.end_block; ++block)

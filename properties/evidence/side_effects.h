@@ -26,7 +26,7 @@ RingChoices ring_choices_of(const Run& run);
 
 // The bounds that the trace and the disk's reads set to the I/O statistics.
 struct ReadBounds {
-  Number least = 0;  // distinct blocks that a stream had to wait for, and that the disk delivered
+  Number least = 0;  // distinct blocks from disk that a stream waited for, and no direct read
   Number most = 0;   // all for which a stream had to wait
 };
 ReadBounds read_bounds_of(const Run& run);

@@ -112,7 +112,9 @@ Case reversals_and_a_foreign_table() {
 
 Case larger_than_a_quarter_of_the_pool() {
   return {.fixture = {{"blocks", default_pool_blocks / 4 + 1}},
-          .steps = {{"scan-location"}, {"scan-location", {{"synchronized", true}}}}};
+          .steps = {{"scan-location"},
+                    {"scan-location", {{"synchronized", true}}},
+                    {"set-params", {{"rows", Number{40}}}}}};
 }
 
 }  // namespace

@@ -38,11 +38,33 @@ void wait_for_io(PgAioWaitRef* io) {
 void start_read(PgAioHandle* io, SMgrRelation storage, ForkNumber fork, BlockNumber block,
                 void** buffers, BlockNumber count) {
   real_start_read(io, storage, fork, block, buffers, count);
-  await_turn();
+  // One that is only staged has not waited, and parking with it would be no gate of the schedule's.
+  if (!pgaio_have_staged()) await_turn();
 }
 #endif
 
+// An actor whose wait for a pin or a lock ends in another's turn must not run beside that one.
+decltype(ProcWaitForSignal)* real_wait_for_signal;
+
+void wait_for_signal(uint32 wait_event) {
+  real_wait_for_signal(wait_event);
+  await_turn();
+}
+
+// Its arguments differ between releases.
+template <typename... Arguments>
+void await_turn_after(LockAcquireResult (*acquire)(Arguments...)) {
+  static LockAcquireResult (*real)(Arguments...);
+  real = hook("LockAcquireExtended", acquire, [](Arguments... arguments) {
+    const LockAcquireResult result = real(arguments...);
+    await_turn();
+    return result;
+  });
+}
+
 const Installer turns_installer([] {
+  real_wait_for_signal = HOOK(ProcWaitForSignal, wait_for_signal);
+  await_turn_after(LockAcquireExtended);
   streamcheck_read_owner = owner_of_read;
 #if SERVER_HAS_AIO
   real_perform = HOOK(pgaio_io_perform_synchronously, perform);

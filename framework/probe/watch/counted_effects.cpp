@@ -86,7 +86,12 @@ void begin_counting_effects() {
 }
 
 void end_counting_effects() {
-  control->effects.blocks_read = read_accounts().blocks_read - blocks_read_before_steps;
+  control->effects.blocks_read += read_accounts().blocks_read - blocks_read_before_steps;
+}
+
+void discount_direct_read(const ReadAccounts& before) {
+  if (is_counting())
+    control->effects.blocks_read -= read_accounts().blocks_read - before.blocks_read;
 }
 
 void count_stream_read(const Stream& stream, const ReadAccounts& before, int new_blocks) {

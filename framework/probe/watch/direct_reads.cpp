@@ -7,6 +7,7 @@
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
 #include "framework/probe/simulate/events.h"
+#include "framework/probe/watch/counted_effects.h"
 #include "framework/probe/watch/meetings.h"
 #include "framework/probe/watch/pacing.h"
 #include "framework/probe/watch/strategies.h"
@@ -35,7 +36,9 @@ Buffer visit(Relation relation, ForkNumber fork, BlockNumber block, ReadBufferMo
   const bool is_paced = watched != faults::no_relation && can_be_paced(relation, strategy);
   const Pace pace_at_call = is_paced ? leave_consumer() : Pace{};
   record_meeting(watched, block, 1);
+  const ReadAccounts before = read_accounts();
   const Buffer buffer = real_read(relation, fork, block, read_mode, strategy);
+  discount_direct_read(before);
   TraceRecord record{};
   record.mark = Mark::visit;
   record.relation = watched_index(relation);

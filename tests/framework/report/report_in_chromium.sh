@@ -30,7 +30,7 @@ cat "$work/report.html" - >"$work/examined.html" <<'END'
     quoted: text.includes("</code><img src=x>") && /"<i>t" \d/.test(text),
     inert: count("img, i, link, [src]") === 0 && count("script") === 1,
     timelines: count(".timeline") === 2 * count("article") && count(".diverges") > 0,
-    gaps: count(".gap") > 0 && count("#judged tr") === 14,
+    gaps: count(".gap") > 0 && count("#judged tr") === 15,
     matrix: count("#faults tr") === 4,
     chart: document.querySelector("#coverage").getBoundingClientRect().height > 100,
     fits: document.documentElement.scrollWidth <= window.innerWidth,

@@ -44,6 +44,10 @@ class JudgedRelease {
     return has_mark_on_path(last_.streamified.clean, Mark::end, last_.tested);
   }
 
+  [[nodiscard]] bool read_through_a_stream() const {
+    return has_mark_on_path(last_.streamified.clean, Mark::read, last_.tested);
+  }
+
  private:
   Execution last_;
   Announce silently_ = [](const std::string&) {};
@@ -56,6 +60,7 @@ class JudgedRelease {
 const std::map<std::string, void (*)(Case&)> controls{
     {"amcheck-on-a-half-deleted-branch",
      [](Case& tested) { tested.fixture["dead_percent"] = Number{5}; }},
+    {"analyze-cannot-be-cancelled", [](Case& tested) { tested.fixture["blocks"] = Number{9}; }},
     {"pins-fill-the-ring", [](Case& tested) { tested.settings["io_combine_limit"] = Number{4}; }},
     {"rescan-after-growth-has-no-strategy",
      [](Case& tested) { tested.settings["shared_buffers"] = Number{4096}; }},
@@ -86,8 +91,10 @@ TEST_P(KnownBugsOf, HideNoMutant) {
     for (const std::string& mutant : mutants_of_the_stream()) {
       if (!fixed.has_a_new_finding(control, mutant)) continue;
       const bool is_reported = affected.has_a_new_finding(saved.tested, mutant);
-      // It acts when a stream ends, and a bug that stops the steps first keeps it from running.
+      // These act when a stream ends or reads, and a bug that stops it first keeps them from
+      // running.
       if (mutant == "reads-past-the-callback" && !affected.ended_a_stream()) continue;
+      if (mutant == "reads-not-counted" && !affected.read_through_a_stream()) continue;
       ++mutants_seen;
       EXPECT_TRUE(is_reported) << saved.file << " hides " << mutant;
     }
