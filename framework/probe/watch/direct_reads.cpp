@@ -28,17 +28,24 @@ bool can_be_paced(Relation relation, BufferAccessStrategy strategy) {
   return relation->rd_rel->relam != SPGIST_AM_OID || strategy != nullptr;
 }
 
+Buffer discounted_read(Relation relation, ForkNumber fork, BlockNumber block,
+                       ReadBufferMode read_mode, BufferAccessStrategy strategy) {
+  const ReadAccounts before = read_accounts();
+  const Buffer buffer = real_read(relation, fork, block, read_mode, strategy);
+  discount_direct_read(before);
+  return buffer;
+}
+
 Buffer visit(Relation relation, ForkNumber fork, BlockNumber block, ReadBufferMode read_mode,
              BufferAccessStrategy strategy) {
-  if (!mode().recording || fork != MAIN_FORKNUM || read_mode != RBM_NORMAL || block == P_NEW)
+  if (fork != MAIN_FORKNUM) return discounted_read(relation, fork, block, read_mode, strategy);
+  if (!mode().recording || read_mode != RBM_NORMAL || block == P_NEW)
     return real_read(relation, fork, block, read_mode, strategy);
   const std::int8_t watched = watched_index(relation->rd_locator);
   const bool is_paced = watched != faults::no_relation && can_be_paced(relation, strategy);
   const Pace pace_at_call = is_paced ? leave_consumer() : Pace{};
   record_meeting(watched, block, 1);
-  const ReadAccounts before = read_accounts();
-  const Buffer buffer = real_read(relation, fork, block, read_mode, strategy);
-  discount_direct_read(before);
+  const Buffer buffer = discounted_read(relation, fork, block, read_mode, strategy);
   TraceRecord record{};
   record.mark = Mark::visit;
   record.relation = watched_index(relation);
