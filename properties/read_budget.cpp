@@ -2,8 +2,8 @@
 // its look-ahead, and so none that legacy skips on purpose.
 //
 // Excused: blocks that the callback named and the consumer never took; overshoot, up to the
-// look-ahead, where the callback rightly reads the consumer's progress; runs with events; and
-// different major versions, which lay out and skip pages differently.
+// look-ahead, where the callback rightly reads the consumer's progress; runs with events or cache
+// flushes; and different major versions, which lay out and skip pages differently.
 
 #include <fmt/format.h>
 
@@ -75,6 +75,7 @@ Verdict judge(const Execution& execution) {
   if (execution.sides.majors_differ) return not_applicable(different_majors);
   if (has_mark(legacy, Mark::event) || has_mark(run, Mark::event))
     return not_applicable(disturbed_by_an_event);
+  if (run.had_cache_flushes) return not_applicable(disturbed_by_flushes);
 
   Verdict verdict = held();
   BlockCounts legacy_reads = reads_of(legacy);

@@ -2,7 +2,7 @@
 //
 // Excused: what legacy reads without a strategy, and the look-ahead of such a scan; a consumer that
 // holds pins, which takes buffers out of the ring; temporary relations, which have no ring; runs
-// with events; and reads that current-strategy has already refused.
+// with events or cache flushes; and reads that current-strategy has already refused.
 
 #include <fmt/format.h>
 
@@ -94,6 +94,7 @@ Verdict judge(const Execution& execution) {
     return not_applicable("the consumer's pins take buffers out of the ring");
   if (has_mark(legacy, Mark::event) || has_mark(streamified, Mark::event))
     return not_applicable(disturbed_by_an_event);
+  if (streamified.had_cache_flushes) return not_applicable(disturbed_by_flushes);
   Verdict verdict;
   for (int index = 0; index < std::ssize(execution.relations); ++index)
     verdict += judge_relation(execution, index);

@@ -181,7 +181,7 @@ Breach missing_predicate_locks(const Execution& execution) {
   const Run& run = execution.streamified.clean;
   if (!execution.script.due.predicate_locks || !run.effects.was_serializable ||
       run.effects.predicate_locks > 0 || run.relations.front().temporary ||
-      visited_blocks(run).empty())
+      !has_mark_on_path(run, Mark::hand_over, execution.tested))
     return {};
   return Violation{"no-predicate-lock", "a serializable scan reads " + execution.relations.front() +
                                             " and takes no predicate lock"};

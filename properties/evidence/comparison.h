@@ -15,6 +15,8 @@ inline constexpr const char* inconclusive_run = "a run crashed, hung or ran out 
 inline constexpr const char* unfinished_run = "a run without faults did not get to its end";
 inline constexpr const char* different_majors = "the two major versions lay out pages differently";
 inline constexpr const char* disturbed_by_an_event = "an event changed what is read and cached";
+inline constexpr const char* disturbed_by_flushes =
+    "cache flushes make a path read a metapage again";
 
 // For messages: where a statement comes from, and "succeeds" or "fails with ...".
 std::string place_of(const Statement& statement);

@@ -110,7 +110,10 @@ Script script(const Case& tested) {
   Script script = table.script(indexes(fixture.number("indexes")));
   script.due = effects_of_vacuum;
   if (fixture.flag("small_memory")) script.setup.push_back({"SET maintenance_work_mem = '64kB'"});
-  const bool parallel = fixture.flag("parallel") && !table.heap().temporary();
+  // In shared memory that small, each page with a dead row costs an index pass with new workers.
+  const bool has_too_many_passes = fixture.flag("small_memory") && fixture.word("size") == "eager";
+  const bool parallel =
+      fixture.flag("parallel") && !table.heap().temporary() && !has_too_many_passes;
   if (parallel)
     script.setup.push_back(
         {"SET max_parallel_maintenance_workers = 1; SET min_parallel_index_scan_size = 0"});

@@ -76,5 +76,12 @@ TEST_F(ReadBudget, AppliesToABaselineOnlyOfTheSameMajorVersion) {
   EXPECT_THAT(verdict(), is_not_applicable("major versions"));
 }
 
+TEST_F(ReadBudget, DoesNotApplyUnderCacheFlushes) {
+  streamified.reads.push_back(disk_read(9, 10));
+  EXPECT_EQ(verdict(), "violated: skipped-block-read");
+  streamified.had_cache_flushes = true;
+  EXPECT_THAT(verdict(), is_not_applicable("cache flushes"));
+}
+
 }  // namespace
 }  // namespace streamcheck

@@ -85,6 +85,11 @@ TEST_F(RingFootprint, DoesNotApplyOnceAnEventHasHappened) {
   EXPECT_THAT(verdict_with_cached(99), is_not_applicable("an event"));
 }
 
+TEST_F(RingFootprint, DoesNotApplyUnderCacheFlushes) {
+  streamified.had_cache_flushes = true;
+  EXPECT_THAT(verdict_with_cached(99), is_not_applicable("cache flushes"));
+}
+
 TEST_F(RingFootprint, LeavesOnlyARelationWithAWrongStrategyToCurrentStrategy) {
   streamified.trace.push_back(with(stream_read(0), [](auto& record) {
     record.relation = faults::no_relation;

@@ -167,10 +167,11 @@ TEST_F(SameSideEffects, WantsThePredicateLocksOfLegacy) {
 }
 
 TEST_F(SameSideEffects, WantsADuePredicateLockOfASerializableScanOfASharedRelation) {
-  streamified.trace.push_back(hand_over(0));
+  streamified.trace.push_back(direct_visit(0));
   script.due.predicate_locks = true;
-  EXPECT_EQ(verdict(), "held");
   streamified.effects.was_serializable = true;
+  EXPECT_EQ(verdict(), "held");
+  streamified.trace.push_back(hand_over(0));
   EXPECT_EQ(verdict(), "violated: no-predicate-lock");
   streamified.relations[0].temporary = true;
   EXPECT_EQ(verdict(), "held");
