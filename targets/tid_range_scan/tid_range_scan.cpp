@@ -86,7 +86,8 @@ Target target() {
                          {.fixture = {{"blocks", example_blocks}},
                           .steps = {{"query",
                                      {{"first_block", Number{3}}, {"block_count", Number{9}}}}}}},
-          .due_states = ScanProgram::due_states()};
+          // Its executor node puts a rescan off until the next read, so it never resets twice.
+          .due_states = {{"rescan-before-first-read"}, {"left-early"}}};
 }
 
 }  // namespace streamcheck::targets::tid_range_scan

@@ -65,7 +65,7 @@ class CaseDraws : public ValueGenerator {
     tested.steps = example.steps;
     Values values = with_defaults(event.parameters, address_of(visit, target_));
     // Enough that the relation's free space does not take it all.
-    constexpr Number growth_blocks = 30;
+    constexpr Number growth_blocks = 80;
     if (values.contains("blocks")) values["blocks"] = growth_blocks;
     tested.events = {{event.name, values}};
   }

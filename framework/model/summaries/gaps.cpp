@@ -76,7 +76,7 @@ class GapFinder {
         add_for_more_cases("the event " + event + " never happened", "an event never happened");
     }
     for (const auto& [state, cases] : target_.states) {
-      if (cases == 0 && target_.due_states.contains(state))
+      if (cases == 0 && target_.streamed > 0 && target_.due_states.contains(state))
         add_for_more_cases("the state " + state + " never came up", "a rare state never came up");
     }
   }
