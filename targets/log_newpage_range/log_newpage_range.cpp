@@ -5,6 +5,7 @@
 
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/indexed_table.h"
+#include "framework/model/cases/actors.h"
 #include "framework/model/outcomes/outcome.h"
 
 namespace streamcheck::targets::log_newpage_range {
@@ -77,6 +78,8 @@ Script script(const Case& tested) {
     }
   } else {
     add_direct_call(script, tested.fixture);
+    script.pages_depend_on_eviction =
+        kind_of(tested.fixture).leaves_pages_undirtied && may_happen(tested, "grow");
   }
   script.crashes_before_observing = tested.fixture.flag("crash");
   if (script.crashes_before_observing) script.setup.push_back({"CHECKPOINT"});
