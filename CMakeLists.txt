@@ -54,12 +54,21 @@ if(STREAMCHECK_SANITIZE)
   target_link_options(streamcheck_libraries INTERFACE -fsanitize=address,undefined)
 endif()
 
+# These read or write a file once in a while, and are compiled with the commands.
+set(seldom_run
+  framework/model/cases/case_reader.cpp framework/model/cases/case_writer.cpp
+  framework/model/summaries/campaign.cpp framework/model/summaries/logbook_file.cpp
+  framework/engine/record/campaign_folder.cpp framework/engine/record/timeline.cpp
+  framework/sql/target_file.cpp framework/sql/typed_markers.cpp
+  framework/server/install.cpp framework/server/probe_build.cpp)
+
 # A part is compiled as one unit, since its files would spend most of their time on the same
 # headers and templates. -DCMAKE_UNITY_BUILD=OFF shows a missing include.
 function(add_part target name)
   list(TRANSFORM ARGN APPEND "/*.cpp")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${ARGN})
   list(FILTER sources EXCLUDE REGEX "^targets/.*/server/")
+  list(REMOVE_ITEM sources ${seldom_run})
   target_sources(${target} PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
@@ -79,6 +88,8 @@ target_link_libraries(streamcheck_driver PUBLIC streamcheck_libraries)
 # driver's objects, so the templates that both use are the driver's optimised ones.
 add_library(streamcheck_commands STATIC)
 add_part(streamcheck_commands commands framework/commands framework/patch framework/report)
+target_sources(streamcheck_commands PRIVATE ${seldom_run})
+set_source_files_properties(${seldom_run} PROPERTIES UNITY_GROUP commands)
 target_compile_options(streamcheck_commands PRIVATE -O0)
 target_link_libraries(streamcheck_commands PUBLIC streamcheck_libraries PkgConfig::libdw ${zydis})
 
