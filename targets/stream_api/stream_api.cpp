@@ -199,7 +199,7 @@ std::vector<Action> actions() {
           {"in-step",
            walk_in_step_parameters() +
                Parameters{among("data_bytes", {0, 0, 4}), among("pause_every", {0, 0, 0, 3})},
-           1, true},
+           6, true},
           {"pause", {stream}, 1},
           {"next-block", {stream}, 1},
           {"release", {}, 1},
