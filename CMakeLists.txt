@@ -60,7 +60,8 @@ set(seldom_run
   framework/model/summaries/campaign.cpp framework/model/summaries/logbook_file.cpp
   framework/engine/record/campaign_folder.cpp framework/engine/record/timeline.cpp
   framework/sql/target_file.cpp framework/sql/typed_markers.cpp
-  framework/server/install.cpp framework/server/probe_build.cpp)
+  framework/server/build_folder.cpp framework/server/install.cpp framework/server/probe_build.cpp
+  framework/server/server_program.cpp)
 
 # A part is compiled as one unit, since its files would spend most of their time on the same
 # headers and templates. -DCMAKE_UNITY_BUILD=OFF shows a missing include.

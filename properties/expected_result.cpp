@@ -21,7 +21,8 @@ Verdict judge(const Execution& execution) {
                   : excused("the operation fails without a fault, so `expect` is not checked");
   }
   if (!execution.script.unchecked.empty()) verdict += unchecked(execution.script.unchecked);
-  if (!clean.predictions.empty() && has_mark(clean, Mark::event))
+  if (!clean.predictions.empty() && !execution.script.has_fixed_predictions &&
+      has_mark(clean, Mark::event))
     verdict += unchecked("an event has outdated a prediction");
 
   const std::vector<Violation> legacy = shortfalls_of(execution.script, execution.legacy.clean);

@@ -3,7 +3,8 @@
 //
 // Excused: blocks that the callback named and the consumer never took; overshoot, up to the
 // look-ahead, where the callback rightly reads the consumer's progress; runs with events or cache
-// flushes; and different major versions, which lay out and skip pages differently.
+// flushes; cases whose target says why their reads vary; and different major versions, which lay
+// out and skip pages differently.
 
 #include <fmt/format.h>
 
@@ -13,28 +14,28 @@
 namespace streamcheck::properties::read_budget {
 namespace {
 
-// Of the first relation's main fork, by block.
+// Of the examined relation's main fork, by block.
 using BlockCounts = std::map<std::uint32_t, int>;
 
-BlockCounts reads_of(const Run& run) {
+BlockCounts reads_of(const Run& run, int relation) {
   BlockCounts counts;
   for (const faults::Read& read : run.reads) {
-    if (read.relation != 0 || read.fork != faults::Fork::main) continue;
+    if (read.relation != relation || read.fork != faults::Fork::main) continue;
     for (std::uint32_t block = read.first_block; block < read.end_block; ++block) ++counts[block];
   }
   return counts;
 }
 
-BlockCounts visits_of(const Run& run) {
+BlockCounts visits_of(const Run& run, int relation) {
   BlockCounts counts;
   for (const TraceRecord& record : run.trace) {
-    if (record.relation == 0 && is_visit(record)) ++counts[record.block];
+    if (record.relation == relation && is_visit(record)) ++counts[record.block];
   }
   return counts;
 }
 
 // How far the callback got ahead of the consumer, summed over the scans of the run.
-int total_look_ahead(const Run& run) {
+int total_look_ahead(const Run& run, int relation) {
   int total = 0;
   for (const StreamTrace& stream : streams_of(run)) {
     int ahead = 0;
@@ -42,7 +43,7 @@ int total_look_ahead(const Run& run) {
     for (const TraceRecord& record : stream) {
       if (record.mark == Mark::reset) ahead = furthest = 0;
       if (record.mark == Mark::hand_over) --ahead;
-      if (record.mark != Mark::ask || record.relation != 0 || ++ahead <= furthest) continue;
+      if (record.mark != Mark::ask || record.relation != relation || ++ahead <= furthest) continue;
       ++furthest;
       ++total;
     }
@@ -53,10 +54,11 @@ int total_look_ahead(const Run& run) {
 // Both readers follow one callback, so the step at which they part is the cause of extra visits.
 std::optional<std::size_t> step_of_divergence(const Execution& execution) {
   if (execution.sides.legacy_by != LegacyBy::reference) return {};
-  const auto handed_over = [](const Run& run) {
+  const int relation = execution.script.examined_relation;
+  const auto handed_over = [&](const Run& run) {
     std::vector<std::pair<std::size_t, std::uint32_t>> blocks;
     for (const TraceRecord& record : run.trace) {
-      if (record.relation == 0 && record.mark == Mark::hand_over && !record.by_worker)
+      if (record.relation == relation && record.mark == Mark::hand_over && !record.by_worker)
         blocks.emplace_back(record.statement, record.block);
     }
     return blocks;
@@ -76,15 +78,18 @@ Verdict judge(const Execution& execution) {
   if (has_mark(legacy, Mark::event) || has_mark(run, Mark::event))
     return not_applicable(disturbed_by_an_event);
   if (run.had_cache_flushes) return not_applicable(disturbed_by_flushes);
+  if (!execution.script.why_reads_vary.empty())
+    return not_applicable(execution.script.why_reads_vary);
 
+  const int relation = execution.script.examined_relation;
   Verdict verdict = held();
-  BlockCounts legacy_reads = reads_of(legacy);
-  BlockCounts legacy_visits = visits_of(legacy);
-  BlockCounts visits = visits_of(run);
+  BlockCounts legacy_reads = reads_of(legacy, relation);
+  BlockCounts legacy_visits = visits_of(legacy, relation);
+  BlockCounts visits = visits_of(run, relation);
   const std::optional<std::size_t> step = step_of_divergence(execution);
-  BlockCounts unused = unused_look_ahead(run.trace, 0);
-  int overshoot_left = execution.script.may_overshoot ? total_look_ahead(run) : 0;
-  for (const auto& [block, reads] : reads_of(run)) {
+  BlockCounts unused = unused_look_ahead(run.trace, relation);
+  int overshoot_left = execution.script.may_overshoot ? total_look_ahead(run, relation) : 0;
+  for (const auto& [block, reads] : reads_of(run, relation)) {
     // The pool may evict on one side what stays on the other, so each visit may cost a read.
     const int wanted = std::max(legacy_reads[block], legacy_visits[block]);
     if (reads <= wanted + unused[block]) continue;
@@ -93,7 +98,7 @@ Verdict judge(const Execution& execution) {
       verdict += excused("overshoot by a callback that reads the consumer's progress");
       continue;
     }
-    const std::string name = fmt::format("block {} of {}", block, execution.relations.front());
+    const std::string name = fmt::format("block {} of {}", block, execution.relations.at(relation));
     Violation violation =
         wanted == 0
             ? Violation{"skipped-block-read",

@@ -4,8 +4,8 @@
 // has the flag that its work calls for, keeps to its I/O settings, combines reads where it can, and
 // is ended.
 //
-// Excused: up to `slack_blocks` without a pause, as at the ends of a loop; runs with events; and
-// comparisons across major versions.
+// Excused: up to `slack_blocks` without a pause, as at the ends of a loop; runs with events;
+// predicate locks where look-ahead reads an index; and comparisons across major versions.
 
 #include <fmt/format.h>
 
@@ -125,8 +125,9 @@ Breach undue_beginning(const Execution& execution, const TraceRecord& begin) {
 Breach missing_pauses(const Execution& execution, Pause pause) {
   const bool is_delay = pause == Pause::delay_point;
   const DueEffects& due = execution.script.due;
-  const Pacing legacy = pacing_of(execution.legacy.clean, pause);
-  const Pacing now = pacing_of(execution.streamified.clean, pause);
+  const int relation = execution.script.examined_relation;
+  const Pacing legacy = pacing_of(execution.legacy.clean, relation, pause);
+  const Pacing now = pacing_of(execution.streamified.clean, relation, pause);
   const Number allowed = legacy.unpaused + std::max<Number>(0, now.blocks - legacy.blocks);
   const bool misses_its_due =
       (is_delay ? due.delay_points : due.interrupt_checks) && now.streamed_unpaused > slack_blocks;
@@ -135,7 +136,7 @@ Breach missing_pauses(const Execution& execution, Pause pause) {
   return Violation{
       is_delay ? "no-delay-point" : "no-check-for-interrupts",
       fmt::format("{} of {} blocks of {} are processed with no {} since the block before{}",
-                  now.unpaused, now.blocks, execution.relations.front(),
+                  now.unpaused, now.blocks, execution.relations.at(relation),
                   is_delay ? "vacuum_delay_point()" : "CHECK_FOR_INTERRUPTS()",
                   falls_behind ? fmt::format(", against {} under legacy", legacy.unpaused) : "")};
 }
@@ -212,15 +213,16 @@ Breach other_blocks_dirtied(const Execution& execution) {
 }
 
 Breach other_strategy(const Execution& execution) {
-  RingChoices legacy = ring_choices_of(execution.legacy.clean);
-  for (const auto& [place, choices] : ring_choices_of(execution.streamified.clean)) {
+  const int relation = execution.script.examined_relation;
+  RingChoices legacy = ring_choices_of(execution.legacy.clean, relation);
+  for (const auto& [place, choices] : ring_choices_of(execution.streamified.clean, relation)) {
     const std::set<bool>& wanted = legacy[place];
     if (wanted.size() != 1 || choices == wanted) continue;
     const bool had_a_ring = *wanted.begin();
     return Violation{
         had_a_ring ? "no-strategy" : "undue-strategy",
         fmt::format("block {} of {} is read with {} strategy, and legacy reads it with {}",
-                    place.second, execution.relations.front(), had_a_ring ? "no" : "a",
+                    place.second, execution.relations.at(relation), had_a_ring ? "no" : "a",
                     had_a_ring ? "one" : "none"),
         "", place.first};
   }
@@ -235,7 +237,9 @@ Verdict compare_sides(const Execution& execution) {
   const Run& legacy = execution.legacy.clean;
   const Run& run = execution.streamified.clean;
   if (execution.sides.majors_differ) return unchecked(different_majors);
-  Verdict verdict = held_unless(other_predicate_locks(legacy.effects, run.effects));
+  Verdict verdict = execution.script.due.locks_follow_look_ahead && run.effects.was_serializable
+                        ? unchecked("look-ahead in an index takes predicate locks of its own")
+                        : held_unless(other_predicate_locks(legacy.effects, run.effects));
   verdict += held_unless(other_blocks_dirtied(execution));
   // The reference reader takes the strategy that is due, which current-strategy compares.
   if (execution.sides.legacy_by != LegacyBy::reference)
@@ -252,7 +256,7 @@ Verdict judge(const Execution& execution) {
 
   Verdict verdict = judge_streams(run);
   for (const TraceRecord& record : run.trace) {
-    if (record.mark == Mark::begin && record.relation == 0)
+    if (record.mark == Mark::begin && record.relation == execution.script.examined_relation)
       verdict += held_unless(undue_beginning(execution, record));
   }
   verdict += held_unless(wrong_accounts(run));

@@ -26,7 +26,13 @@
   line(hash_vacuum)        \
   line(brin_vacuum)        \
   line(log_newpage_range)  \
-  line(sample_scan)
+  line(sample_scan)        \
+  line(index_scan)         \
+  line(index_validation)   \
+  line(pgstattuple)        \
+  line(amcheck_index)      \
+  line(autoprewarm)        \
+  line(query)
 // clang-format on
 
 #define DECLARE(name) \

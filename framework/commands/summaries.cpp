@@ -29,6 +29,19 @@ void note_meaningless_targets(Summary& summary) {
   }
 }
 
+std::vector<Gap> gaps_of_blind_hooks(const Server& server) {
+  std::vector<Gap> gaps;
+  for (const std::string& hook : server.blind_hooks()) {
+    gaps.push_back({"probe",
+                    fmt::format("the hook on {} sees no call in {}", hook,
+                                server.install().bin_folder.string()),
+                    "a hook is blind",
+                    "The compiler has inlined or cloned that function, or your patch bypasses it. "
+                    "Build with -O2 or less, or with -fno-inline-functions."});
+  }
+  return gaps;
+}
+
 // What a command must repeat to reach the same servers.
 std::vector<std::string> install_arguments(const Options& options) {
   std::vector<std::string> arguments;
@@ -50,6 +63,9 @@ Summary opening_summary(const Options& options, const ChosenServers& chosen,
       .notes = servers.tested.notes(),
       .strict = options.strict,
       .faults_left_out_under_io_uring = names_of_kinds(servers.tested.kinds_without_io_uring())};
+  for (const Server* server : {&servers.tested, servers.baseline}) {
+    if (server != nullptr) summary.other_gaps += gaps_of_blind_hooks(*server);
+  }
   for (const Target* target : targets) tally_of(summary, target->name);
   return summary;
 }

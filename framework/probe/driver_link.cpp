@@ -6,10 +6,6 @@
 
 #include "faults/inherited_memory.h"
 
-extern "C" {
-#include "access/parallel.h"
-}
-
 namespace streamcheck::probe {
 
 Control* control = nullptr;
@@ -46,7 +42,7 @@ std::int8_t actor_of(const PGPROC* process) {
 
 void log_record(TraceRecord record) {
   record.actor = actor_of(MyProc);
-  record.by_worker = IsParallelWorker();
+  record.by_worker = is_a_helper();
   record.reads_before = static_cast<std::uint32_t>(plan->reads.appended());
   control->trace.append(record);
 }

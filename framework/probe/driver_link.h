@@ -31,6 +31,11 @@ inline bool mutant(const char* name) {
 // A parallel worker counts as its leader, and any process that is no actor as the first.
 std::int8_t actor_of(const PGPROC* process);
 
+// A parallel or background worker that does not stand in for an actor, and so passes no gate.
+inline bool is_a_helper() {
+  return AmBackgroundWorkerProcess() && MyProcPid != control->actors[0].pid;
+}
+
 void log_record(TraceRecord record);
 
 }  // namespace streamcheck::probe

@@ -11,6 +11,8 @@ CREATE FUNCTION join_run() RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_join';
 CREATE FUNCTION inspect() RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_inspect';
+CREATE FUNCTION has_caller(hook int) RETURNS bool
+  LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_has_caller';
 CREATE FUNCTION page_digests(first_transaction int8) RETURNS SETOF text
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_page_digests';
 CREATE FUNCTION wal_blocks(since pg_lsn) RETURNS SETOF text
@@ -62,3 +64,16 @@ CREATE FUNCTION items_of(regclass)
          t_infomask & 768 = 768, lp_len
   FROM pages_of($1), heap_page_items(page) WHERE lp_flags <> 0 $$;
 RESET check_function_bodies;
+
+-- `settings` are SET LOCAL statements.
+CREATE FUNCTION plan_of(settings text, query text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+  line text;
+  plan text = '';
+BEGIN
+  EXECUTE settings;
+  FOR line IN EXECUTE 'EXPLAIN (COSTS off) ' || query LOOP
+    plan = plan || line || ' ';
+  END LOOP;
+  RETURN plan;
+END $$;

@@ -105,6 +105,13 @@ inline void evict_shared_buffer(Buffer buffer) {
 #endif
 }
 
+// Before 19, a buffer that holds nothing counts as free only once it is on a list.
+inline void mark_as_free([[maybe_unused]] BufferDesc* descriptor) {
+#if PG_VERSION_NUM < 190000
+  StrategyFreeBuffer(descriptor);
+#endif
+}
+
 inline void wait_for_io_on([[maybe_unused]] BufferDesc* descriptor) {
 #if SERVER_HAS_AIO
   PgAioWaitRef io;

@@ -51,6 +51,13 @@ Cluster::Cluster(const ServerEnvironment& environment, std::filesystem::path dat
   settings_["unix_socket_directories"] = fmt::format("\"{}\"", data_folder_.string());
   settings_["dynamic_library_path"] = "$libdir:" + environment.folder().string();
   settings_["shared_preload_libraries"] = "streamcheck_probe";
+  // Crashes and warnings are read from the log. No configuration file overrides an argument.
+  settings_.insert({{"logging_collector", "off"},
+                    {"log_destination", "stderr"},
+                    {"log_line_prefix", "%m [%p] "},
+                    {"log_error_verbosity", "default"},
+                    {"log_min_messages", "warning"},
+                    {"lc_messages", "C"}});
   if (patch != nullptr) name_code_to_watch(*patch, *code_.emplace());
   start();
 }
@@ -62,13 +69,9 @@ void Cluster::start() {
     command.arguments.push_back(fmt::format("--{}={}", name, value));
 
   // By name and search path, since LD_PRELOAD cannot hold a path with a space.
-  const char* library_path = std::getenv("LD_LIBRARY_PATH");
-  command.environment +=
-      {"LD_PRELOAD=" + fault_library().filename().string(),
-       fmt::format("LD_LIBRARY_PATH={}{}{}", environment_.folder().string(),
-                   library_path != nullptr ? ":" : "", library_path != nullptr ? library_path : ""),
-       fmt::format("{}={}", faults::plan_fd_variable, plan_.fd()),
-       fmt::format("{}={}", control_fd_variable, control_.fd())};
+  command.environment += {"LD_PRELOAD=" + fault_library().filename().string(),
+                          fmt::format("{}={}", faults::plan_fd_variable, plan_.fd()),
+                          fmt::format("{}={}", control_fd_variable, control_.fd())};
   command.inherited_fds += {plan_.fd(), control_.fd(), wake_.get()};
   if (code_) {
     command.environment.push_back(fmt::format("{}={}", code_fd_variable, code_->fd()));

@@ -4,6 +4,8 @@
 
 #include <sstream>
 
+#include "framework/server/build_folder.h"
+#include "framework/server/server_program.h"
 #include "framework/system/process.h"
 
 namespace streamcheck {
@@ -14,7 +16,7 @@ namespace fs = std::filesystem;
 constexpr const char* default_release = "18.6";
 constexpr int oldest_major = 17;
 constexpr const char* pg_remedy =
-    "Give --pg an install prefix, a pg_config, or a release number such as 18.6.";
+    "Give --pg an install prefix, a build folder, a pg_config, or a release number such as 18.6.";
 
 void require_new_enough(Release release, const std::string& what) {
   if (release.major >= oldest_major) return;
@@ -26,6 +28,19 @@ void require_new_enough(Release release, const std::string& what) {
 Finished ask_pg_config(std::vector<std::string> command) {
   // It frees nothing, which a build with AddressSanitizer would take for a failure.
   return run_to_end({std::move(command), {"ASAN_OPTIONS=detect_leaks=0"}});
+}
+
+// Any hooked function may then be inlined at some of its callers, which no check of ours would see.
+void refuse_link_time_optimisation(const Install& install) {
+  const std::string flags = ask_pg_config({install.pg_config, "--cflags", "--ldflags"}).output;
+  const std::size_t on = flags.rfind("-flto");
+  const std::size_t off = flags.rfind("-fno-lto");
+  const bool is_in_flags = on != std::string::npos && (off == std::string::npos || off < on);
+  if (!is_in_flags && !has_link_time_symbols(install.bin_folder / "postgres")) return;
+  throw CannotTest(fmt::format("the server in {} is built with link-time optimisation, which hides "
+                               "calls of the stream functions from the probe",
+                               install.bin_folder.string()),
+                   "Build it without -flto (meson: -Db_lto=false).");
 }
 
 Install describe_install(const fs::path& pg_config) {
@@ -61,6 +76,10 @@ Install describe_install(const fs::path& pg_config) {
         fmt::format("{} has no server headers", install.server_include_folder.string()),
         fmt::format("Install them (Debian: postgresql-server-dev-{}).", release->major));
   }
+  refuse_link_time_optimisation(install);
+  install.build_id = build_id_of(install.bin_folder / "postgres");
+  if (is_staged(pg_config))
+    install.library_path = ask_pg_config({install.pg_config, "--libdir"}).output;
   return install;
 }
 
@@ -117,6 +136,7 @@ Install find_install(const std::string& choice, const Announce& announce) {
   for (const fs::path& candidate : {given, given / "bin/pg_config", given / "pg_config"}) {
     if (fs::is_regular_file(candidate, ignored)) return describe_install(candidate);
   }
+  if (const auto staged = staged_pg_config(given)) return describe_install(*staged);
   if (choice.find('/') == std::string::npos) {
     if (const auto on_path = find_program(choice)) return describe_install(*on_path);
   }

@@ -16,11 +16,14 @@ struct Install {
   std::filesystem::path server_include_folder;
   std::filesystem::path share_folder;
   std::filesystem::path pg_config;
+  // Of an install that is staged in a build folder, whose programs look for libraries elsewhere.
+  std::filesystem::path library_path;
+  std::string build_id;
   bool is_provisioned = false;  // by us, so it never changes
 };
 
-// `choice` is an install prefix, a pg_config, a release number to provision, or empty for the
-// default.
+// `choice` is an install prefix, a build folder, a pg_config, a release number to provision, or
+// empty for the default.
 Install find_install(const std::string& choice, const Announce& announce);
 
 // Where its contrib modules are.

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <sstream>
 
+#include "framework/server/hook_check.h"
 #include "framework/server/initdb.h"
 #include "framework/server/io_uring_support.h"
 #include "framework/server/server_log.h"
@@ -21,25 +22,6 @@ namespace fs = std::filesystem;
 
 bool can_use_direct_io(const fs::path& file) {
   return Descriptor(open(file.c_str(), O_RDONLY | O_DIRECT | O_CLOEXEC)).get() >= 0;
-}
-
-// A link-time-optimised build may have inlined a function that we hook.
-void require_hooks_to_see_a_scan(Cluster& cluster, Sessions& sessions) {
-  Control& control = cluster.control();
-  control.mode = {.reader = Reader::real, .recording = true};
-  sessions.require("SELECT count(*) FROM pg_catalog.pg_am WHERE amname::text <> ''");
-  control.mode = {};
-
-  std::set<Mark> seen;
-  control.trace.drain([&](const TraceRecord& record) {
-    if (record.mark != Mark::read || record.pins_taken > 0) seen.insert(record.mark);
-  });
-  for (const Mark mark : {Mark::begin, Mark::ask, Mark::read, Mark::hand_over, Mark::end}) {
-    if (seen.contains(mark)) continue;
-    throw CannotTest(fmt::format("the probe's hooks saw no `{}` in a sequential scan",
-                                 mark_names[static_cast<int>(mark)]),
-                     "Build PostgreSQL without link-time optimisation.");
-  }
 }
 
 }  // namespace
@@ -62,6 +44,10 @@ Server::Server(Install install, const Targets& targets, const Announce& announce
     throw CannotTest("this server's blocks are not 8 kB", "Build it with the default block size.");
   }
   has_assertions_ = sessions.require("SHOW debug_assertions") == Rows{"on"};
+  segment_blocks_ = std::stoll(
+      sessions.require("SELECT setting FROM pg_settings WHERE name = 'segment_size'").at(0));
+  if (segment_blocks_ > usual_segment_blocks)
+    notes_.emplace_back("no case reads across a segment's end: segments are larger than 1 GB");
   require_hooks_to_see_a_scan(cluster, sessions);
   learn_settings(
       sessions.require("SELECT name || ' ' || CASE vartype WHEN 'integer' THEN "
@@ -69,6 +55,7 @@ Server::Server(Install install, const Targets& targets, const Announce& announce
   const Rows offered =
       sessions.require("SELECT unnest(enumvals) FROM pg_settings WHERE name = 'io_method'");
   define_functions(sessions, targets);
+  blind_hooks_ = streamcheck::blind_hooks(cluster, sessions, hook_exercises());
   sessions.require("VACUUM (FREEZE)");
   if (!cluster.shut_down_cleanly()) {
     throw CannotTest("the server does not shut down cleanly:\n" + last_lines(cluster.log()),

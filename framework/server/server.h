@@ -27,6 +27,8 @@ class Server {
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
   [[nodiscard]] std::uint8_t kinds_without_io_uring() const { return kinds_without_io_uring_; }
   [[nodiscard]] bool has_assertions() const { return has_assertions_; }
+  [[nodiscard]] Number segment_blocks() const { return segment_blocks_; }
+  [[nodiscard]] const std::set<std::string>& blind_hooks() const { return blind_hooks_; }
   [[nodiscard]] bool has_direct_io() const { return has_direct_io_; }
   [[nodiscard]] std::optional<std::string> missing_extension(const Target& target) const;
 
@@ -50,6 +52,8 @@ class Server {
   std::vector<std::string> io_methods_;
   std::vector<std::string> notes_;
   std::uint8_t kinds_without_io_uring_ = 0;
+  std::set<std::string> blind_hooks_;
+  Number segment_blocks_ = 0;
   bool has_assertions_ = false;
   bool has_direct_io_ = false;
 };

@@ -67,11 +67,21 @@ fs::path ServerEnvironment::fresh_path() const {
   return folder() / std::to_string(++paths_given_);
 }
 
+std::string ServerEnvironment::library_path_setting() const {
+  std::string setting = "LD_LIBRARY_PATH=" + folder().string();
+  for (const char* more :
+       {install_.library_path.c_str(), static_cast<const char*>(std::getenv("LD_LIBRARY_PATH"))}) {
+    if (more != nullptr && *more != '\0') setting.append(":").append(more);
+  }
+  return setting;
+}
+
 Command ServerEnvironment::command(std::vector<std::string> arguments) const {
   return {.arguments = std::move(arguments),
           // The second is for a server built with AddressSanitizer, which our preload comes before.
           .environment = {"LC_ALL=C",
-                          "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0:abort_on_error=1"},
+                          "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0:abort_on_error=1",
+                          library_path_setting()},
           .account = account_,
           .inherited_fds = {scratch_.lease_fd()}};
 }

@@ -25,6 +25,9 @@ class ServerEnvironment {
 
   void run(std::vector<std::string> arguments) const;
 
+  // For a program of the install. Our own libraries come first.
+  [[nodiscard]] std::string library_path_setting() const;
+
  private:
   Install install_;
   std::optional<Account> account_;

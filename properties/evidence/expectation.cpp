@@ -32,7 +32,7 @@ std::vector<Violation> unmet_expectations(const Script& script, const Run& run) 
       return earlier.detail.starts_with(step.label) || step.label.starts_with(earlier.detail);
     });
   };
-  const bool had_events = was_disturbed(run);
+  const bool had_events = was_disturbed(run) && !script.has_fixed_predictions;
   for (std::size_t index = 0; index < run.steps.size(); ++index) {
     const Statement& step = script.steps[index];
     // A prediction is made before the steps, and knows nothing of what an event then does.

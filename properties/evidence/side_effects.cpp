@@ -9,11 +9,11 @@ bool is_the_operations(const TraceRecord& record) {
 
 }  // namespace
 
-Pacing pacing_of(const Run& run, Pause pause) {
+Pacing pacing_of(const Run& run, int relation, Pause pause) {
   Pacing pacing;
   std::map<std::uint32_t, Number> spare_pauses;  // by stream
   for (const TraceRecord& record : run.trace) {
-    if (!is_the_operations(record) || record.relation != 0) continue;
+    if (!is_the_operations(record) || record.relation != relation) continue;
     const bool has_paused =
         pause == Pause::delay_point ? record.passed_a_delay_point : record.checked_for_interrupts;
     Number& spare = spare_pauses[record.stream];
@@ -32,11 +32,11 @@ Pacing pacing_of(const Run& run, Pause pause) {
   return pacing;
 }
 
-RingChoices ring_choices_of(const Run& run) {
+RingChoices ring_choices_of(const Run& run, int relation) {
   RingChoices choices;
   std::map<std::pair<std::uint32_t, std::uint32_t>, const TraceRecord*> last_reads;
   for (const TraceRecord& record : run.trace) {
-    if (!is_the_operations(record) || record.relation != 0 || record.temporary) continue;
+    if (!is_the_operations(record) || record.relation != relation || record.temporary) continue;
     if (record.mark == Mark::read) {
       for (int offset = 0; offset < record.count; ++offset)
         last_reads[{record.stream, record.block + offset}] = &record;

@@ -8,7 +8,6 @@ namespace streamcheck::properties {
 
 enum class Pause { interrupt_check, delay_point };
 
-// Of the first relation.
 struct Pacing {
   Number blocks = 0;
   Number unpaused = 0;  // blocks with no such pause since the one before
@@ -17,12 +16,12 @@ struct Pacing {
 
 // A pause in the callback stands for one block, whenever that is handed over. The first block of a
 // scan needs none.
-Pacing pacing_of(const Run& run, Pause pause);
+Pacing pacing_of(const Run& run, int relation, Pause pause);
 
-// By step and block of the first relation: was it read with a ring, without one, or both? Reads
+// By step and block: was it read with a ring, without one, or both? Reads
 // that current-strategy refuses are left out.
 using RingChoices = std::map<std::pair<std::size_t, std::uint32_t>, std::set<bool>>;
-RingChoices ring_choices_of(const Run& run);
+RingChoices ring_choices_of(const Run& run, int relation);
 
 // The bounds that the trace and the disk's reads set to the I/O statistics.
 struct ReadBounds {

@@ -59,6 +59,15 @@ Case Executor::for_legacy(Case tested) {
   return tested;
 }
 
+Number Executor::segment_blocks() {
+  return std::min(tested_.server().segment_blocks(), legacy_cluster().server().segment_blocks());
+}
+
+Script Executor::script_of(Case tested, const Target& target) {
+  tested.fixture = with_segment_blocks(std::move(tested.fixture), segment_blocks());
+  return script_with_actors(tested, target);
+}
+
 bool Executor::make_runs(Execution& execution, const Target& target, bool faults_legacy,
                          const RunOptions& options) {
   const Case legacy_case = for_legacy(execution.tested);
@@ -86,7 +95,7 @@ bool Executor::make_runs(Execution& execution, const Target& target, bool faults
 
 std::optional<Execution> Executor::execute(const Case& tested, const Target& target,
                                            const Sides& sides, const RunOptions& options) {
-  Execution execution{tested, target.relations, script_with_actors(tested, target), sides};
+  Execution execution{tested, target.relations, script_of(tested, target), sides};
   if (!make_runs(execution, target, true, options)) return std::nullopt;
   return execution;
 }
@@ -96,7 +105,7 @@ std::optional<Execution> Executor::execute_with_faults(const Case& tested, const
                                                        const RunOptions& options) {
   Execution execution{.tested = tested,
                       .relations = target.relations,
-                      .script = script_with_actors(tested, target),
+                      .script = script_of(tested, target),
                       .sides = earlier.sides,
                       .legacy = {earlier.legacy.clean},
                       .streamified = {earlier.streamified.clean},

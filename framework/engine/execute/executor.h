@@ -34,7 +34,11 @@ class Executor {
   // A baseline may lack the case's I/O method.
   Case for_legacy(Case tested);
 
+  Number segment_blocks();
+
  private:
+  Script script_of(Case tested, const Target& target);
+
   // Gives false if the case cannot be set up.
   bool make_runs(Execution& execution, const Target& target, bool faults_legacy,
                  const RunOptions& options);

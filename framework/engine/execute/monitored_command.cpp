@@ -83,6 +83,8 @@ MonitoredCommand run_monitored(const Server& server, Command command, const Moni
   command.environment +=
       {"PGHOST=" + cluster->socket_folder().string(), "PGPORT=5432",
        fmt::format("PGUSER={}", superuser_name), fmt::format("PGDATABASE={}", database_name)};
+  if (!server.install().library_path.empty())
+    command.environment.push_back(server.environment().library_path_setting());
   StreamCollector collector(*cluster, listeners);
   Process process(command);
   drain_until(collector, [&] { return process.wait_for(2ms).has_value(); });

@@ -20,8 +20,6 @@ constexpr const char* limit_exceeded = "54000";
 void ReusedCluster::start_for(const Case& tested, const Target& target, Seconds statement_limit) {
   Settings wanted = settings_among(tested, server_settings(target));
   wanted["io_method"] = tested.io_method;
-  // An actor's checkpoint would remove WAL of the steps, which is read after them.
-  wanted["wal_keep_size"] = "256";
   for (const Settings& more : {extra_settings, pool_settings, planner_settings, quiet_settings})
     wanted.insert(more.begin(), more.end());
   wanted = server_.supported(wanted);

@@ -29,7 +29,8 @@ SideChoice sides_from(Executor& executor, const Target& target, const Case& exam
   const bool server_loops = has_mark_on_path(own, Mark::visit, example);
 
   if (executor.has_baseline()) {
-    if (!server_streams && !server_loops && !ended_early(own)) {
+    const bool can_be_compared = server_loops && !target.is_streamed_by_patches_only;
+    if (!server_streams && !can_be_compared && !ended_early(own)) {
       if (!target.sql.empty()) refuse_unreached(target);
       const Run baseline = run_example(executor.legacy_cluster(), example, target, {}, options);
       return {.skipped = "this server does not stream it",
@@ -85,6 +86,7 @@ SideChoice choose_sides(Executor& executor, const Target& target, const RunOptio
   const Run own = run_example(reused, example, target, {}, options, earlier_run);
   SideChoice choice = sides_from(executor, target, example, own, options);
   choice.major = reused.server().install().release.major;
+  choice.segment_blocks = executor.segment_blocks();
   if (check) choice.unsteady_error = check->unsteady_error;
   choice.example_visit = visit_for_an_event(own);
   if (!target.sql.empty())

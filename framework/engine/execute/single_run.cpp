@@ -122,7 +122,10 @@ class SingleRun {
     const Script& script = input_.script;
     for (std::size_t index = 0; index < script.steps.size(); ++index) {
       const std::string& query = script.steps[index].predicted_by;
-      if (!query.empty()) run_.predictions[index] = {reused_.require({query})};
+      if (query.empty()) continue;
+      run_.predictions[index] = script.has_fixed_predictions && input_.earlier_run != nullptr
+                                    ? input_.earlier_run->predictions.at(index)
+                                    : Result{reused_.require({query})};
     }
     survey();
     if (kind_ == RunKind::clean && !script.states_query.empty())

@@ -15,8 +15,12 @@ namespace {
 // up.
 class CaseDraws : public ValueGenerator {
  public:
-  CaseDraws(const Target& target, const Schema& schema, std::uint64_t key, Number example_blocks)
-      : ValueGenerator(key), target_(target), schema_(schema), example_blocks_(example_blocks) {}
+  CaseDraws(const Target& target, const Schema& schema, std::uint64_t key, const SideChoice& choice)
+      : ValueGenerator(key),
+        target_(target),
+        schema_(schema),
+        example_blocks_(choice.example_blocks),
+        segment_blocks_(choice.segment_blocks) {}
 
   void settings(Case& tested, const Parameters& parameters) {
     for (const Parameter& setting : parameters) {
@@ -42,7 +46,8 @@ class CaseDraws : public ValueGenerator {
   void program(Case& tested) {
     fill(tested, schema_.steps, one_in(8) ? 4 * target_.typical_steps : target_.typical_steps);
     if (is_on("cached") && !one_in(3)) fill(tested, schema_.cached, 3);
-    if (is_on("events") && !one_in(3)) fill(tested, schema_.events, 2);
+    const bool needs_events = !target_.example(1).events.empty();
+    if ((needs_events || is_on("events")) && !one_in(3)) fill(tested, schema_.events, 2);
     tested.eager = is_on("eager") && one_in(5);
   }
 
@@ -57,6 +62,7 @@ class CaseDraws : public ValueGenerator {
         tested.fixture[parameter.name] = example.fixture.at(parameter.name);
     }
     tested.steps = example.steps;
+    tested.events = example.events;
   }
 
   void example_with_event(Case& tested, const EventKind& event, const TraceRecord& visit) {
@@ -114,7 +120,8 @@ class CaseDraws : public ValueGenerator {
 
   DrawContext context_of(const Case& tested) {
     return {tested.settings,
-            target_.extent ? target_.extent(tested.fixture) : guessed_extent(tested.fixture)};
+            target_.extent ? target_.extent(with_segment_blocks(tested.fixture, segment_blocks_))
+                           : guessed_extent(tested.fixture)};
   }
 
   Values values(const Parameters& parameters, const DrawContext& context) {
@@ -157,6 +164,7 @@ class CaseDraws : public ValueGenerator {
   const Schema& schema_;
   const std::array<const Section*, 3> sections_{&schema_.cached, &schema_.steps, &schema_.events};
   Number example_blocks_;
+  Number segment_blocks_;
 };
 
 std::uint64_t key_of(const std::string& name, Number seed, Number index) {
@@ -197,10 +205,10 @@ Number Generator::rare_cases_in(Number index) const {
 std::vector<Case> Generator::batch(Number index, const SideChoice& choice) const {
   Case server{.target = target_.name, .sql = target_.sql, .seed = seed_};
   server.io_method = methods_[index % std::ssize(methods_)];
-  CaseDraws server_draws(target_, schema_, server_key(index), 0);
+  CaseDraws server_draws(target_, schema_, server_key(index), choice);
   server_draws.settings(server, server_settings(target_));
 
-  CaseDraws draws(target_, schema_, key_of(target_.name, seed_, index), choice.example_blocks);
+  CaseDraws draws(target_, schema_, key_of(target_.name, seed_, index), choice);
   draws.favours_look_ahead = server_draws.favours_look_ahead;
   std::vector<Case> cases(examples_in(index, choice), server);
   for (Number place = 0; place < std::ssize(cases); ++place) {
@@ -229,7 +237,7 @@ std::vector<Case> Generator::batch(Number index, const SideChoice& choice) const
 
 std::vector<Case> Generator::variations(const Case& parent, Number index,
                                         const SideChoice& choice) const {
-  CaseDraws draws(target_, schema_, key_of(target_.name, seed_, index), choice.example_blocks);
+  CaseDraws draws(target_, schema_, key_of(target_.name, seed_, index), choice);
   Case without_faults = parent;
   without_faults.faults.clear();
   std::vector<Case> cases(batch_size_, without_faults);

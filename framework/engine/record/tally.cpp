@@ -27,6 +27,9 @@ void count_meetings(const Execution& execution, const SourcedCase& sourced, Targ
   const std::optional<Run>& run = execution.streamified.faulted;
   if (!run || !is_scheduled(*run)) return;
   ++tally.scheduled_runs;
+  for (const std::string& state : run->states) {
+    if (std::ranges::count(execution.streamified.clean.states, state) == 0) tally.states[state] = 1;
+  }
   if (sourced.counts_as_concurrent && backends_met(*run))
     tally.meetings[execution.tested.io_method] = 1;
   for (std::size_t index = 0; index < run->actors.size(); ++index) {

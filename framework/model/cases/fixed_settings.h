@@ -24,11 +24,12 @@ inline const Settings planner_settings{{"synchronize_seqscans", "off"},
                                        {"jit", "off"}};
 
 // No background process may touch a buffer or take a snapshot: a stray pin changes what VACUUM
-// does.
+// does. An actor's checkpoint must leave the WAL of the steps, which is read after them.
 inline const Settings quiet_settings{{"autovacuum", "off"},
                                      {"bgwriter_lru_maxpages", "0"},
                                      {"checkpoint_timeout", "86400"},
                                      {"max_wal_size", "100000"},
+                                     {"wal_keep_size", "256"},
                                      {"max_logical_replication_workers", "0"},
                                      {"search_path", "public, streamcheck"},
                                      {"log_min_messages", "log"},

@@ -74,7 +74,8 @@ struct DueEffects {
   bool interrupt_checks = false;  // between any two blocks of its stream
   bool interrupt_checks_while_skipping = false;
   bool delay_points = false;
-  bool predicate_locks = false;     // in a serializable transaction
+  bool predicate_locks = false;          // in a serializable transaction
+  bool locks_follow_look_ahead = false;  // as when a callback reads an index
   std::optional<bool> maintenance;  // the flag, which any stream of VACUUM or ANALYZE owes anyway
   Ring ring = Ring::unknown;
 };
@@ -87,6 +88,7 @@ struct Script {
   Effect effect = Effect::none;
   std::vector<ActorScript> actors;
   DueEffects due;
+  std::int8_t examined_relation = 0;  // whose reads, pauses and rings are compared
 
   // The part of the expectation that no statement's rows can express.
   std::function<std::optional<Shortfall>(const Run&)> expectation;
@@ -102,7 +104,11 @@ struct Script {
 
   // Why a part of the usual expectation is left out of this case, if one is.
   std::string unchecked;
+  // Why the two sides may rightly read other blocks, if they may.
+  std::string why_reads_vary;
 
+  // They read no relation, so no event or earlier run changes them.
+  bool has_fixed_predictions = false;
   bool crashes_before_observing = false;
   bool may_fail = false;  // an error is a result like any other, if both sides agree on it
   bool consumer_holds_pins = false;

@@ -60,6 +60,8 @@ struct Target {
   std::vector<std::string> extensions;
   std::string definitions;  // SQL, run once per cluster in the schema `streamcheck`
   bool has_bundled_implementation = false;
+  // No release streams the path, so a build that does not is no cause for a gap.
+  bool is_streamed_by_patches_only = false;
 
   // What faults, events and cached ranges can name. The code path reads the first.
   std::vector<std::string> relations;
@@ -80,7 +82,8 @@ struct Target {
   // Must accept any case that the parameters allow, since shrinking removes values freely.
   std::function<Script(const Case&)> script;
 
-  // A fixture and steps that certainly reach the path. `scale` 1 is a few dozen blocks.
+  // A fixture and steps that certainly reach the path, with events if it needs any to get there.
+  // `scale` 1 is a few dozen blocks.
   std::function<Case(Number scale)> example;
 
   // Run early in every search, for the due states. Whatever they leave out is at its simplest.

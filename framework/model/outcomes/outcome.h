@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "framework/model/cases/script.h"
+#include "framework/model/cases/segments.h"
 #include "framework/model/outcomes/server_message.h"
 #include "framework/model/patch.h"
 #include "framework/model/shared_with_probe/control.h"
@@ -120,7 +121,8 @@ struct SideChoice {
   Sides sides;
   std::string skipped;  // why the target cannot run here
   bool only_baseline_streams = false;
-  int major = 0;  // of the build under test
+  int major = 0;                                 // of the build under test
+  Number segment_blocks = usual_segment_blocks;  // the smaller, if the two installs differ
 
   Number example_blocks = 0;                 // in the largest relation of its example
   std::optional<TraceRecord> example_visit;  // one early in the example, for an event to happen at

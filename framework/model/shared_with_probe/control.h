@@ -16,6 +16,7 @@ inline constexpr const char* control_fd_variable = "STREAMCHECK_CONTROL_FD";
 inline constexpr int max_events = 8;
 inline constexpr int max_cached_ranges = 16;
 inline constexpr int max_callbacks = 128;
+inline constexpr int max_hooks = 128;
 inline constexpr int max_switches = faults::max_hold_points;
 inline constexpr int no_gate = -1;
 inline constexpr int dirty_map_blocks = 4096;
@@ -92,6 +93,12 @@ struct CallbackOrigin {
   std::array<char, 1024> module;
 };
 
+struct HookUse {
+  Name name;
+  std::uintptr_t function;
+  bool was_called;  // set by the hook's own machine code
+};
+
 // The text behind TraceRecord::statement, which under `exec` counts a stream's own statements.
 struct StatementText {
   std::uint32_t stream;
@@ -147,6 +154,9 @@ struct Control {
 
   faults::SharedLog<StatementText, 1U << 10U> statements;
   std::atomic<std::uint64_t> evictions;
+
+  int hook_count;
+  std::array<HookUse, max_hooks> hooks;
 };
 
 }  // namespace streamcheck

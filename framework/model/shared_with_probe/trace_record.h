@@ -49,7 +49,7 @@ struct TraceRecord {
   std::int8_t relation;  // index into the script's relations, or faults::no_relation
   Consumer consumer;
   StrategyUse strategy_use;  // read
-  bool by_worker : 1;        // a parallel worker's
+  bool by_worker : 1;  // a parallel or background worker's, unless it stands in for the operation
   bool temporary : 1;
   bool simulated : 1;     // under the reference or the eager reader
   bool intact : 1;        // hand_over: a valid buffer of the stream's relation and fork

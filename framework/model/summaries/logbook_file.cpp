@@ -18,6 +18,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(StreamifiedBy, {{StreamifiedBy::server, "server"},
                                              {StreamifiedBy::bundled, "bundled"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sides, legacy_by, streamified_by, majors_differ)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Problem, cause, remedy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gap, target, what, cause, remedy)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VerdictCounts, held, violated, not_applicable, reasons,
                                    unchecked)
 
@@ -140,6 +141,7 @@ Logbook logbook_from(const StoredJson& json, const std::filesystem::path& file,
   }
   logbook.summary.faults_left_out_under_io_uring =
       json.value("left_out_under_io_uring", std::set<std::string>{});
+  logbook.summary.other_gaps = json.value("other_gaps", std::vector<Gap>{});
   for (const StoredJson& finding : json.at("findings"))
     logbook.summary.findings.push_back(finding_from(finding, file, target_of));
   for (const auto& [target, stored] : json.at("positions").items()) {
@@ -164,6 +166,7 @@ std::string format_logbook(const Logbook& logbook, const TargetLookup& target_of
       {"positions", StoredJson::object()}};
   if (const auto& kinds = logbook.summary.faults_left_out_under_io_uring; !kinds.empty())
     json["left_out_under_io_uring"] = kinds;
+  if (!logbook.summary.other_gaps.empty()) json["other_gaps"] = logbook.summary.other_gaps;
   for (const Finding& finding : logbook.summary.findings)
     json["findings"].push_back(json_of(finding, target_of));
   for (const auto& [target, position] : logbook.positions) {

@@ -6,7 +6,7 @@
 // becomes
 //
 //   function:     jmp entry; (leftover bytes); ...rest
-//   entry:        jmp *replacement
+//   entry:        movb $1,was_called; jmp *replacement
 //   trampoline:   push %r15; push %r14; mov %rsi,%r14; jmp ...rest
 //
 // A five-byte jump reaches 2 GB, so entry and trampoline live in a page mapped near the function.
@@ -84,6 +84,13 @@ class Writer {
     distance_to(destination);
   }
 
+  // Through %r11, which holds nothing when a function is entered.
+  void set_flag(bool* flag) {
+    bytes("\x49\xBB", 2);
+    bytes(&flag, sizeof flag);
+    bytes("\x41\xC6\x03\x01", 4);
+  }
+
   void far_jump(void* destination) {
     byte(0xFF);
     byte(0x25);
@@ -159,12 +166,13 @@ bool protect(Byte* code, std::size_t count, int protection) {
 
 }  // namespace
 
-void* place_detour(void* function, void* replacement) {
+void* place_detour(void* function, void* replacement, bool* was_called) {
   auto* code = static_cast<Byte*>(function);
   Byte* entry = map_page_near(code);
   if (entry == nullptr) return nullptr;
 
   Writer out(entry);
+  out.set_flag(was_called);
   out.far_jump(replacement);
   Byte* trampoline = out.position();
   if (!write_trampoline(code, out) || !protect(entry, page_bytes, PROT_READ | PROT_EXEC) ||

@@ -4,9 +4,9 @@
 
 namespace streamcheck::probe {
 
-// Makes every call of `function` reach `replacement`. Gives a way to call the original, or null if
-// the function's first instructions cannot be moved.
-void* place_detour(void* function, void* replacement);
+// Makes every call of `function` set `was_called` and reach `replacement`. Gives a way to call the
+// original, or null if the function's first instructions cannot be moved.
+void* place_detour(void* function, void* replacement, bool* was_called);
 
 // Is this among the first instructions of a function with a detour, which now run elsewhere?
 bool is_moved(std::uintptr_t address);

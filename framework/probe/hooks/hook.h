@@ -5,13 +5,29 @@
 
 namespace streamcheck::probe {
 
+void* place_hook(const char* name, void* function, void* replacement);
+
 // Sends calls of `function` to `replacement`, and gives the way to the original.
 template <typename Function>
 Function* hook(const char* name, Function* function, std::type_identity_t<Function>* replacement) {
-  void* original =
-      place_detour(reinterpret_cast<void*>(function), reinterpret_cast<void*>(replacement));
-  if (original == nullptr) elog(FATAL, "streamcheck cannot place its hook on %s", name);
-  return reinterpret_cast<Function*>(original);
+  return reinterpret_cast<Function*>(
+      place_hook(name, reinterpret_cast<void*>(function), reinterpret_cast<void*>(replacement)));
+}
+
+// Calls `then` after each call of a function whose arguments differ between releases.
+template <void (*then)(), typename Result, typename... Arguments>
+static void hook_after(const char* name, Result (*function)(Arguments...)) {
+  static Result (*real)(Arguments...);
+  real = hook(name, function, [](Arguments... arguments) {
+    if constexpr (std::is_void_v<Result>) {
+      real(arguments...);
+      then();
+    } else {
+      const Result result = real(arguments...);
+      then();
+      return result;
+    }
+  });
 }
 
 #define HOOK(function, replacement) ::streamcheck::probe::hook(#function, function, replacement)

@@ -9,7 +9,6 @@
 #include "framework/probe/watch/stream.h"
 
 extern "C" {
-#include "access/parallel.h"
 #include "postmaster/autovacuum.h"
 }
 
@@ -64,7 +63,7 @@ void run_event(int index, const BlockGate& event, Stream* handed_by) {
 }  // namespace
 
 void run_events_at(std::int8_t relation, BlockNumber block, Stream* handed_by) {
-  if (IsParallelWorker()) return;
+  if (is_a_helper()) return;
   await_turn();
   flush_caches_soon();
   for (int index = 0; index < control->gate_count; ++index) {

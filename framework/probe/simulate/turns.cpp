@@ -43,28 +43,10 @@ void start_read(PgAioHandle* io, SMgrRelation storage, ForkNumber fork, BlockNum
 }
 #endif
 
-// An actor whose wait for a pin or a lock ends in another's turn must not run beside that one.
-decltype(ProcWaitForSignal)* real_wait_for_signal;
-
-void wait_for_signal(uint32 wait_event) {
-  real_wait_for_signal(wait_event);
-  await_turn();
-}
-
-// Its arguments differ between releases.
-template <typename... Arguments>
-void await_turn_after(LockAcquireResult (*acquire)(Arguments...)) {
-  static LockAcquireResult (*real)(Arguments...);
-  real = hook("LockAcquireExtended", acquire, [](Arguments... arguments) {
-    const LockAcquireResult result = real(arguments...);
-    await_turn();
-    return result;
-  });
-}
-
 const Installer turns_installer([] {
-  real_wait_for_signal = HOOK(ProcWaitForSignal, wait_for_signal);
-  await_turn_after(LockAcquireExtended);
+  // An actor whose wait for a pin or a lock ends in another's turn must not run beside that one.
+  hook_after<await_turn>("ProcWaitForSignal", ProcWaitForSignal);
+  hook_after<await_turn>("LockAcquireExtended", LockAcquireExtended);
   streamcheck_read_owner = owner_of_read;
 #if SERVER_HAS_AIO
   real_perform = HOOK(pgaio_io_perform_synchronously, perform);
@@ -76,7 +58,7 @@ const Installer turns_installer([] {
 }  // namespace
 
 void await_turn() {
-  if (!mode().recording || MyBackendType != B_BACKEND) return;
+  if (!mode().recording) return;
   const std::int8_t me = actor_of(MyProc);
   if (control->turn == me || control->actors[me].pid != MyProcPid) return;
   control->actors[me].parked = true;

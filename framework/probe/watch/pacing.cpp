@@ -10,17 +10,13 @@ namespace {
 Pace pace{};
 bool is_flag_raised = false;
 
-// It has an argument from 18 on.
-template <typename... Arguments>
-void count_calls_of(void (*delay_point)(Arguments...)) {
-  static void (*real)(Arguments...);
-  real = hook("vacuum_delay_point", delay_point, [](Arguments... arguments) {
-    ++pace.delay_points;
-    real(arguments...);
-  });
+void count_delay_point() {
+  ++pace.delay_points;
 }
 
-const Installer pacing_installer([] { count_calls_of(vacuum_delay_point); });
+const Installer pacing_installer([] {
+  hook_after<count_delay_point>("vacuum_delay_point", vacuum_delay_point);
+});
 
 }  // namespace
 
