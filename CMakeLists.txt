@@ -88,7 +88,7 @@ target_link_libraries(streamcheck_driver PUBLIC streamcheck_libraries)
 # All that runs once for a command, and is not worth optimising. As an archive it is linked after the
 # driver's objects, so the templates that both use are the driver's optimised ones.
 add_library(streamcheck_commands STATIC)
-add_part(streamcheck_commands commands framework/commands framework/patch framework/report)
+add_part(streamcheck_commands commands framework/commands framework/export framework/patch framework/report)
 target_sources(streamcheck_commands PRIVATE ${seldom_run})
 set_source_files_properties(${seldom_run} PROPERTIES UNITY_GROUP commands)
 target_compile_options(streamcheck_commands PRIVATE -O0)

@@ -2,6 +2,7 @@
 
 #include "benchmarks/benchmarks.h"
 #include "framework/engine/execute/timed_runs.h"
+#include "framework/model/summaries/bugs.h"
 #include "targets/all.h"
 
 namespace streamcheck {
@@ -28,7 +29,7 @@ TimeToFind time_to_find(const Server& server, const Target& target, const Mutant
   finding.recorder.on_finding = [&] {
     const Summary summary = finding.recorder.snapshot();
     const auto fresh = std::ranges::find_if(
-        summary.findings, [&](const Finding& each) { return summary.fails(each); });
+        summary.findings, [&](const Finding& each) { return fails_the_run(summary, each); });
     const std::lock_guard lock(mutex);
     if (found || fresh == summary.findings.end()) return;
     found = *fresh;

@@ -5,7 +5,8 @@
 // is ended.
 //
 // Excused: up to `slack_blocks` without a pause, as at the ends of a loop; runs with events;
-// predicate locks where look-ahead reads an index; and comparisons across major versions.
+// interrupts between an index page's dead entries; predicate locks where look-ahead reads an index;
+// and comparisons across major versions.
 
 #include <fmt/format.h>
 
@@ -264,7 +265,9 @@ Verdict judge(const Execution& execution) {
   if (!completed(legacy) || !completed(run)) return verdict += unchecked(unfinished_run);
   if (had_workers(legacy) || had_workers(run))
     return verdict += unchecked("parallel workers took a share of the blocks");
-  verdict += held_unless(missing_pauses(execution, Pause::interrupt_check));
+  verdict += execution.script.due.may_pass_dead_entries
+                 ? unchecked("an index scan need not check for interrupts between dead entries")
+                 : held_unless(missing_pauses(execution, Pause::interrupt_check));
   verdict += held_unless(missing_pauses(execution, Pause::delay_point));
   verdict += held_unless(missing_predicate_locks(execution));
   return verdict += compare_sides(execution);

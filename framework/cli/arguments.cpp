@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "framework/cli/outputs.h"
+#include "framework/commands/waivers.h"
 #include "framework/model/cases/schema.h"
 #include "framework/model/errors.h"
 
@@ -80,11 +81,23 @@ void add_verdict(CLI::App& command, Options& options) {
       ->default_str(options.out.string());
   command.add_option("--junit", options.junit, "Also write the result as JUnit XML")
       ->type_name("FILE");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--waive",
+          [&](const std::vector<std::string>& given) { options.waivers = chosen_waivers(given); },
+          "Show this finding without failing the run, or those of a file; may be repeated")
+      ->type_name("SIGNATURE|FILE")
+      ->allow_extra_args(false);
+  command.add_flag("--bisect", options.bisect, "Exit status 125 in place of 2, for git bisect run");
+  command.add_flag("--verbose", options.verbose, "Unfold known bugs and the table of targets");
   add_json(command, options);
+  command.add_flag("--summary", options.summary, "Print a short text for a mail")
+      ->excludes("--json");
 }
 
 void add_judging(CLI::App& command, Options& options) {
-  command.add_option("--mutant", options.mutant, "Switch one seeded bug on, or `none`")
+  command
+      .add_option("--mutant", options.mutant, "Switch seeded bugs on: NAME, NAME,NAME or `none`")
       ->type_name("NAME");
   command
       .add_option("--property", options.properties, "Judge by this property only; may be repeated")
@@ -95,21 +108,24 @@ void add_judging(CLI::App& command, Options& options) {
   add_verdict(command, options);
 }
 
-void add_search(CLI::App& command, Options& options) {
+void add_time(CLI::App& command, Options& options, const std::string& meaning) {
   const std::map<std::string, double> seconds_in{
       {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86'400}};
+  command
+      .add_option_function<double>(
+          "--time", [&](double seconds) { options.time.emplace(seconds); }, meaning)
+      ->transform(CLI::AsNumberWithUnit(seconds_in).description(""))
+      ->check(CLI::Range(0.001, max_seconds).description(""))
+      ->type_name("TIME");
+}
+
+void add_search(CLI::App& command, Options& options) {
   add_targets(command, options);
   add_seed(command, options);
   command.add_option("--cases", options.cases, "Generated cases per target")
       ->check(CLI::Range(Number{0}, max_cases).description(""))
       ->type_name("N");
-  command
-      .add_option_function<double>(
-          "--time", [&](double seconds) { options.time.emplace(seconds); },
-          "Bounds the search, such as 90s, 30m or 8h")
-      ->transform(CLI::AsNumberWithUnit(seconds_in).description(""))
-      ->check(CLI::Range(0.001, max_seconds).description(""))
-      ->type_name("TIME");
+  add_time(command, options, "Bounds the search, such as 90s, 30m or 8h");
   command.add_option("--jobs", options.jobs, "Servers run at once; default: one per core")
       ->check(CLI::Range(1, max_jobs).description(""))
       ->type_name("N");
@@ -123,7 +139,7 @@ class Program {
         std::clamp<int>(static_cast<int>(std::thread::hardware_concurrency()), 1, max_jobs);
     app_.set_version_flag("--version", "streamcheck " STREAMCHECK_VERSION);
     app_.require_subcommand(0, 1);
-    app_.footer("Exit status: 0 no finding, 1 a finding, 2 could not test.");
+    app_.footer("Exit status: 0 no finding, 1 a finding, 2 could not test (125 with --bisect).");
     add_run();
     add_replay();
     add_fuzz();
@@ -156,7 +172,15 @@ class Program {
     if (chosen_ == nullptr)
       throw CannotTest("no command was given",
                        "Try `streamcheck run`, or see `streamcheck --help`.");
-    return chosen_(options_);
+    int status = status_cannot_test;
+    try {
+      status = chosen_(options_);
+    } catch (const CannotTest& error) {
+      print_problem(error.problem);
+    } catch (const std::system_error& error) {
+      print_problem(problem_of(error));
+    }
+    return status == status_cannot_test && options_.bisect ? status_skip_in_bisect : status;
   }
 
  private:
@@ -191,11 +215,12 @@ class Program {
     CLI::Option* trace = command.add_flag("--trace", options_.trace, "Print both sides' timelines");
     command.add_flag("--wait", options_.wait,
                      "Stop before the failing step, and show the backend's pid for gdb");
-    command
-        .add_flag("--sql", options_.sql, "Print a psql script that shows the bug on a stock server")
-        ->excludes(trace)
-        ->excludes("--json")
-        ->excludes("--junit");
+    CLI::Option* sql = command.add_flag("--sql", options_.sql,
+                                        "Print a psql script that shows the bug on a stock server");
+    CLI::Option* tap =
+        command.add_flag("--tap", options_.tap, "Print a TAP test for PostgreSQL's own tree");
+    for (CLI::Option* script : {sql, tap->excludes(sql)})
+      script->excludes(trace)->excludes("--json")->excludes("--junit")->excludes("--summary");
   }
 
   void add_fuzz() {
@@ -237,6 +262,7 @@ class Program {
     command.add_option("--size", options_.size, "Scales the fixture, from 0.01 to 50; default: 1")
         ->check(CLI::Range(0.01, 50.0).description(""))
         ->type_name("FACTOR");
+    add_time(command, options_, "Bounds the rounds of each row beyond the first five; default: 4s");
     add_json(command, options_);
   }
 

@@ -6,12 +6,14 @@
 
 #include "framework/commands/commands.h"
 #include "framework/model/errors.h"
+#include "framework/model/summaries/bugs.h"
 #include "framework/model/summaries/gaps.h"
 #include "framework/report/bench_report.h"
 #include "framework/report/exec_report.h"
 #include "framework/report/json.h"
 #include "framework/report/junit.h"
 #include "framework/report/listing.h"
+#include "framework/report/mail.h"
 #include "framework/report/terminal.h"
 #include "framework/system/files.h"
 #include "framework/system/interruption.h"
@@ -49,8 +51,9 @@ int show_summary(Summary summary, const Options& options,
       failed_writes.push_back(error.problem);
     }
   };
-  if (summary.problems.empty() || summary.cases() > 0 || summary.failed()) {
-    try_to([&] { print_result(options.json ? json_report(summary) : text_report(summary)); });
+  if (summary.problems.empty() || summary.cases() > 0 || has_failed(summary)) {
+    const auto report = options.json ? json_report : options.summary ? mail_summary : text_report;
+    try_to([&] { print_result(report(summary)); });
     if (!options.junit.empty())
       try_to([&] { write_output_file(options.junit, junit_report(summary)); });
   }
@@ -72,8 +75,12 @@ int show_run(const Options& options) {
 
 int show_replay(const Options& options) {
   const Replayed replayed = replay_command(options);
-  return replayed.psql_script.empty() ? show_summary(replayed.summary, options)
-                                      : show_text(replayed.psql_script);
+  if (!options.sql && !options.tap) return show_summary(replayed.summary, options);
+  print_result(replayed.exported);
+  for (const Problem& problem : replayed.summary.problems) print_problem(problem);
+  return !replayed.summary.problems.empty() ? status_cannot_test
+         : replayed.summary.interrupted     ? interrupted_status()
+                                            : status_held;
 }
 
 int show_fuzz(const Options& options) {

@@ -8,6 +8,7 @@ namespace streamcheck {
 inline constexpr int status_held = 0;
 inline constexpr int status_finding = 1;
 inline constexpr int status_cannot_test = 2;
+inline constexpr int status_skip_in_bisect = 125;
 
 int show_run(const Options& options);
 int show_replay(const Options& options);

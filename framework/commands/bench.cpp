@@ -11,6 +11,8 @@
 namespace streamcheck {
 namespace {
 
+constexpr Seconds time_for_a_row{4};
+
 bool is_in_memory(const std::filesystem::path& folder) {
   struct statfs status {};
   return statfs(folder.c_str(), &status) == 0 && status.f_type == TMPFS_MAGIC;
@@ -29,7 +31,7 @@ Measurements bench_command(const Options& options) {
   const ChosenServers chosen(options, targets);
   const Server& server = chosen.servers().tested;
   const Summary start = opening_summary(options, chosen, targets);
-  Measurements found{start.server, start.baseline, bench_rounds, {}, start.notes};
+  Measurements found{start.server, start.baseline, least_bench_rounds, {}, start.notes};
   if (is_in_memory(server.environment().folder()))
     found.notes.emplace_back("TMPDIR is in memory, so the cold figures are not those of a disk");
 
@@ -44,8 +46,9 @@ Measurements bench_command(const Options& options) {
     for (const bool cold : {true, false}) {
       if (cold && !server.has_direct_io()) continue;
       for (const std::string& method : chosen.io_methods()) {
-        found.rows.push_back(
-            measure(executor, *target, options.size, {target->name, method, cold, choice.sides}));
+        found.rows.push_back(measure(executor, *target, options.size,
+                                     options.time.value_or(time_for_a_row),
+                                     {target->name, method, cold, choice.sides}));
       }
     }
   }

@@ -2,17 +2,21 @@
 
 #include <fmt/core.h>
 
+#include "framework/commands/summaries.h"
 #include "framework/model/errors.h"
 #include "framework/report/html.h"
+#include "framework/report/mail.h"
 #include "framework/system/files.h"
 
 namespace streamcheck {
 
 void require_same_servers(const Summary& one, const Summary& other,
                           const std::filesystem::path& folder) {
-  if (one.server == other.server && one.baseline == other.baseline) return;
+  if (one.server.version == other.server.version && one.baseline.version == other.baseline.version)
+    return;
   const auto servers = [](const Summary& summary) {
-    return summary.server + (summary.baseline.empty() ? "" : " against " + summary.baseline);
+    return summary.server.version +
+           (summary.has_baseline() ? " against " + summary.baseline.version : "");
   };
   throw CannotTest(fmt::format("{} holds a campaign on PostgreSQL {}, not {}", folder.string(),
                                servers(one), servers(other)),
@@ -21,13 +25,14 @@ void require_same_servers(const Summary& one, const Summary& other,
 
 Summary whole_campaign(const CampaignFolder& folder, const Options& options, bool interrupted) {
   Summary whole = combined(folder.logbooks());
-  whole.strict = options.strict;
+  apply_report_options(whole, options);
   whole.interrupted = interrupted;
   return whole;
 }
 
 void write_report(const Summary& whole, const Options& options) {
   write_file_atomically(options.out / "report.html", html_report(whole));
+  write_file_atomically(options.out / mail_file_name, mail_summary(whole));
 }
 
 }  // namespace streamcheck

@@ -78,8 +78,8 @@ Targets Catalog::chosen_targets(const Options& options) {
     }
     if (std::ranges::count(targets, target) == 0) targets.push_back(target);
   }
+  if (targets.empty()) targets = targets_of_mutant(options.mutant.value_or(""));
   if (!targets.empty()) return targets;
-  if (const Target* target = target_of_mutant(options.mutant.value_or(""))) return {target};
   for (const Target& target : all_targets()) targets.push_back(&target);
   return targets;
 }

@@ -2,48 +2,87 @@
 
 #include <fmt/core.h>
 
+#include <sstream>
+
 #include "framework/model/errors.h"
 #include "framework/model/names.h"
 #include "targets/all.h"
 
 namespace streamcheck {
+namespace {
 
-std::string checked_mutant(const std::string& name) {
-  if (name.empty() || name == "none") return "";
-  if (target_of_mutant(name) != nullptr || name == recreate_stream_fix || name == abandon_reads_fix)
-    return name;
-  throw CannotTest(fmt::format("there is no mutant `{}`", name),
-                   "Use a name from `streamcheck list`, or `--mutant none`.");
+std::vector<std::string> mutants_in(const std::string& names) {
+  std::vector<std::string> mutants;
+  std::istringstream list(names);
+  for (std::string name; std::getline(list, name, ',');) mutants.push_back(name);
+  return mutants;
 }
 
-const Target* target_of_mutant(const std::string& name) {
+const Target* owner_of(const std::string& mutant) {
   for (const Target& target : all_targets()) {
-    if (find_named(target.mutants, name) != nullptr) return &target;
+    if (find_named(target.mutants, mutant) != nullptr) return &target;
   }
   return nullptr;
 }
 
-bool is_bundled_mutant(const std::string& name) {
-  const Target* target = target_of_mutant(name);
-  return target != nullptr && find_named(target->mutants, name)->place == MutantPlace::bundled;
+std::vector<std::string> bundled_mutants_in(const std::string& names) {
+  std::vector<std::string> mutants = mutants_in(names);
+  std::erase_if(mutants, [](const std::string& name) {
+    const Target* target = owner_of(name);
+    return target == nullptr || find_named(target->mutants, name)->place != MutantPlace::bundled;
+  });
+  return mutants;
 }
 
-void require_target_of_mutant(const std::string& mutant, const Targets& targets) {
-  const Target* target = target_of_mutant(mutant);
-  if (!is_bundled_mutant(mutant) || std::ranges::count(targets, target) > 0) return;
-  throw CannotTest(fmt::format("the mutant {} is a bug of {}", mutant, target->name),
-                   "Name that target, or no target.");
-}
+}  // namespace
 
-void require_mutant_in_use(const std::string& mutant, const Target& target,
-                           const SideChoice& choice) {
-  if (!is_bundled_mutant(mutant) || target_of_mutant(mutant) != &target) return;
-  if (choice.skipped.empty() && choice.sides.streamified_by == StreamifiedBy::bundled) return;
+std::string checked_mutant(const std::string& names) {
+  if (names == "none") return "";
+  for (const std::string& name : mutants_in(names)) {
+    if (owner_of(name) != nullptr || name == recreate_stream_fix || name == abandon_reads_fix)
+      continue;
+    throw CannotTest(fmt::format("there is no mutant `{}`", name),
+                     "Use a name from `streamcheck list`, or `--mutant none`.");
+  }
+  if (names.size() < Name().size()) return names;
   throw CannotTest(
-      fmt::format("the mutant {} lives in the bundled implementation of {}, which is not used here",
-                  mutant, target.name),
-      "Use an install that does not stream this path itself, such as --pg 18.6, and no "
-      "--baseline.");
+      fmt::format("the mutants' names have more than {} characters", Name().size() - 1),
+      "Give fewer at once.");
+}
+
+Targets targets_of_mutant(const std::string& names) {
+  Targets targets;
+  for (const std::string& name : mutants_in(names)) {
+    const Target* target = owner_of(name);
+    if (target != nullptr && std::ranges::count(targets, target) == 0) targets.push_back(target);
+  }
+  return targets;
+}
+
+bool is_bundled_mutant(const std::string& names) {
+  return !bundled_mutants_in(names).empty();
+}
+
+void require_target_of_mutant(const std::string& names, const Targets& targets) {
+  for (const std::string& mutant : bundled_mutants_in(names)) {
+    if (std::ranges::count(targets, owner_of(mutant)) > 0) continue;
+    throw CannotTest(fmt::format("the mutant {} is a bug of {}", mutant, owner_of(mutant)->name),
+                     "Name that target, or no target.");
+  }
+}
+
+void require_mutant_in_use(const std::string& names, const Target& target,
+                           const SideChoice& choice) {
+  if (choice.skipped.empty() && choice.sides.streamified_by == StreamifiedBy::bundled) return;
+  for (const std::string& mutant : bundled_mutants_in(names)) {
+    if (owner_of(mutant) != &target) continue;
+    throw CannotTest(
+        fmt::format(
+            "the mutant {} lives in the bundled implementation of {}, which is not used here",
+            mutant, target.name),
+        "Use an install that does not stream this path itself, such as --pg 18.6, and no "
+        "--baseline.");
+  }
 }
 
 }  // namespace streamcheck

@@ -1,4 +1,4 @@
-// What --mutant, or a saved case, switches on.
+// What --mutant, or a saved case, switches on: one name, or several with commas between them.
 #pragma once
 
 #include "framework/model/cases/target.h"
@@ -7,18 +7,18 @@
 namespace streamcheck {
 
 // Gives "" for none, and refuses an unknown name.
-std::string checked_mutant(const std::string& name);
+std::string checked_mutant(const std::string& names);
 
-// The target that lists this mutant, or null.
-const Target* target_of_mutant(const std::string& name);
+// Those that list one of them.
+Targets targets_of_mutant(const std::string& names);
 
-// Does it live in a bundled implementation, and so only show where that runs?
-bool is_bundled_mutant(const std::string& name);
+// Does one live in a bundled implementation, and so only show where that runs?
+bool is_bundled_mutant(const std::string& names);
 
 // A mutant that is never run must not look like one that survived. These refuse a bundled one whose
 // target is not among the chosen, or does not use its bundled implementation on this install.
-void require_target_of_mutant(const std::string& mutant, const Targets& targets);
-void require_mutant_in_use(const std::string& mutant, const Target& target,
+void require_target_of_mutant(const std::string& names, const Targets& targets);
+void require_mutant_in_use(const std::string& names, const Target& target,
                            const SideChoice& choice);
 
 }  // namespace streamcheck

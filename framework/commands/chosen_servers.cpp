@@ -26,7 +26,8 @@ ChosenServers::ChosenServers(const Options& options, const Targets& targets, con
 
 Builds ChosenServers::builds() const {
   return {tested_.install().release, tested_.has_assertions(),
-          baseline_ ? std::optional(baseline_->install().release) : std::nullopt};
+          baseline_ ? std::optional(baseline_->install().release) : std::nullopt,
+          baseline_ && baseline_->has_assertions()};
 }
 
 Case ChosenServers::adapted(Case saved) const {

@@ -15,7 +15,9 @@ Measurements bench_command(const Options& options);
 
 struct Replayed {
   Summary summary;
-  std::string psql_script;  // with --sql, in place of a report
+  // With --sql or --tap, in place of a report: the script or, if that is refused, the case in
+  // words.
+  std::string exported;
 };
 Replayed replay_command(const Options& options);
 

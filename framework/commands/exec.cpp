@@ -7,6 +7,7 @@
 #include "framework/commands/summaries.h"
 #include "framework/engine/execute/monitored_command.h"
 #include "framework/engine/record/tally.h"
+#include "framework/model/summaries/bugs.h"
 #include "framework/system/stopwatch.h"
 
 namespace streamcheck {
@@ -107,7 +108,7 @@ Summary exec_command(const Options& options) {
       status = run_and_judge(chosen.servers().tested, command, {method, mutant, start.seed}, judge,
                              recorder);
     } catch (const CannotTest& error) {
-      if (!recorder.snapshot().failed()) throw;
+      if (!has_failed(recorder.snapshot())) throw;
       recorder.note_problem(error.problem);
       break;
     }

@@ -31,15 +31,20 @@ struct Options {
   bool fail_fast = false;
   bool strict = false;
   bool require_complete = false;
+  bool bisect = false;
+  std::vector<Waiver> waivers;
 
   std::filesystem::path out = "streamcheck-out";
   bool json = false;
+  bool summary = false;
+  bool verbose = false;
   std::filesystem::path junit;
 
   Shard shard;
   bool sweep = false;
   bool blind = false;
   bool sql = false;
+  bool tap = false;
   bool trace = false;
   bool wait = false;
   double size = 1;

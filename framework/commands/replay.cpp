@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
+#include "framework/commands/case_export.h"
 #include "framework/commands/chosen_mutant.h"
 #include "framework/commands/commands.h"
 #include "framework/commands/output_checks.h"
 #include "framework/commands/replay_debugging.h"
 #include "framework/commands/search_setup.h"
 #include "framework/commands/summaries.h"
+#include "framework/commands/unmet_needs.h"
 #include "framework/engine/record/timeline.h"
 #include "framework/engine/search/sources/saved_cases.h"
 #include "framework/report/trace_report.h"
@@ -55,6 +57,14 @@ void note_unreached_switches(const SavedCase& saved, const JudgedCase& judged, R
   });
 }
 
+bool shows_its_failure(const SavedCase& saved, const Judgement& judgement) {
+  const auto is_shown = [&](const std::string& signature) {
+    return judgement.signatures().contains(signature);
+  };
+  return (saved.failure && is_shown(saved.failure->signature)) ||
+         (saved.known && std::ranges::any_of(saved.known->signatures, is_shown));
+}
+
 void print_trace(const SavedCase& saved, const JudgedCase& judged, const Options& options) {
   if (!judged.execution) return;
   const Timeline timeline =
@@ -69,10 +79,13 @@ Replayed replay_command(const Options& options) {
   Catalog catalog;
   std::vector<SavedCase> cases = catalog.load_cases(options.operands);
   require_writable_report(options.junit);
-  if (options.sql && cases.size() > 1)
-    throw CannotTest("--sql prints the script of one case", "Give one file.");
+  const bool exports = options.sql || options.tap;
+  if (exports && cases.size() > 1)
+    throw CannotTest("--sql and --tap print the script of one case", "Give one file.");
   const Targets targets = targets_of(cases, catalog);
+  std::map<const SavedCase*, std::string> saved_mutants;
   for (SavedCase& saved : cases) {
+    saved_mutants[&saved] = saved.tested.mutant;
     saved.tested.mutant = checked_mutant(options.mutant.value_or(saved.tested.mutant));
     require_target_of_mutant(saved.tested.mutant, targets);
   }
@@ -90,7 +103,8 @@ Replayed replay_command(const Options& options) {
   }
 
   Recorder recorder(start, options.out);
-  std::string script;
+  const Judge judge{properties, {known, chosen.builds()}};
+  std::string exported;
   SearchOptions search_options{.fail_fast = options.fail_fast};
   search_options.on_sides_chosen = [&](const Target& target, const SideChoice& choice, Executor&) {
     for (const SavedCase& saved : cases) require_mutant_in_use(saved.tested.mutant, target, choice);
@@ -101,14 +115,23 @@ Replayed replay_command(const Options& options) {
     const Target& target = catalog.target_of(saved.tested);
     note_unfired_faults(saved, judged, recorder);
     note_unreached_switches(saved, judged, recorder);
-    if (options.sql) script = stock_script(saved, target, judged, chosen.servers().tested);
+    if (!shows_its_failure(saved, judged.judgement)) {
+      recorder.update([&](Summary& summary) {
+        add_unmet_needs(summary, saved, saved_mutants.at(&saved), options, chosen.servers());
+      });
+    }
+    if (exports) {
+      const Export result = export_case({saved, target, judged, judge, executor}, options.tap);
+      exported = result.text;
+      if (result.refusal) recorder.note_problem(*result.refusal);
+    }
     if (options.trace) print_trace(saved, judged, options);
     if (options.wait) replay_under_debugger(saved, target, judged, executor);
   };
-  Search search(chosen.servers(), {properties, {known, chosen.builds()}}, recorder, search_options);
+  Search search(chosen.servers(), judge, recorder, search_options);
   SavedCases source(sourced_cases, catalog.lookup());
   search.run(source);
-  return {closing_summary(recorder, search), script};
+  return {closing_summary(recorder, search), exported};
 }
 
 }  // namespace streamcheck

@@ -4,9 +4,6 @@
 #include <poll.h>
 
 #include "framework/commands/chosen_servers.h"
-#include "framework/model/cases/fixed_settings.h"
-#include "framework/model/cases/schema.h"
-#include "framework/report/psql_script.h"
 #include "framework/system/interruption.h"
 
 namespace streamcheck {
@@ -31,24 +28,6 @@ const Failure* failure_of_interest(const SavedCase& saved, const Judgement& judg
     if (const Failure* failure = judgement.with_signature(signature)) return failure;
   }
   return judgement.failures.empty() ? nullptr : &judgement.failures.front();
-}
-
-std::string stock_script(const SavedCase& saved, const Target& target, const JudgedCase& judged,
-                         const Server& server) {
-  const Failure* failure = failure_of_interest(saved, judged.judgement);
-  if (failure == nullptr) {
-    throw CannotTest(fmt::format("{} does not fail on PostgreSQL {}, so there is nothing to show",
-                                 saved.file.string(), server.install().version),
-                     "Give --pg an install that has the bug.");
-  }
-  Settings start = settings_among(saved.tested, server_settings(target));
-  start["io_method"] = saved.tested.io_method;
-  start.insert(pool_settings.begin(), pool_settings.end());
-  const Settings session = settings_among(saved.tested, session_settings(target));
-  return psql_script(
-      *judged.execution, target, *failure,
-      {server.install().version, server.supported(start), server.supported(planner_settings),
-       server.supported(session), probe_functions()});
 }
 
 void replay_under_debugger(const SavedCase& saved, const Target& target, const JudgedCase& judged,

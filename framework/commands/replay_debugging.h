@@ -9,10 +9,6 @@ namespace streamcheck {
 // The one that the file records, if the case still has it; else its first, or null.
 const Failure* failure_of_interest(const SavedCase& saved, const Judgement& judgement);
 
-// --sql
-std::string stock_script(const SavedCase& saved, const Target& target, const JudgedCase& judged,
-                         const Server& server);
-
 // --wait: runs the case once more, and holds the backend before the failing step.
 void replay_under_debugger(const SavedCase& saved, const Target& target, const JudgedCase& judged,
                            Executor& executor);

@@ -55,7 +55,8 @@ Logbook logbook_for(const Options& options, const ChosenServers& chosen, const T
     announce(fmt::format("resuming after {} cases and {:.0f} s", stored.summary.cases(),
                          stored.summary.seconds));
     stored.summary.install_arguments = fresh.summary.install_arguments;
-    stored.summary.strict = options.strict;
+    apply_report_options(stored.summary, options);
+    stored.summary.other_gaps = fresh.summary.other_gaps;
     // It gets another try, and the case that broke it comes first.
     for (TargetTally& target : stored.summary.targets) target.broken = {};
     return stored;

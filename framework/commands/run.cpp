@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "framework/commands/chosen_mutant.h"
 #include "framework/commands/chosen_patch.h"
 #include "framework/commands/commands.h"
@@ -7,8 +9,10 @@
 #include "framework/engine/search/sources/broken_cases.h"
 #include "framework/engine/search/sources/fault_plan_cases.h"
 #include "framework/engine/search/sources/saved_cases.h"
+#include "framework/model/summaries/bugs.h"
 #include "framework/model/summaries/patch_coverage.h"
 #include "framework/report/html.h"
+#include "framework/report/mail.h"
 #include "framework/report/progress.h"
 #include "framework/system/files.h"
 
@@ -46,7 +50,7 @@ void survey_targets(Search& search, Recorder& recorder, Targets& targets,
   run_showing_progress(search, cases, recorder, generation.time);
   recorder.update([&](Summary& summary) {
     generation.shares = shares_of_patch(summary);
-    if (generation.shares.empty() || !may_leave_out || summary.failed()) return;
+    if (generation.shares.empty() || !may_leave_out || has_failed(summary)) return;
     std::erase_if(targets, [&](const Target* target) {
       TargetTally& tally = tally_of(summary, target->name);
       if (generation.shares.contains(target->name) || !tally.skipped.empty()) return false;
@@ -69,11 +73,15 @@ void try_breakages(Search& search, Recorder& recorder, const TellingCases& telli
   recorder.update([&](Summary& summary) { summary.breakages = cases.results(); });
 }
 
-void write_patch_report(Summary& summary, const Options& options) {
-  const std::filesystem::path file = options.out / "patch-report.html";
+void write_reports(Summary& summary, const Options& options) {
+  const auto write = [&](const char* what, const char* name, const std::string& text) {
+    write_output_file(options.out / name, text);
+    announce(fmt::format("{} is in {}", what, (options.out / name).string()));
+  };
   try {
-    write_output_file(file, html_report(summary));
-    announce("the annotated diff is in " + file.string());
+    if (summary.patch) write("the annotated diff", "patch-report.html", html_report(summary));
+    if (summary.cases() + summary.corpus_cases > 0 && (summary.patch || summary.has_baseline()))
+      write("a summary for a mail", mail_file_name, mail_summary(summary));
   } catch (const CannotTest& error) {
     summary.problems.push_back(error.problem);
   }
@@ -134,7 +142,7 @@ Summary run_command(const Options& given) {
   if (options.mutate) try_breakages(search, recorder, telling, generation);
 
   Summary summary = closing_summary(recorder, search);
-  if (patch) write_patch_report(summary, options);
+  write_reports(summary, options);
   return summary;
 }
 

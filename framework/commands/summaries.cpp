@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "framework/engine/execute/uncovered_streams.h"
+#include "framework/model/summaries/bugs.h"
 #include "targets/all.h"
 
 namespace streamcheck {
@@ -13,7 +14,7 @@ namespace {
 constexpr Number cases_that_must_reach = 32;
 
 void note_meaningless_targets(Summary& summary) {
-  if (summary.interrupted || summary.failed() || !summary.problems.empty()) return;
+  if (summary.interrupted || has_failed(summary) || !summary.problems.empty()) return;
   const auto is_skipped = [](const TargetTally& target) { return !target.skipped.empty(); };
   if (std::ranges::all_of(summary.targets, is_skipped)) {
     const TargetTally& first = summary.targets.at(0);
@@ -52,17 +53,25 @@ std::vector<std::string> install_arguments(const Options& options) {
 
 }  // namespace
 
+void apply_report_options(Summary& summary, const Options& options) {
+  summary.strict = options.strict;
+  summary.waivers = options.waivers;
+  summary.is_verbose = options.verbose;
+  const char* launcher = std::getenv("STREAMCHECK_COMMAND");
+  summary.program = launcher != nullptr ? launcher : program_invocation_name;
+}
+
 Summary opening_summary(const Options& options, const ChosenServers& chosen,
                         const Targets& targets) {
   const Servers servers = chosen.servers();
   Summary summary{
-      .server = servers.tested.install().version,
-      .baseline = servers.baseline != nullptr ? servers.baseline->install().version : "",
+      .server = servers.tested.install().name(),
+      .baseline = servers.baseline != nullptr ? servers.baseline->install().name() : BuildName{},
       .install_arguments = install_arguments(options),
       .io_methods = chosen.io_methods(),
       .notes = servers.tested.notes(),
-      .strict = options.strict,
       .faults_left_out_under_io_uring = names_of_kinds(servers.tested.kinds_without_io_uring())};
+  apply_report_options(summary, options);
   for (const Server* server : {&servers.tested, servers.baseline}) {
     if (server != nullptr) summary.other_gaps += gaps_of_blind_hooks(*server);
   }

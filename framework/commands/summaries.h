@@ -6,6 +6,9 @@
 
 namespace streamcheck {
 
+// Those that no campaign stores.
+void apply_report_options(Summary& summary, const Options& options);
+
 Summary opening_summary(const Options& options, const ChosenServers& chosen,
                         const Targets& targets);
 

@@ -20,13 +20,25 @@ void attach_to_driver() {
   fiu_init(0);
 }
 
+namespace {
+
+template <typename Visit>
+void for_each_name_in(Name names, Visit visit) {
+  char* rest = names.data();
+  while (const char* name = strsep(&rest, ",")) {
+    if (*name != '\0') visit(name);
+  }
+}
+
+}  // namespace
+
 bool mutant_point_fails(const char* name) {
   // libfiu's state is per process, so each one follows the driver's choice for itself.
   static Name enabled{};
   if (enabled != mode().mutant) {
-    if (enabled[0] != '\0') fiu_disable(enabled.data());
+    for_each_name_in(enabled, fiu_disable);
     enabled = mode().mutant;
-    fiu_enable(enabled.data(), 1, nullptr, 0);
+    for_each_name_in(enabled, [](const char* point) { fiu_enable(point, 1, nullptr, 0); });
   }
   return fiu_fail(name) != 0;
 }

@@ -6,6 +6,7 @@
 
 #include "framework/report/json.h"
 #include "framework/report/text.h"
+#include "framework/report/wording.h"
 
 namespace streamcheck {
 namespace {
@@ -16,7 +17,7 @@ const char* cache_of(const Measurement& row) {
   return row.cold ? "cold" : "warm";
 }
 
-std::string heading_of(const Measurement& row) {
+std::string title_of(const Measurement& row) {
   constexpr std::array legacy{"the reference reader", "the server's code", "the baseline"};
   constexpr std::array streamified{"the server's code", "the bundled implementation"};
   return fmt::format("\n{}, {} blocks: {} -> {}\n\n", row.target, row.blocks,
@@ -34,7 +35,9 @@ TextRow cells_of(const Measurement& row) {
       fmt::format("{} -> {}", row.legacy.reads, row.streamified.reads),
       change(row.legacy.io_ms, row.streamified.io_ms),
       change(row.legacy.elapsed_ms, row.streamified.elapsed_ms),
-      fmt::format("{:.2f}x ({:.1f}-{:.1f})", row.speedup.median, row.speedup.min, row.speedup.max)};
+      std::to_string(row.rounds),
+      fmt::format("{:.2f}-{:.2f}", row.speedup.low, row.speedup.high),
+      row.speedup.is_significant() ? fmt::format("{:.2f}x", row.speedup.mean) : "no difference"};
 }
 
 void add_spread(Json& json, const std::string& name, const Spread& spread) {
@@ -46,25 +49,32 @@ void add_spread(Json& json, const std::string& name, const Spread& spread) {
 }  // namespace
 
 std::string terminal_bench_report(const Measurements& found) {
-  std::string text = fmt::format(
-      "PostgreSQL {}{}, legacy -> streamified.\nMedians of {} alternating rounds, with the lowest "
-      "and highest speed-up.\nCold is direct I/O after eviction; warm is in shared buffers.\n",
-      found.server, found.baseline.empty() ? "" : " against " + found.baseline, found.rounds);
+  std::string text =
+      builds_text(found.server, found.baseline) + "\n" +
+      wrapped(
+          fmt::format("Legacy -> streamified, as medians. The interval is Student's t at {}%, on "
+                      "the logarithms of the rounds' ratios. Cold is direct I/O after eviction; "
+                      "warm is in shared buffers.",
+                      confidence_percent),
+          "");
   for (auto row = found.rows.begin(); row != found.rows.end();) {
-    text += heading_of(*row);
-    std::vector<TextRow> table{{"cache", "method", "reads", "I/O ms", "elapsed ms", "speed-up"}};
+    text += title_of(*row);
+    std::vector<TextRow> table{
+        {"cache", "method", "reads", "I/O ms", "elapsed ms", "rounds", "interval", "speed-up"}};
     for (const std::string target = row->target; row != found.rows.end() && row->target == target;
          ++row)
       table.push_back(cells_of(*row));
-    text += text_table(table, "llrrrr");
+    text += text_table(table, "llrrrrrr");
   }
   return found.notes.empty() ? text : text + "\n" + notes_text(found.notes);
 }
 
 std::string json_bench_report(const Measurements& found) {
-  Json report{{"server", found.server},
-              {"baseline", found.baseline.empty() ? Json() : Json(found.baseline)},
-              {"rounds", found.rounds},
+  Json report{{"server", found.server.version},
+              {"baseline", found.baseline.version.empty() ? Json() : Json(found.baseline.version)},
+              {"builds", builds_json(found.server, found.baseline)},
+              {"rounds", found.least_rounds},
+              {"confidence_percent", confidence_percent},
               {"rows", Json::array()},
               {"notes", found.notes}};
   for (const Measurement& row : found.rows) {
@@ -80,7 +90,11 @@ std::string json_bench_report(const Measurements& found) {
     add_spread(json, "streamified_ms", row.streamified.elapsed_ms);
     add_spread(json, "legacy_io_ms", row.legacy.io_ms);
     add_spread(json, "streamified_io_ms", row.streamified.io_ms);
-    add_spread(json, "speedup", row.speedup);
+    add_spread(json, "speedup", {row.speedup.mean, row.ratios.min, row.ratios.max});
+    json["speedup_low"] = row.speedup.low;
+    json["speedup_high"] = row.speedup.high;
+    json["significant"] = row.speedup.is_significant();
+    json["rounds"] = row.rounds;
     report["rows"].push_back(json);
   }
   return json_text(report);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "framework/model/summaries/bugs.h"
 #include "framework/model/summaries/gaps.h"
 #include "framework/report/text.h"
 #include "framework/report/wording.h"
@@ -10,7 +11,7 @@ namespace streamcheck {
 
 std::string exec_report(const Summary& summary) {
   std::string text = "\n";
-  for (const Finding& finding : summary.findings) text += finding_text(summary, finding) + "\n";
+  for (const Finding& finding : bugs_of(summary)) text += finding_text(summary, finding) + "\n";
 
   TargetTally tally = summary.targets.at(0);
   std::vector<TextRow> rows{{"io_method", "short reads", "delays"}};
@@ -20,16 +21,21 @@ std::string exec_report(const Summary& summary) {
   }
   const int status = summary.command_status.value_or(0);
   const std::string verdict =
-      summary.failed() ? "FAIL: the server broke the stream contract"
-      : status != 0    ? fmt::format("FAIL: the command exited with status {} under {}", status,
-                                     summary.io_methods.back())
+      has_failed(summary) ? "FAIL: the server broke the stream contract"
+      : status != 0       ? fmt::format("FAIL: the command exited with status {} under {}", status,
+                                        summary.io_methods.back())
       : conclusion_of(summary) == Conclusion::pass ? "PASS: every stream kept its contract"
                                                    : "INCOMPLETE: no stream was checked";
-  return text + notes_text(summary.notes) + text_table(rows, "lrr") + gaps_text(summary) +
+  std::vector<std::string> notes = summary.notes;
+  for (const std::string& signature : unmatched_waivers(summary))
+    notes.push_back(fmt::format("the waiver of {} matched nothing", signature));
+  return text + builds_text(summary.server, {}) + notes_text(notes) + text_table(rows, "lrr") +
+         gaps_text(summary) +
          fmt::format(
              "\n{}{}. PostgreSQL {}, seed {}, {} streams and {} evictions in {:.1f} s.\n", verdict,
-             summary.failed() || summary.findings.empty() ? "" : ", known bugs aside",
-             summary.server, summary.seed, tally.cases, tally.events["evict"], summary.seconds);
+             has_failed(summary) || summary.findings.empty() ? "" : ", known and waived bugs aside",
+             summary.server.version, summary.seed, tally.cases, tally.events["evict"],
+             summary.seconds);
 }
 
 }  // namespace streamcheck

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "framework/model/summaries/bugs.h"
 #include "framework/model/summaries/gaps.h"
+#include "framework/report/mail.h"
 #include "framework/report/markup.h"
 #include "framework/report/patch_report.h"
 #include "framework/report/wording.h"
@@ -18,7 +20,9 @@ table { border-collapse: collapse } th, td { padding: .15rem .5rem; text-align: 
 #verdict { padding: .7rem 1rem; font-weight: 600; border-left: 6px solid }
 .pass { background: #e7f5ea; border-color: #2b8a3e } .incomplete { background: #fff4d6; border-color: #e67700 } .fail { background: #fdecec; border-color: #c92a2a }
 article { border: 1px solid #ced4da; border-left: 6px solid #c92a2a; margin: 1rem 0; padding: .8rem 1rem }
-article.known { border-left-color: #868e96 } article p { margin: .3rem 0; overflow-wrap: anywhere }
+article.known { border-left-color: #868e96 } article.fixed { border-left-color: #2b8a3e }
+.folded { margin-top: 1.2rem } .folded > summary { font-size: 1.25rem; font-weight: 700 } pre { overflow-x: auto }
+ article p { margin: .3rem 0; overflow-wrap: anywhere }
 .sides { display: flex; flex-wrap: wrap; gap: 1.5rem; align-items: flex-start } .timeline { flex: 1 1 24rem }
 .timeline td { padding: 0 .5rem } caption { text-align: left; font-weight: 700; padding: .3rem .5rem }
 .fault, .event { background: #fff4d6 } .diverges { background: #ffd8d8; font-weight: 700 }
@@ -53,17 +57,20 @@ std::string timeline_table(const std::string& side, const std::vector<TimelineEn
 }
 
 std::string finding_article(const Summary& summary, Finding finding) {
-  const bool fails = summary.fails(finding);
-  // The page travels with the files beside it, and should not give away where it was made.
+  const bool fails = fails_the_run(summary, finding);
+  // The page travels with the files beside it.
   finding.file = finding.file.filename();
   const std::string& mutant = finding.smallest.mutant;
   std::string text =
-      fmt::format("<article class=\"{}\"><h3>{} {}: {}</h3>\n<p>{}.", fails ? "new" : "known",
-                  label_of(summary, finding), escaped(finding.target),
-                  escaped(finding.failure.property), escaped(finding.failure.message));
-  if (finding.known)
-    text += fmt::format("<p>Known upstream bug: {}.", escaped(finding.known->cause));
-  if (finding.failure.shared) text += "<p>The baseline fails in the same way.";
+      fmt::format("<article class=\"{}\"><h3>{}</h3>\n<p>{}.",
+                  fails                   ? "new"
+                  : finding.failure.fixed ? "fixed"
+                                          : "known",
+                  escaped(heading_of(summary, finding)), escaped(finding.failure.message));
+  if (const std::string standing = standing_of(summary, finding); !standing.empty())
+    text += fmt::format("<p>{}.", escaped(standing));
+  if (!finding.also.empty())
+    text += fmt::format("<p>Also <code>{}</code>", escaped(other_signatures_of(finding)));
   text += fmt::format(
       "<p>Smallest case, under {}{}: <code>{}</code><p>Signature <code>{}</code>. Seen in {} "
       "case(s){}.<p><code>{}</code>\n",
@@ -89,13 +96,30 @@ std::string finding_article(const Summary& summary, Finding finding) {
                     timeline_table("streamified", timeline.streamified));
 }
 
-std::string findings_section(const Summary& summary) {
-  std::vector<Finding> findings = summary.findings;
-  std::stable_partition(findings.begin(), findings.end(),
-                        [&](const Finding& finding) { return summary.fails(finding); });
-  std::string text = findings.empty() ? "<p>None." : "";
-  for (const Finding& finding : findings) text += finding_article(summary, finding);
-  return text;
+struct Articles {
+  std::string failing;
+  std::string fixed;
+  std::string tolerated;
+  int tolerated_count = 0;
+};
+
+Articles articles_of(Summary summary) {
+  summary.program = "streamcheck";
+  Articles articles;
+  for (const Finding& bug : bugs_of(summary)) {
+    std::string& section = fails_the_run(summary, bug) ? articles.failing
+                           : bug.failure.fixed         ? articles.fixed
+                                                       : articles.tolerated;
+    section += finding_article(summary, bug);
+    articles.tolerated_count += &section == &articles.tolerated ? 1 : 0;
+  }
+  return articles;
+}
+
+std::string folded(const std::string& heading, const std::string& content) {
+  if (content.empty()) return "";
+  return fmt::format("<details class=\"folded\"><summary>{}</summary>{}</details>\n", heading,
+                     content);
 }
 
 std::string gaps_section(const Summary& summary) {
@@ -177,7 +201,7 @@ std::string coverage_chart(const std::vector<History>& histories) {
     lines += "\"/>\n";
   }
   return fmt::format(
-      R"(<h2>Coverage over time</h2><p>Distinct combinations of target, I/O method and stream state that were reached, with one line for each shard.</p>
+      R"(<p>Distinct combinations of target, I/O method and stream state that were reached, with one line for each shard.</p>
 <svg id="coverage" viewBox="0 0 720 215" role="img" aria-label="coverage over time"><path d="M50 10V190H710" fill="none" stroke="#868e96"/>{}
 <text x="44" y="16" text-anchor="end">{}</text><text x="44" y="194" text-anchor="end">0</text><text x="710" y="208" text-anchor="end">{:.1f} min</text></svg>)",
       lines, states, seconds / 60);
@@ -209,26 +233,33 @@ std::string notes_list(const Summary& summary) {
 }  // namespace
 
 std::string html_report(const Summary& summary) {
+  const Articles articles = articles_of(summary);
   return fmt::format(R"(<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>streamcheck on PostgreSQL {0}</title><style>{1}</style>
 <h1>streamcheck on PostgreSQL {0}</h1>
 <p id="verdict" class="{2}">{3}</p>
-<h2>Findings</h2>{4}
-<h2>Gaps</h2>{9}{11}
-<h2>Faults that fired</h2>{5}
-{6}
-<h2>States never reached</h2>{7}
-<h2>What was judged</h2>{10}
-<h2>Notes</h2>{8}
-</html>
+<pre id="builds">{4}</pre>
+<h2>{5}</h2>{6}{7}
+<h2>Gaps</h2>{8}{9}
 )",
-                     escaped(summary.server), style, name_of(conclusion_of(summary)),
-                     escaped(verdict_line(summary)), findings_section(summary),
-                     fault_matrix(summary), coverage_chart(summary.histories),
-                     unreached_table(summary), notes_list(summary), gaps_section(summary),
-                     judged_table(summary),
-                     summary.patch ? "\n<h2>The patch</h2>" + patch_html(summary) : "");
+                     escaped(summary.server.version), style, name_of(conclusion_of(summary)),
+                     escaped(verdict_line(summary)),
+                     escaped(builds_text(summary.server, summary.baseline)),
+                     summary.has_baseline() ? "New findings" : "Findings",
+                     articles.failing.empty() ? "<p>None." : articles.failing,
+                     articles.fixed.empty() ? "" : "\n<h2>Fixed</h2>" + articles.fixed,
+                     gaps_section(summary),
+                     summary.patch ? "\n<h2>The patch</h2>" + patch_html(summary) : "") +
+         folded(fmt::format("Known, unchanged or waived ({})", articles.tolerated_count),
+                articles.tolerated) +
+         folded("Targets, and the faults that fired", fault_matrix(summary)) +
+         folded("Coverage over time", coverage_chart(summary.histories)) +
+         folded("States never reached", unreached_table(summary)) +
+         folded("What was judged", judged_table(summary)) + folded("Notes", notes_list(summary)) +
+         folded("Summary for a mail",
+                "<pre id=\"mail\">" + escaped(mail_summary(summary)) + "</pre>") +
+         "</html>\n";
 }
 
 }  // namespace streamcheck

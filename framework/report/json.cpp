@@ -2,8 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "framework/model/summaries/bugs.h"
 #include "framework/model/summaries/gaps.h"
 #include "framework/report/patch_report.h"
+#include "framework/report/wording.h"
 
 namespace streamcheck {
 namespace {
@@ -47,13 +49,25 @@ Json to_json(const TargetTally& target) {
           {"seconds_in", target.phases}};
 }
 
-Json to_json(const Finding& finding) {
+Json to_json(const Summary& summary, const Finding& finding) {
+  const Waiver* waiver = waiver_of(summary, finding);
+  Json also = Json::array();
+  for (const Failure& failure : finding.also)
+    also.push_back({{"property", failure.property},
+                    {"signature", failure.signature},
+                    {"message", failure.message}});
   return {{"target", finding.target},
           {"property", finding.failure.property},
           {"signature", finding.failure.signature},
           {"message", finding.failure.message},
           {"known", finding.known.has_value()},
-          {"shared", finding.failure.shared},
+          {"shared", finding.failure.shared && !finding.known},
+          {"change", text_or_null(change_of(summary, finding))},
+          {"fails", fails_the_run(summary, finding)},
+          {"waived", waiver != nullptr},
+          {"waiver_reason", text_or_null(waiver != nullptr ? waiver->reason : "")},
+          {"also", also},
+          {"replay", text_or_null(finding.file.empty() ? "" : replay_command_of(summary, finding))},
           {"unsaved_case", text_or_null(finding.unsaved_case)},
           {"file", text_or_null(finding.file)},
           {"io_method", finding.smallest.io_method},
@@ -70,11 +84,22 @@ std::string json_text(const Json& value) {
   return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+Json builds_json(const BuildName& server, const BuildName& baseline) {
+  const auto described = [](const BuildName& build) -> Json {
+    if (build.version.empty()) return {};
+    return {{"version", build.version},
+            {"path", text_or_null(build.path)},
+            {"build_id", text_or_null(build.id)}};
+  };
+  return {{"server", described(server)}, {"baseline", described(baseline)}};
+}
+
 std::string json_report(const Summary& summary) {
   Json report{{"verdict", name_of(conclusion_of(summary))},
               {"gaps", Json::array()},
-              {"server", summary.server},
-              {"baseline", text_or_null(summary.baseline)},
+              {"server", summary.server.version},
+              {"baseline", text_or_null(summary.baseline.version)},
+              {"builds", builds_json(summary.server, summary.baseline)},
               {"seed", summary.seed},
               {"cases", summary.cases()},
               {"corpus_cases", summary.corpus_cases},
@@ -83,11 +108,14 @@ std::string json_report(const Summary& summary) {
               {"io_methods", summary.io_methods},
               {"targets", Json::array()},
               {"findings", Json::array()},
+              {"fixed", Json::array()},
+              {"unmatched_waivers", unmatched_waivers(summary)},
               {"no_longer_reproduced", summary.no_longer_reproduced},
               {"uncovered_streams", summary.uncovered_streams},
               {"notes", summary.notes}};
   for (const TargetTally& target : summary.targets) report["targets"].push_back(to_json(target));
-  for (const Finding& finding : summary.findings) report["findings"].push_back(to_json(finding));
+  for (const Finding& bug : bugs_of(summary))
+    report[bug.failure.fixed ? "fixed" : "findings"].push_back(to_json(summary, bug));
   for (const Gap& gap : gaps_of(summary))
     report["gaps"].push_back({{"target", gap.target}, {"what", gap.what}, {"remedy", gap.remedy}});
   if (summary.patch) report["patch"] = patch_json(summary);

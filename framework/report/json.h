@@ -6,6 +6,8 @@
 
 namespace streamcheck {
 
+nlohmann::ordered_json builds_json(const BuildName& server, const BuildName& baseline);
+
 std::string json_report(const Summary& summary);
 
 // Indented, with a final newline. A server's message may hold bytes that are not UTF-8.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "framework/model/summaries/bugs.h"
 #include "framework/model/summaries/gaps.h"
 #include "framework/report/markup.h"
 #include "framework/report/wording.h"
@@ -32,14 +33,14 @@ std::string junit_report(const Summary& summary) {
             ? skip(verdict)
             : fmt::format("<system-out>{} cases: {}</system-out>", target.cases, escaped(verdict)));
   }
-  for (const Finding& finding : summary.findings) {
-    const bool fails = summary.fails(finding);
+  for (const Finding& finding : bugs_of(summary)) {
+    const bool fails = fails_the_run(summary, finding);
     failures += fails ? 1 : 0;
     add(finding.target, finding.failure.signature, 0,
         fails ? fmt::format(R"(<failure type="{}" message="{}">{}</failure>)",
                             escaped(finding.failure.property), escaped(finding.failure.message),
                             escaped(finding_text(summary, finding)))
-              : skip(why_tolerated(finding)));
+              : skip(standing_of(summary, finding)));
   }
   for (const Gap& gap : gaps_of(summary)) add(gap.target, "gap: " + gap.what, 0, skip(gap.remedy));
   if (const int status = summary.command_status.value_or(0); status != 0) {
@@ -48,14 +49,19 @@ std::string junit_report(const Summary& summary) {
         fmt::format(R"(<failure type="command" message="the command exited with status {}"/>)",
                     status));
   }
+  std::string builds =
+      fmt::format(R"(<property name="server" value="{}"/>)", escaped(summary.server.text()));
+  if (summary.has_baseline())
+    builds +=
+        fmt::format(R"(<property name="baseline" value="{}"/>)", escaped(summary.baseline.text()));
   const std::string counts =
       fmt::format(R"(tests="{}" failures="{}" errors="0" skipped="{}" time="{:.3f}")", tests,
                   failures, skipped, summary.seconds);
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite "
       "name=\"streamcheck on PostgreSQL {1}\" {0}>\n    <properties><property name=\"verdict\" "
-      "value=\"{3}\"/></properties>\n{2}  </testsuite>\n</testsuites>\n",
-      counts, escaped(summary.server), cases, name_of(conclusion_of(summary)));
+      "value=\"{3}\"/>{4}</properties>\n{2}  </testsuite>\n</testsuites>\n",
+      counts, escaped(summary.server.version), cases, name_of(conclusion_of(summary)), builds);
 }
 
 }  // namespace streamcheck

@@ -87,9 +87,25 @@ Json breakages_json(const Summary& summary) {
 std::string patch_text(const Summary& summary) {
   std::vector<TextRow> rows{{"", "lines", "", "after", ""},
                             {"patched file", "changed", "ran", "a fault", "never ran"}};
-  for (const FileCoverage& file : patch_coverage(summary)) {
-    rows.push_back({file.file->path, std::to_string(file.changed), std::to_string(file.ran),
-                    std::to_string(file.ran_after_fault), std::to_string(file.never_ran.size())});
+  constexpr std::size_t most_rows = 12;
+  std::vector<FileCoverage> files = patch_coverage(summary);
+  FileCoverage rest{};
+  std::size_t folded_files = 0;
+  if (!summary.is_verbose && files.size() > most_rows) {
+    std::ranges::sort(files, std::greater(), &FileCoverage::changed);
+    for (; files.size() >= most_rows; files.pop_back(), ++folded_files) {
+      rest.changed += files.back().changed;
+      rest.ran += files.back().ran;
+      rest.ran_after_fault += files.back().ran_after_fault;
+      rest.never_ran += files.back().never_ran;
+    }
+    files.push_back(rest);
+  }
+  for (const FileCoverage& file : files) {
+    rows.push_back(
+        {file.file != nullptr ? file.file->path : fmt::format("{} more files", folded_files),
+         std::to_string(file.changed), std::to_string(file.ran),
+         std::to_string(file.ran_after_fault), std::to_string(file.never_ran.size())});
   }
   std::string text = summary.patch->files.empty() ? "" : text_table(rows, "lrrrr");
   if (!summary.breakages) return text;
@@ -99,14 +115,15 @@ std::string patch_text(const Summary& summary) {
 }
 
 std::string patch_html(const Summary& summary) {
+  constexpr std::size_t most_unfolded = 5;
   const BreakageCounts counts = summary.breakages ? breakage_counts(summary) : BreakageCounts{};
   std::string text = summary.breakages ? "<p>" + breakage_sentence(summary, counts) : "";
   for (const FileCoverage& file : patch_coverage(summary)) {
     text += fmt::format(
-        "<details open><summary><code>{}</code>: {} of {} changed lines ran, {} after a "
+        "<details{}><summary><code>{}</code>: {} of {} changed lines ran, {} after a "
         "fault</summary><div class=\"scrolls\"><table class=\"diff\">{}</table></div></details>\n",
-        escaped(file.file->path), file.ran, file.changed, file.ran_after_fault,
-        annotated_lines(file, summary, counts));
+        summary.patch->files.size() <= most_unfolded ? " open" : "", escaped(file.file->path),
+        file.ran, file.changed, file.ran_after_fault, annotated_lines(file, summary, counts));
   }
   return text;
 }

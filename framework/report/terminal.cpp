@@ -1,5 +1,10 @@
 #include "framework/report/terminal.h"
 
+#include <fmt/format.h>
+
+#include "framework/model/summaries/bugs.h"
+#include "framework/model/summaries/gaps.h"
+#include "framework/model/unicode.h"
 #include "framework/report/patch_report.h"
 #include "framework/report/text.h"
 #include "framework/report/wording.h"
@@ -51,21 +56,96 @@ std::string excused_differences(const Summary& summary) {
                       : "Runs with a difference that is no finding:\n" + text_table(rows, "lrl");
 }
 
+// A few targets fit on the screen, and many are listed by their verdict.
+std::string targets_text(const Summary& summary) {
+  constexpr std::size_t most_rows = 6;
+  const auto runs = [](const TargetTally& target) { return target.skipped.empty(); };
+  if (summary.is_verbose || summary.targets.size() <= most_rows) return target_table(summary);
+  Summary running = summary;
+  std::erase_if(running.targets, std::not_fn(runs));
+  const bool has_table = running.targets.size() <= most_rows;
+
+  std::map<std::string, std::vector<std::string>> by_verdict;
+  for (const TargetTally& target : summary.targets) {
+    if (!has_table || !runs(target)) by_verdict[verdict_of(summary, target)].push_back(target.name);
+  }
+  std::string text = (has_table ? target_table(running) : "") +
+                     fmt::format("{}; --verbose lists them all:\n",
+                                 counted(std::ssize(summary.targets), "target"));
+  for (const auto& [verdict, names] : by_verdict) {
+    text += wrapped(
+        fmt::format(
+            "{} {}{}", names.size(), verdict,
+            names.size() > 2 * most_rows ? "" : fmt::format(" ({})", fmt::join(names, ", "))),
+        "  ");
+  }
+  return text;
+}
+
+std::string tolerated_text(const Summary& summary, const std::vector<Finding>& bugs) {
+  constexpr std::size_t most_bytes = 190;
+  const bool is_folded = !summary.is_verbose && summary.origin != CaseOrigin::saved;
+  std::string text;
+  for (const Finding& bug : bugs) {
+    if (is_folded && bug.unsaved_case.empty() && bug.known && waiver_of(summary, bug) == nullptr) {
+      text +=
+          heading_of(summary, bug) + "\n" + wrapped(abridged(bug.known->cause, most_bytes), "  ");
+    } else {
+      text += (text.empty() ? "" : "\n") + finding_text(summary, bug);
+    }
+  }
+  return text;
+}
+
+// What has scrolled away and needs the reader.
+std::string recapitulation(const Summary& summary, const std::vector<Finding>& failing) {
+  constexpr std::size_t most_findings = 4;
+  constexpr std::size_t most_gaps = 3;
+  constexpr std::size_t most_bytes = 96;
+  std::string text;
+  for (std::size_t index = 0; index < std::min(failing.size(), most_findings); ++index) {
+    const Finding& bug = failing[index];
+    text += fmt::format("{}. {}: {}\n", index + 1, bug.target,
+                        abridged(bug.failure.message, 2 * most_bytes));
+    if (bug.unsaved_case.empty()) text += "   " + replay_command_of(summary, bug) + "\n";
+  }
+  if (failing.size() > most_findings)
+    text += fmt::format("and {} more above.\n", failing.size() - most_findings);
+  if (!failing.empty())
+    return text + "Add --tap for a test to post, or --trace to see where the sides part.\n";
+  const std::vector<GapGroup> groups = grouped_gaps(summary);
+  for (std::size_t index = 0; index < std::min(groups.size(), most_gaps); ++index) {
+    text += wrapped(fmt::format("{}. {} ({}). {}", index + 1, groups[index].cause,
+                                groups[index].gaps.size(), groups[index].remedy),
+                    "");
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string terminal_report(const Summary& summary) {
-  // What fails the run comes last, nearest to the verdict.
-  std::vector<Finding> findings = summary.findings;
-  std::stable_partition(findings.begin(), findings.end(),
-                        [&](const Finding& finding) { return !summary.fails(finding); });
+  constexpr int screen_lines = 22;
+  std::vector<Finding> failing;
+  std::vector<Finding> fixed;
+  std::vector<Finding> tolerated;
+  for (const Finding& bug : bugs_of(summary))
+    (fails_the_run(summary, bug) ? failing : bug.failure.fixed ? fixed : tolerated).push_back(bug);
+
   std::string text;
-  for (const Finding& finding : findings) text += finding_text(summary, finding) + "\n";
+  for (const Finding& bug : failing) text += finding_text(summary, bug) + "\n";
   for (const std::string& part :
-       {excused_differences(summary), notes_text(notes_of(summary)), target_table(summary),
-        summary.patch ? patch_text(summary) : "", gaps_text(summary)}) {
+       {tolerated_text(summary, fixed), gaps_text(summary),
+        summary.patch ? patch_text(summary) : "", tolerated_text(summary, tolerated),
+        targets_text(summary), summary.is_verbose ? excused_differences(summary) : "",
+        notes_text(notes_of(summary))}) {
     if (!part.empty()) text += part + "\n";
   }
-  return text + verdict_line(summary) + "\n";
+  if (const std::string again = recapitulation(summary, failing);
+      !again.empty() && std::ranges::count(text, '\n') > screen_lines)
+    text += again + "\n";
+  return verdict_text(summary) + "\n" + builds_text(summary.server, summary.baseline) + "\n" +
+         text + verdict_line(summary) + "\n";
 }
 
 }  // namespace streamcheck

@@ -42,8 +42,7 @@ std::string text_table(const std::vector<TextRow>& rows, std::string_view alignm
   return text;
 }
 
-std::string wrapped(const std::string& text, const std::string& indent) {
-  constexpr std::size_t width = 100;
+std::string wrapped(const std::string& text, const std::string& indent, std::size_t width) {
   std::istringstream words(text);
   std::string result;
   std::string line;

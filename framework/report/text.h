@@ -12,7 +12,9 @@ using TextRow = std::vector<std::string>;
 std::string text_table(const std::vector<TextRow>& rows, std::string_view alignment);
 
 // Breaks at spaces, and starts each line with `indent`.
-std::string wrapped(const std::string& text, const std::string& indent);
+std::string wrapped(const std::string& text, const std::string& indent, std::size_t width = 100);
+
+inline constexpr std::size_t mail_columns = 72;
 
 // Each as a sentence after "Note:".
 std::string notes_text(const std::vector<std::string>& notes);

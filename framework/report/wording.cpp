@@ -2,62 +2,95 @@
 
 #include <fmt/format.h>
 
+#include "framework/model/summaries/bugs.h"
 #include "framework/model/summaries/gaps.h"
 #include "framework/report/text.h"
 
 namespace streamcheck {
-namespace {
 
 std::string counted(Number count, const std::string& noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-}  // namespace
-
-const char* label_of(const Summary& summary, const Finding& finding) {
-  return summary.fails(finding) ? "FAIL" : finding.known ? "KNOWN" : "SHARED";
+const char* label_of(const Summary& summary, const Finding& bug) {
+  return fails_the_run(summary, bug)          ? "FAIL"
+         : bug.failure.fixed                  ? "FIXED"
+         : waiver_of(summary, bug) != nullptr ? "WAIVED"
+         : bug.known                          ? "KNOWN"
+                                              : "UNCHANGED";
 }
 
-std::string why_tolerated(const Finding& finding) {
-  if (finding.known) return "known upstream bug: " + finding.known->cause;
-  return finding.failure.shared ? "the baseline fails in the same way" : "";
+std::string heading_of(const Summary& summary, const Finding& bug) {
+  const std::string change = change_of(summary, bug);
+  const std::string& mutant = bug.smallest.mutant;
+  return fmt::format("{} {}: {}  ({}{}{})", label_of(summary, bug), bug.target,
+                     bug.failure.property,
+                     change.empty() ? summary.server.version + ", " : change + ", ",
+                     bug.smallest.io_method, mutant.empty() ? "" : ", mutant " + mutant);
 }
 
-std::string finding_text(const Summary& summary, const Finding& finding) {
-  const std::string& mutant = finding.smallest.mutant;
-  std::string text =
-      fmt::format("{} {}: {}  ({}, {}{})\n", label_of(summary, finding), finding.target,
-                  finding.failure.property, summary.server, finding.smallest.io_method,
-                  mutant.empty() ? "" : ", mutant " + mutant);
-  text += wrapped(finding.failure.message, "  ");
-  if (!finding.statement.empty()) text += wrapped("statement: " + finding.statement, "  ");
-  if (const std::string why = why_tolerated(finding); !why.empty()) text += wrapped(why, "  ");
-  if (!finding.description.empty()) text += wrapped("smallest case: " + finding.description, "  ");
-  if (finding.replays > 0) {
-    text += fmt::format("  seen {}; reproduces in {} of {} replays\n",
-                        counted(finding.count, "time"), finding.replays_failed, finding.replays);
+std::string standing_of(const Summary& summary, const Finding& bug) {
+  std::vector<std::string> parts;
+  if (const Waiver* waiver = waiver_of(summary, bug))
+    parts.push_back(waiver->reason.empty() ? "waived" : "waived: " + waiver->reason);
+  if (bug.known) parts.push_back("known upstream bug: " + bug.known->cause);
+  if (const std::string change = change_of(summary, bug); !change.empty() && !bug.known) {
+    parts.emplace_back(change == "new"     ? "the baseline does not fail in this way"
+                       : change == "fixed" ? "only the baseline fails in this way"
+                                           : "the baseline fails in the same way");
   }
-  if (!finding.unsaved_case.empty())
-    return text + "  its file could not be written, so save this as one:\n\n" +
-           finding.unsaved_case;
-  return finding.file.empty() ? text : text + "  " + replay_command_of(summary, finding) + "\n";
+  return fmt::format("{}", fmt::join(parts, "; "));
 }
 
-std::string replay_command_of(const Summary& summary, const Finding& finding) {
-  const std::string file = finding.file;
-  return command_line(std::vector<std::string>{"streamcheck", "replay"} +
+std::string other_signatures_of(const Finding& bug) {
+  std::vector<std::string> signatures;
+  for (const Failure& failure : bug.also) signatures.push_back(failure.signature);
+  return fmt::format("{}", fmt::join(signatures, ", "));
+}
+
+std::string finding_text(const Summary& summary, const Finding& bug) {
+  std::string text = heading_of(summary, bug) + "\n" + wrapped(bug.failure.message, "  ");
+  const auto add = [&](const std::string& label, const std::string& content) {
+    if (!content.empty()) text += wrapped(label + content, "  ");
+  };
+  add("statement: ", bug.statement);
+  add("", standing_of(summary, bug));
+  add("smallest case: ", bug.description);
+  add("signature: ", bug.failure.signature);
+  add("also: ", other_signatures_of(bug));
+  if (bug.replays > 0) {
+    text += fmt::format("  seen {}; reproduces in {} of {} replays\n", counted(bug.count, "time"),
+                        bug.replays_failed, bug.replays);
+  }
+  if (!bug.unsaved_case.empty())
+    return text + "  its file could not be written, so save this as one:\n\n" + bug.unsaved_case;
+  return bug.file.empty() ? text : text + "  " + replay_command_of(summary, bug) + "\n";
+}
+
+std::string replay_command_of(const Summary& summary, const Finding& bug) {
+  const std::string file = bug.file;
+  return command_line(std::vector<std::string>{summary.program, "replay"} +
                       summary.install_arguments +
                       std::vector{file.starts_with('-') ? "./" + file : file});
+}
+
+std::string builds_text(const BuildName& server, const BuildName& baseline) {
+  return "  tested:   PostgreSQL " + server.text() + "\n" +
+         (baseline.version.empty() ? "" : "  baseline: PostgreSQL " + baseline.text() + "\n");
 }
 
 std::string verdict_of(const Summary& summary, const TargetTally& target) {
   if (!target.skipped.empty()) return "skipped: " + target.skipped;
   std::string verdict = target.cases > 0 ? "ok" : "not run";
   const bool has_gaps = target.cases > 0 && !gaps_of(summary, target).empty();
-  for (const Finding& finding : summary.findings) {
-    if (!target.signatures.contains(finding.failure.signature)) continue;
-    if (summary.fails(finding)) return "FAIL";
-    verdict = finding.known ? "known bug" : "shared";
+  const auto was_met = [&](const Failure& failure) {
+    return target.signatures.contains(failure.signature);
+  };
+  for (const Finding& bug : bugs_of(summary)) {
+    if (bug.failure.fixed || !(was_met(bug.failure) || std::ranges::any_of(bug.also, was_met)))
+      continue;
+    if (fails_the_run(summary, bug)) return "FAIL";
+    verdict = waiver_of(summary, bug) != nullptr ? "waived" : bug.known ? "known bug" : "unchanged";
   }
   return !target.broken.cause.empty() ? "given up" : has_gaps ? "incomplete" : verdict;
 }
@@ -68,6 +101,8 @@ std::vector<std::string> notes_of(const Summary& summary) {
     notes.push_back(
         fmt::format("the known bug of {} no longer reproduces", file.filename().string()));
   }
+  for (const std::string& signature : unmatched_waivers(summary))
+    notes.push_back(fmt::format("the waiver of {} matched nothing", signature));
   if (!summary.uncovered_streams.empty()) {
     notes.push_back(fmt::format("no target covers the streams with these callbacks: {}",
                                 fmt::join(summary.uncovered_streams, ", ")));
@@ -132,25 +167,29 @@ std::string gaps_text(const Summary& summary) {
   return text;
 }
 
-std::string verdict_line(const Summary& summary) {
-  const Number failing = std::ranges::count_if(
-      summary.findings, [&](const Finding& finding) { return summary.fails(finding); });
-  const Number known = std::ranges::count_if(summary.findings, [&](const Finding& finding) {
-    return finding.known && !summary.fails(finding);
-  });
-  const Number shared = std::ssize(summary.findings) - failing - known;
+std::string verdict_text(const Summary& summary) {
+  Counts labels;
+  for (const Finding& bug : bugs_of(summary)) ++labels[label_of(summary, bug)];
   const Number gaps = std::ssize(gaps_of(summary));
-  std::string verdict = failing > 0           ? "FAIL: " + counted(failing, "finding")
+  const std::string finding = summary.has_baseline() && !summary.strict ? "new finding" : "finding";
+  std::string verdict = labels["FAIL"] > 0    ? "FAIL: " + counted(labels["FAIL"], finding)
                         : summary.interrupted ? "INTERRUPTED: no finding so far"
                         : conclusion_of(summary) == Conclusion::pass ? "PASS: every property held"
-                        : gaps > 0 ? "INCOMPLETE: " + counted(gaps, "gap") + " and no finding"
+                        : gaps > 0 ? "INCOMPLETE: " + counted(gaps, "gap") + " and no " + finding
                                    : "INCOMPLETE: no finding before it had to stop";
-  if (known > 0) verdict += ", " + counted(known, "known bug") + " aside";
-  if (shared > 0) verdict += ", " + counted(shared, "failure") + " shared with the baseline";
+  if (labels["KNOWN"] > 0) verdict += ", " + counted(labels["KNOWN"], "known bug") + " aside";
+  for (const auto& [label, word] :
+       {std::pair{"UNCHANGED", "unchanged"}, {"WAIVED", "waived"}, {"FIXED", "fixed"}}) {
+    if (labels[label] > 0) verdict += fmt::format(", {} {}", labels[label], word);
+  }
+  return verdict;
+}
+
+std::string verdict_line(const Summary& summary) {
   return fmt::format(
-      "{}. PostgreSQL {}{}, seed {}, {}{} in {:.1f} s.", verdict, summary.server,
-      summary.baseline.empty() ? "" : " against " + summary.baseline, summary.seed,
-      counted(summary.cases(), "case"),
+      "{}. PostgreSQL {}{}, seed {}, {}{} in {:.1f} s.", verdict_text(summary),
+      summary.server.version, summary.has_baseline() ? " against " + summary.baseline.version : "",
+      summary.seed, counted(summary.cases(), "case"),
       summary.corpus_cases > 0 ? fmt::format(" and {} from the corpus", summary.corpus_cases) : "",
       summary.seconds);
 }

@@ -5,18 +5,27 @@
 
 namespace streamcheck {
 
-// "FAIL", "KNOWN" or "SHARED".
-const char* label_of(const Summary& summary, const Finding& finding);
-// Empty for a new finding.
-std::string why_tolerated(const Finding& finding);
+std::string counted(Number count, const std::string& noun);
+
+// These take the findings of bugs_of().
+// "FAIL", "FIXED", "WAIVED", "KNOWN" or "UNCHANGED".
+const char* label_of(const Summary& summary, const Finding& bug);
+// With its target, its property and, against a baseline, what has changed.
+std::string heading_of(const Summary& summary, const Finding& bug);
+// Whether it is known or waived, and what the baseline does. Empty if there is nothing to say.
+std::string standing_of(const Summary& summary, const Finding& bug);
+std::string other_signatures_of(const Finding& bug);
 
 // What was expected, what happened and what to type next.
-std::string finding_text(const Summary& summary, const Finding& finding);
+std::string finding_text(const Summary& summary, const Finding& bug);
 
-std::string replay_command_of(const Summary& summary, const Finding& finding);
+std::string replay_command_of(const Summary& summary, const Finding& bug);
 
-// "ok", "known bug", "shared", "incomplete", "given up", "not run", "FAIL", or "skipped: " and the
-// reason.
+// A line for the build under test, and one for the baseline.
+std::string builds_text(const BuildName& server, const BuildName& baseline);
+
+// "ok", "known bug", "unchanged", "waived", "incomplete", "given up", "not run", "FAIL", or
+// "skipped: " and the reason.
 std::string verdict_of(const Summary& summary, const TargetTally& target);
 
 // The summary's own notes, and what else a reader should know about the run.
@@ -33,6 +42,9 @@ std::vector<GapGroup> grouped_gaps(const Summary& summary);
 
 // A few lines for each cause, however many gaps it has.
 std::string gaps_text(const Summary& summary);
+
+// Such as "FAIL: 1 new finding, 2 known bugs aside".
+std::string verdict_text(const Summary& summary);
 
 // The last line of the report.
 std::string verdict_line(const Summary& summary);

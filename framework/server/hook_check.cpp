@@ -35,6 +35,7 @@ std::set<std::string> blind_hooks(Cluster& cluster, Sessions& sessions,
                                   const std::vector<HookExercise>& exercises) {
   const std::span hooks(cluster.control().hooks.data(), cluster.control().hook_count);
   std::set<std::string> blind;
+  cluster.control().mode = {.reader = Reader::real};
   for (const HookExercise& exercise : exercises) {
     for (HookUse& hook : hooks) hook.was_called = false;
     if (!exercise.sql.empty()) sessions.require(exercise.sql);
@@ -48,6 +49,7 @@ std::set<std::string> blind_hooks(Cluster& cluster, Sessions& sessions,
       if (!sees) blind.insert(name);
     }
   }
+  cluster.control().mode = {};
   return blind;
 }
 

@@ -63,9 +63,11 @@ class KeyScan {
                         : table_->has_points() ? " ORDER BY spot <-> point(-1, 0)"
                         : is_descending_       ? " ORDER BY t.key DESC"
                                                : " ORDER BY t.key";
+    // A build may rightly refuse an index-only scan that is ordered by distance.
     const std::string column = gives_ids(is_ordered) ? "id"
-                               : is_index_only_      ? key()
-                                                     : key() + " + 0 * id";
+                               : is_index_only_ && !(is_ordered && table_->has_points())
+                                   ? key()
+                                   : key() + " + 0 * id";
     return fmt::format("SELECT {} FROM t WHERE {}{}", column, where, order);
   }
 
@@ -214,6 +216,7 @@ Script script(const Case& tested) {
   // The callback may consult the visibility map before the consumer's pruning has set it.
   script.may_overshoot = true;
   script.due = {.predicate_locks = true,
+                .may_pass_dead_entries = table.has_dead_entries(),
                 .locks_follow_look_ahead = true,
                 .maintenance = false,
                 .ring = DueEffects::Ring::never};

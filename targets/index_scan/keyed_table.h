@@ -30,6 +30,7 @@ class KeyedTable {
 
   [[nodiscard]] const std::string& method() const { return fixture_.word("method"); }
   [[nodiscard]] bool has_points() const { return method() == "gist" || method() == "spgist"; }
+  [[nodiscard]] bool has_dead_entries() const { return dead_.takes_any(); }
   // A posting list gives its rows in an order that depends on the release and the direction.
   [[nodiscard]] bool orders_equal_keys() const;
 

@@ -60,13 +60,14 @@ std::string index_prediction(const Method& method) {
 Statement report(const Method& method, bool of_the_index, const Entry& step) {
   const std::string from = fmt::format(" FROM pgstattuple('{}')", of_the_index ? "i" : "t");
   const std::string& columns = step.values.word("columns");
-  if (columns == "all") return observe("report", "SELECT *" + from);
+  if (columns == "all")
+    return observe(of_the_index ? "index-report" : "table-report", "SELECT *" + from);
   if (!of_the_index)
     return predict("table-report", fmt::format("SELECT {}{}", table_columns, from),
                    table_prediction);
   // It must measure an index again until that has stopped growing.
   if (columns == "size")
-    return expect("index-size", "SELECT table_len - pg_relation_size('i')" + from, {"0"});
+    return expect("index-report", "SELECT table_len - pg_relation_size('i')" + from, {"0"});
   return predict("index-report", fmt::format("SELECT {}{}", index_columns, from),
                  index_prediction(method));
 }
@@ -133,7 +134,7 @@ Target target() {
           .fixture = IndexedTable::parameters(400) +
                      Parameters{choice("of", {"table", "index"}).always(),
                                 choice("method", {"btree", "hash", "gist", "gist"}).always(),
-                                among("new_table_pages", {0, 1, 2, 40})},
+                                among("new_table_pages", {0, 1, 2, 40}).in_c()},
           .steps = read_only_actions(
               {{"call", {choice("columns", {"predicted", "predicted", "all", "size"})}}}),
           .typical_steps = 2,

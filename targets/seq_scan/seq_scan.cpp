@@ -45,22 +45,18 @@ void add_set_params(ScanProgram& program, const Values& values) {
                      rows));
 }
 
-void add_synchronized(ScanProgram& program, const Values& values) {
-  program.add(observe("synchronize",
-                      fmt::format("SELECT report_scan_location('t', {})", values.number("block")),
+void add_scan_from(ScanProgram& program, Number block, bool is_synchronized) {
+  program.add(observe("synchronize", fmt::format("SELECT report_scan_location('t', {})", block),
                       Compare::ignored));
-  program.add_unordered("synchronized", sequential_scan(), {{"synchronize_seqscans", "on"}});
+  program.add_unordered("synchronized", sequential_scan(),
+                        {{"synchronize_seqscans", is_synchronized ? "on" : "off"}});
 }
 
 // A location past the end stands for block 0, and stays until a synchronized scan reports another.
 void add_location_check(ScanProgram& program, const Case& tested, bool is_synchronized) {
   if (may_be_disturbed(tested)) return;
   program.keep_from_copies();
-  program.add(observe("synchronize",
-                      fmt::format("SELECT report_scan_location('t', {})", max_block_number),
-                      Compare::ignored));
-  program.add_unordered("synchronized", sequential_scan(),
-                        {{"synchronize_seqscans", is_synchronized ? "on" : "off"}});
+  add_scan_from(program, max_block_number, is_synchronized);
   program.add(check(
       "scan-location",
       fmt::format("SELECT scan_location('t') FROM pg_settings WHERE name = 'shared_buffers' AND "
@@ -83,7 +79,7 @@ Script script(const Case& tested) {
     program.apply_query(step, sequential_scan());
     if (step.kind == "open") program.open(0, sequential_scan());
     if (step.kind == "set-params") add_set_params(program, step.values);
-    if (step.kind == "synchronized") add_synchronized(program, step.values);
+    if (step.kind == "synchronized") add_scan_from(program, step.values.number("block"), true);
     if (step.kind == "scan-location")
       add_location_check(program, tested, step.values.flag("synchronized"));
     if (step.kind == "foreign-temporary-table") add_foreign_table(program);
@@ -96,9 +92,11 @@ std::vector<Action> own_actions() {
           {"set-params",
            {choice("strategies", {"on-off", "off-on", "on-on", "on-off-on", "off-on-off"}).always(),
             flag("tuple_at_a_time"), skewed("rows", 1, 2000).always()},
-           2},
-          {"synchronized", {block("block")}, 1},
-          {"scan-location", {flag("synchronized").always()}, 1},
+           2,
+           false,
+           true},
+          {"synchronized", {block("block")}, 1, false, true},
+          {"scan-location", {flag("synchronized").always()}, 1, false, true},
           {"foreign-temporary-table", {}, 1}};
 }
 

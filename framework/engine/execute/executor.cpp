@@ -68,35 +68,44 @@ Script Executor::script_of(Case tested, const Target& target) {
   return script_with_actors(tested, target);
 }
 
-bool Executor::make_runs(Execution& execution, const Target& target, bool faults_legacy,
-                         const RunOptions& options) {
-  const Case legacy_case = for_legacy(execution.tested);
+bool Executor::make_runs(Execution& execution, const Target& target, ReusedCluster& under_test,
+                         bool faults_legacy, const RunOptions& options) {
+  const bool by_baseline = execution.sides.legacy_by == LegacyBy::baseline;
+  ReusedCluster& of_legacy = by_baseline ? legacy_cluster() : under_test;
+  const Case legacy_case = by_baseline ? for_legacy(execution.tested) : execution.tested;
   // A slip in the build's code is on both sides, unless the legacy side is another build.
   const RunOptions for_legacy_side{.statement_limit = options.statement_limit,
-                                   .breakage = has_baseline() ? nullptr : options.breakage};
+                                   .breakage = by_baseline ? nullptr : options.breakage};
   const RunInput legacy{legacy_case, target, execution.script, legacy_side(execution.sides),
                         for_legacy_side};
   RunInput streamified{execution.tested, target, execution.script,
                        streamified_side(execution.sides, execution.tested), options};
   try {
     // Both clean runs come first. A faulted one may cost the fixture, or a backend's caches.
-    if (!execution.reuses_clean_runs)
-      execution.legacy.clean = execute_clean_run(legacy_cluster(), legacy);
+    if (!execution.reuses_clean_runs) execution.legacy.clean = execute_clean_run(of_legacy, legacy);
     if (!execution.legacy.clean.loss) streamified.earlier_run = &execution.legacy.clean;
     if (!execution.reuses_clean_runs)
-      execution.streamified.clean = execute_clean_run(tested_, streamified);
-    if (faults_legacy) complete_side(legacy_cluster(), legacy, execution.legacy);
-    complete_side(tested_, streamified, execution.streamified);
+      execution.streamified.clean = execute_clean_run(under_test, streamified);
+    if (faults_legacy) complete_side(of_legacy, legacy, execution.legacy);
+    complete_side(under_test, streamified, execution.streamified);
   } catch (const UnfitCase&) {
     return false;
   }
   return true;
 }
 
+std::optional<Execution> Executor::execute_on_baseline(const Case& tested, const Target& target,
+                                                       const RunOptions& options) {
+  Execution execution{for_legacy(tested), target.relations, script_of(tested, target)};
+  execution.tested.mutant.clear();
+  if (!make_runs(execution, target, legacy_cluster(), true, options)) return std::nullopt;
+  return execution;
+}
+
 std::optional<Execution> Executor::execute(const Case& tested, const Target& target,
                                            const Sides& sides, const RunOptions& options) {
   Execution execution{tested, target.relations, script_of(tested, target), sides};
-  if (!make_runs(execution, target, true, options)) return std::nullopt;
+  if (!make_runs(execution, target, tested_, true, options)) return std::nullopt;
   return execution;
 }
 
@@ -110,7 +119,8 @@ std::optional<Execution> Executor::execute_with_faults(const Case& tested, const
                       .legacy = {earlier.legacy.clean},
                       .streamified = {earlier.streamified.clean},
                       .reuses_clean_runs = true};
-  if (!make_runs(execution, target, faults_legacy || has_baseline(), options)) return std::nullopt;
+  if (!make_runs(execution, target, tested_, faults_legacy || has_baseline(), options))
+    return std::nullopt;
   return execution;
 }
 

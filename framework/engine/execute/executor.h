@@ -24,6 +24,10 @@ class Executor {
                                                const Execution& earlier, bool faults_legacy,
                                                const RunOptions& options = {});
 
+  // With the baseline as the build under test, against its own reference reader.
+  std::optional<Execution> execute_on_baseline(const Case& tested, const Target& target,
+                                               const RunOptions& options);
+
   // Where the time has gone since the last call.
   PhaseSeconds take_phases();
 
@@ -40,8 +44,8 @@ class Executor {
   Script script_of(Case tested, const Target& target);
 
   // Gives false if the case cannot be set up.
-  bool make_runs(Execution& execution, const Target& target, bool faults_legacy,
-                 const RunOptions& options);
+  bool make_runs(Execution& execution, const Target& target, ReusedCluster& under_test,
+                 bool faults_legacy, const RunOptions& options);
 
   ReusedCluster tested_;
   std::optional<ReusedCluster> baseline_;

@@ -6,6 +6,7 @@
 
 #include "framework/model/cases/schema.h"
 #include "framework/model/errors.h"
+#include "framework/system/stopwatch.h"
 
 namespace streamcheck {
 namespace {
@@ -57,6 +58,44 @@ Run counting_run(ReusedCluster& reused, const RunInput& input) {
   return run;
 }
 
+struct TimedSide {
+  ReusedCluster& reused;
+  RunInput input;
+  SideFigures& figures;
+  std::vector<double> elapsed_ms;
+  std::vector<double> io_ms;
+
+  Timing time_once() {
+    Control::Mode mode = mode_of(input.side, input.target);
+    mode.recording = false;
+    return time_steps(reused, input, mode);
+  }
+};
+
+// A warm-up of each side, and then pairs in alternating order. Gives their median ratio.
+double ratio_of_a_round(std::array<TimedSide, 2>& sides, int round) {
+  constexpr Seconds least_time{0.15};
+  // Two servers differ by a few percent for as long as they live, as their memory and files lie.
+  // That is noise too, so each round has new ones.
+  if (&sides[0].reused != &sides[1].reused && round > 0) {
+    for (TimedSide& side : sides) side.reused.discard();
+  }
+  for (const int turn : {0, 1}) sides.at((round + turn) % 2).time_once();
+
+  std::vector<double> ratios;
+  for (const Stopwatch stopwatch; ratios.size() % 2 == 1 || stopwatch.elapsed() < least_time;) {
+    for (const int turn : {0, 1}) {
+      TimedSide& side = sides.at((round + ratios.size() + turn) % 2);
+      const Timing timing = side.time_once();
+      side.elapsed_ms.push_back(timing.elapsed_ms);
+      side.io_ms.push_back(timing.io_ms);
+    }
+    ratios.push_back(sides[0].elapsed_ms.back() / sides[1].elapsed_ms.back());
+  }
+  std::ranges::sort(ratios);
+  return std::sqrt(ratios[ratios.size() / 2 - 1] * ratios[ratios.size() / 2]);
+}
+
 }  // namespace
 
 Spread spread_of(std::vector<double> samples) {
@@ -89,17 +128,11 @@ Timing time_steps(ReusedCluster& reused, const RunInput& input, const Control::M
   return {elapsed.count(), io_ms_so_far(reused) - io_before};
 }
 
-Measurement measure(Executor& executor, const Target& target, double size, Measurement row) {
+Measurement measure(Executor& executor, const Target& target, double size, Seconds time,
+                    Measurement row) {
   const Case tested = bench_case(target, size, row);
   const Case for_legacy = executor.for_legacy(tested);
   const Script script = target.script(tested);
-  struct TimedSide {
-    ReusedCluster& reused;
-    RunInput input;
-    SideFigures& figures;
-    std::vector<double> elapsed_ms;
-    std::vector<double> io_ms;
-  };
   std::array<TimedSide, 2> sides{{{executor.legacy_cluster(),
                                    {for_legacy, target, script, legacy_side(row.sides)},
                                    row.legacy},
@@ -117,23 +150,19 @@ Measurement measure(Executor& executor, const Target& target, double size, Measu
   if (!reached_path(counted)) refuse_to_measure(target, "the run never reached its code path");
   row.blocks = counted.streamified.clean.relations.front().blocks_after;
 
-  std::vector<double> speedups;
-  for (int round = 0; round < bench_rounds; ++round) {
-    for (const int turn : {0, 1}) {
-      TimedSide& side = sides.at((round + turn) % 2);
-      Control::Mode mode = mode_of(side.input.side, target);
-      mode.recording = false;
-      const Timing timing = time_steps(side.reused, side.input, mode);
-      side.elapsed_ms.push_back(timing.elapsed_ms);
-      side.io_ms.push_back(timing.io_ms);
-    }
-    speedups.push_back(sides[0].elapsed_ms.back() / sides[1].elapsed_ms.back());
-  }
+  constexpr double narrow_enough = 1.06;  // from one end of the interval to the other
+  std::vector<double> ratios;
+  const auto is_done = [&, stopwatch = Stopwatch()] {
+    if (row.rounds < least_bench_rounds) return false;
+    row.speedup = speedup_of(ratios);
+    return row.speedup.high < narrow_enough * row.speedup.low || stopwatch.elapsed() >= time;
+  };
+  for (; !is_done(); ++row.rounds) ratios.push_back(ratio_of_a_round(sides, row.rounds));
   for (TimedSide& side : sides) {
     side.figures.elapsed_ms = spread_of(side.elapsed_ms);
     side.figures.io_ms = spread_of(side.io_ms);
   }
-  row.speedup = spread_of(speedups);
+  row.ratios = spread_of(ratios);
   return row;
 }
 

@@ -5,11 +5,13 @@
 
 namespace streamcheck {
 
-inline constexpr int bench_rounds = 5;
+inline constexpr int least_bench_rounds = 5;
 
 // Times the target's example on both sides in turn, with the monitor and the faults off. One
 // monitored run of each side comes first, to count its reads and prove that it reaches the path.
-Measurement measure(Executor& executor, const Target& target, double size, Measurement row);
+// Rounds go on until the interval is narrow or `time` is up.
+Measurement measure(Executor& executor, const Target& target, double size, Seconds time,
+                    Measurement row);
 
 Spread spread_of(std::vector<double> samples);
 

@@ -66,8 +66,7 @@ void mark_shared(Judgement& judgement, Execution execution, const Properties& pr
   const Judgement of_baseline = verdicts_on(execution, properties);
   for (Failure& failure : judgement.failures) {
     const Failure* same = of_baseline.with_signature(failure.signature);
-    failure.shared = same != nullptr && same->wrong_value == failure.wrong_value &&
-                     !judgement.known_bugs.contains(failure.signature);
+    failure.shared = same != nullptr && same->wrong_value == failure.wrong_value;
   }
 }
 

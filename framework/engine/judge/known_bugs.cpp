@@ -10,11 +10,20 @@ KnownBugs::KnownBugs(const std::vector<SavedCase>& corpus, const Builds& builds)
     : baseline_(builds.baseline) {
   for (const SavedCase& saved : corpus) {
     const auto& bug = saved.known;
+    if (bug && baseline_ && bug->affects(*baseline_) &&
+        (!bug->needs_assertions || builds.baseline_has_assertions))
+      expected_of_baseline_.push_back(*bug);
     if (!bug || !bug->affects(builds.tested)) continue;
     if (bug->needs_assertions && !builds.has_assertions) continue;
     if (bug->needs_baseline && (!baseline_ || bug->affects(*baseline_))) continue;
     expected_.push_back(*bug);
   }
+}
+
+KnownBugs KnownBugs::of_baseline() const {
+  KnownBugs bugs;
+  bugs.expected_ = expected_of_baseline_;
+  return bugs;
 }
 
 const KnownBug* KnownBugs::with_signature(const std::string& signature) const {

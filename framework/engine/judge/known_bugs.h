@@ -9,6 +9,7 @@ struct Builds {
   Release tested;
   bool has_assertions = false;
   std::optional<Release> baseline;
+  bool baseline_has_assertions = false;
 };
 
 // The corpus's upstream bugs that these builds should have.
@@ -16,6 +17,9 @@ class KnownBugs {
  public:
   KnownBugs() = default;
   KnownBugs(const std::vector<SavedCase>& corpus, const Builds& builds);
+
+  // Those that the baseline should have, when it is judged by itself.
+  [[nodiscard]] KnownBugs of_baseline() const;
 
   // Gives a known bug's signature to the failures that its circumstance may have caused.
   void claim_failures(const Execution& execution, Judgement& judgement) const;
@@ -29,6 +33,7 @@ class KnownBugs {
   [[nodiscard]] const KnownBug* with_signature(const std::string& signature) const;
 
   std::vector<KnownBug> expected_;
+  std::vector<KnownBug> expected_of_baseline_;
   std::optional<Release> baseline_;
 };
 

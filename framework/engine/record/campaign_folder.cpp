@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "framework/model/stable_hash.h"
+#include "framework/model/summaries/bugs.h"
 #include "framework/system/files.h"
 
 namespace streamcheck {
@@ -52,8 +53,9 @@ void CampaignFolder::restore_cases(const Logbook& logbook) const {
   for (const Finding& finding : logbook.summary.findings) {
     const fs::path file = path_ / finding.file.filename();
     remove_partial_files(file);
-    write_file_atomically(
-        file, format_case({finding.smallest, finding.failure}, target_of_(finding.smallest)));
+    const Target& target = target_of_(finding.smallest);
+    write_file_atomically(file,
+                          format_case(saved_case_of(logbook.summary, finding, target), target));
   }
 }
 

@@ -5,6 +5,7 @@
 #include "framework/engine/record/tally.h"
 #include "framework/model/cases/case_file.h"
 #include "framework/model/stable_hash.h"
+#include "framework/model/summaries/bugs.h"
 #include "framework/system/files.h"
 
 namespace streamcheck {
@@ -73,12 +74,13 @@ std::vector<Finding> Recorder::record_case(const SourcedCase& sourced, const Jud
 std::vector<Finding> Recorder::record_failures(const SourcedCase& sourced,
                                                const Judgement& judgement, const Target& target) {
   std::vector<Finding> fresh;
-  for (const Failure& failure : judgement.failures) {
+  for (const Failure& failure : judgement.failures + judgement.fixed) {
     Finding finding{.target = target.name,
                     .failure = failure,
                     .smallest = sourced.tested,
                     .description = describe_case(sourced.tested, target),
-                    .known = judgement.known_bug_of(failure)};
+                    .known = judgement.known_bug_of(failure),
+                    .signatures_shown = judgement.signatures()};
     finding.file =
         sourced.keeps_its_file ? sourced.saved->file : out_ / file_name_of(finding, target);
     if (!count(finding)) continue;
@@ -91,7 +93,8 @@ std::vector<Finding> Recorder::record_failures(const SourcedCase& sourced,
 
 bool Recorder::count(const Finding& finding) {
   return update([&](Summary& summary) {
-    tally_of(summary, finding.target).signatures.insert(finding.failure.signature);
+    if (!finding.failure.fixed)
+      tally_of(summary, finding.target).signatures.insert(finding.failure.signature);
     if (Finding* same = with_same_signature(summary.findings, finding)) {
       ++same->count;
       return false;
@@ -114,7 +117,9 @@ void Recorder::amend(const Finding& finding, const Target& target) {
 void Recorder::store(const Finding& finding, const Target& target) {
   // A campaign's logbook comes first, since a missing case file is written again from it.
   if (on_finding) on_finding();
-  const std::string text = format_case({finding.smallest, finding.failure}, target);
+  const std::string text = format_case(
+      update([&](const Summary& summary) { return saved_case_of(summary, finding, target); }),
+      target);
   try {
     write_output_file(finding.file, text);
   } catch (const CannotTest& error) {
@@ -126,7 +131,8 @@ void Recorder::store(const Finding& finding, const Target& target) {
 }
 
 bool Recorder::fails_the_run(const Finding& finding) {
-  return update([&](const Summary& summary) { return summary.fails(finding); });
+  return update(
+      [&](const Summary& summary) { return streamcheck::fails_the_run(summary, finding); });
 }
 
 Summary Recorder::snapshot() {

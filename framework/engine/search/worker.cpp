@@ -1,8 +1,10 @@
 #include "framework/engine/search/worker.h"
 
 #include "framework/engine/execute/side_choice.h"
+#include "framework/engine/judge/changes.h"
 #include "framework/engine/record/timeline.h"
 #include "framework/engine/shrink/shrinker.h"
+#include "framework/model/summaries/bugs.h"
 #include "framework/system/interruption.h"
 #include "framework/system/stopwatch.h"
 
@@ -58,18 +60,22 @@ JudgedCase Search::Worker::run_case(const SourcedCase& sourced, const Target& ta
   JudgedCase judged = execute_and_judge(
       sourced, target, sides,
       {.statement_limit = options.statement_limit, .points_seen = &points_seen_[&target]});
+  compare_builds(judged, target, options.statement_limit, may_show_a_fix(sourced, judged));
   const std::vector<Finding> fresh = recorder.record_case(sourced, judged, target);
   if (sourced.saved != nullptr &&
       search_.judge_.known_bugs.no_longer_reproduces(*sourced.saved, judged.judgement)) {
     recorder.update(
         [&](Summary& summary) { summary.no_longer_reproduced.push_back(sourced.saved->file); });
   }
-  for (const Finding& finding : fresh) {
-    if (options.fail_fast && recorder.fails_the_run(finding)) search_.stop();
-  }
+  const auto stop_if_failed = [&] {
+    if (options.fail_fast && !fresh.empty() && recorder.update(has_failed)) search_.stop();
+  };
+  stop_if_failed();
   for (const Finding& finding : fresh) {
     if (!sourced.keeps_its_file) shrink_and_confirm(finding, target);
   }
+  // Shrinking may have told it apart from one that is waived.
+  stop_if_failed();
   if (options.on_case_recorded) options.on_case_recorded(sourced, judged, executor_);
   return judged;
 }
@@ -105,6 +111,40 @@ JudgedCase Search::Worker::execute_and_judge(const SourcedCase& sourced, const T
   return judged;
 }
 
+bool Search::Worker::may_show_a_fix(const SourcedCase& sourced, const JudgedCase& judged) {
+  // A baseline that only reads more would otherwise double the cost of every case.
+  constexpr int tries_per_signature = 3;
+  if (!executor_.has_baseline() || !judged.execution) return false;
+  bool is_worth_trying = sourced.saved != nullptr;
+  for (const std::string& signature :
+       suspected_fixes(search_.judge_, *judged.execution, judged.judgement))
+    is_worth_trying |= ++fixes_tried_[signature] <= tries_per_signature;
+  return is_worth_trying;
+}
+
+void Search::Worker::compare_builds(JudgedCase& judged, const Target& target,
+                                    Seconds statement_limit, bool looks_for_fixes) {
+  Judgement& judgement = judged.judgement;
+  const bool may_be_new = std::ranges::count(judgement.failures, false, &Failure::shared) > 0;
+  if (!executor_.has_baseline() || !judged.execution || !(looks_for_fixes || may_be_new)) return;
+  const Case& tested = judged.execution->tested;
+  const Judge& judge = search_.judge_;
+  const auto on_baseline = executor_.execute_on_baseline(tested, target, {statement_limit});
+  if (!on_baseline) return;
+  const Judgement of_baseline =
+      Judge{judge.properties, judge.known_bugs.of_baseline()}.of_case(*on_baseline);
+  if (of_baseline.may_have_corrupted_backend) executor_.legacy_cluster().discard();
+
+  if (const auto alone = looks_for_fixes && !of_baseline.failures.empty()
+                             ? executor_.execute(tested, target, {}, {statement_limit})
+                             : std::nullopt) {
+    const Judgement of_tested = judge.of_case(*alone);
+    if (of_tested.may_have_corrupted_backend) executor_.tested_cluster().discard();
+    add_what_shows_alone(judgement, of_tested, of_baseline);
+  }
+  mark_unchanged(judgement, of_baseline);
+}
+
 void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
   const SideChoice* choice = sides_of(target);
   if (choice == nullptr) return;
@@ -114,13 +154,16 @@ void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
     JudgedCase judged;
     try {
       judged = execute_and_judge({candidate}, target, choice->sides, {statement_limit});
+      compare_builds(judged, target, statement_limit, found.failure.fixed || found.failure.shared);
     } catch (const TargetBroken&) {
       return false;
     }
-    const Failure* same = judged.judgement.with_signature(found.failure.signature);
-    if (same == nullptr || same->shared != found.failure.shared) return false;
+    const auto& failures = found.failure.fixed ? judged.judgement.fixed : judged.judgement.failures;
+    const auto same = std::ranges::find(failures, found.failure.signature, &Failure::signature);
+    if (same == failures.end() || same->shared != found.failure.shared) return false;
     finding.failure = *same;
-    finding.timeline = excerpt_of(timeline_of(*judged.execution, same));
+    finding.signatures_shown = judged.judgement.signatures();
+    if (!same->fixed) finding.timeline = excerpt_of(timeline_of(*judged.execution, &*same));
     return true;
   };
   const bool hangs = found.failure.signature.ends_with("/hang");

@@ -24,11 +24,16 @@ class Search::Worker {
   JudgedCase run_broken_case(const SourcedCase& sourced, const Batch& batch, const Sides& sides);
   JudgedCase execute_and_judge(const SourcedCase& sourced, const Target& target, const Sides& sides,
                                const RunOptions& options);
+  // Runs the case again on each build by itself, as far as that can tell what is new or fixed.
+  void compare_builds(JudgedCase& judged, const Target& target, Seconds statement_limit,
+                      bool looks_for_fixes);
+  bool may_show_a_fix(const SourcedCase& sourced, const JudgedCase& judged);
 
   Search& search_;
   int number_;
   Executor executor_;
   std::map<const Target*, PointsRun> points_seen_;
+  std::map<std::string, int> fixes_tried_;  // by signature
 };
 
 }  // namespace streamcheck

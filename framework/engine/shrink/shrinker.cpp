@@ -4,6 +4,7 @@
 #include <rapidcheck/seq/Transform.h>
 #include <rapidcheck/shrink/Shrink.h>
 
+#include "framework/engine/shrink/plain_cases.h"
 #include "framework/model/names.h"
 
 namespace streamcheck {
@@ -19,6 +20,8 @@ class Shrinker {
         deadline_(deadline) {}
 
   Case run() {
+    // First, since a smaller case may have lost the plain steps that also show the bug.
+    for (const Change& change : ways_to_a_plain_case(best_, schema_)) attempt(change);
     Case before;
     do {
       before = best_;
@@ -31,13 +34,14 @@ class Shrinker {
     } while (best_ != before && has_time());
     // These set the scale of a case. Dropped sooner, they would keep its relations large.
     drop_settings(true);
+    for (const Change& change : ways_to_a_plain_case(best_, schema_)) attempt(change);
     return best_;
   }
 
  private:
   [[nodiscard]] bool has_time() const { return std::chrono::steady_clock::now() < deadline_; }
 
-  bool attempt(const std::function<void(Case&)>& change) {
+  bool attempt(const Change& change) {
     if (!has_time()) return false;
     Case candidate = best_;
     change(candidate);

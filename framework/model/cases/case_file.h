@@ -8,8 +8,8 @@
 
 namespace streamcheck {
 
-// 2 has actors and a schedule. A case without them is saved as 1, which earlier releases read.
-inline constexpr Number case_format = 2;
+// 2 adds actors and a schedule, and 3 `needs`. A case is saved as the lowest that holds it.
+inline constexpr Number case_format = 3;
 
 // Gives the target of a case whose `target` and `sql` have been read, or throws CannotTest.
 using TargetLookup = std::function<const Target&(const Case&)>;

@@ -11,8 +11,8 @@ namespace streamcheck {
 namespace {
 
 const std::vector<std::string> top_keys{
-    "format", "target", "seed",     "mutant",  "io_method", "eager", "sql",    "cached",  "steps",
-    "faults", "events", "settings", "fixture", "finding",   "known", "actors", "schedule"};
+    "format", "target", "seed",     "mutant",  "io_method", "eager", "sql",    "cached",   "steps",
+    "faults", "events", "settings", "fixture", "finding",   "known", "actors", "schedule", "needs"};
 
 [[noreturn]] void refuse(const toml::source_region& place, const std::string& problem,
                          const std::string& remedy) {
@@ -160,6 +160,26 @@ Failure read_failure(const toml::table& table) {
           required_text(table, "message")};
 }
 
+BuildName read_build(const toml::node& node, std::string_view name) {
+  const toml::table& table = as<toml::table>(node, name, "a table");
+  allow_only(table, {"version", "path", "build_id"});
+  return {required_text(table, "version"), required_text(table, "path"),
+          required_text(table, "build_id")};
+}
+
+CaseNeeds read_needs(const toml::table& table) {
+  allow_only(table, {"server", "baseline", "assertions", "extensions"});
+  CaseNeeds needs{.server = read_build(required(table, "server"), "server"),
+                  .assertions = optional_flag(table, "assertions")};
+  if (const toml::node* node = table.get("baseline"))
+    needs.baseline = read_build(*node, "baseline");
+  if (const toml::node* list = table.get("extensions")) {
+    for (const auto& node : as<toml::array>(*list, "extensions", "a list"))
+      needs.extensions.push_back(text(node, "extensions"));
+  }
+  return needs;
+}
+
 void check_format(const toml::table& root) {
   const toml::node& node = required(root, "format");
   const Number format = as<Number>(node, "format", "a whole number").get();
@@ -260,6 +280,7 @@ SavedCase parse_case(const std::string& text, const std::filesystem::path& file,
   if (const toml::table* table = optional_table(root, "finding"))
     saved.failure = read_failure(*table);
   if (const toml::table* table = optional_table(root, "known")) saved.known = read_known(*table);
+  if (const toml::table* table = optional_table(root, "needs")) saved.needs = read_needs(*table);
   return saved;
 }
 

@@ -81,6 +81,22 @@ std::string format_known(const KnownBug& known) {
          (known.when.empty() ? "" : "when = " + toml_text(known.when) + "\n");
 }
 
+std::string format_build(const BuildName& build) {
+  return inline_table({"version = " + toml_text(build.version), "path = " + toml_text(build.path),
+                       "build_id = " + toml_text(build.id)});
+}
+
+std::string format_needs(const CaseNeeds& needs) {
+  std::vector<std::string> lines{"server = " + format_build(needs.server)};
+  if (needs.baseline) lines.push_back("baseline = " + format_build(*needs.baseline));
+  if (needs.assertions) lines.emplace_back("assertions = true");
+  std::vector<std::string> extensions;
+  for (const std::string& name : needs.extensions) extensions.push_back(toml_text(name));
+  if (!extensions.empty())
+    lines.push_back(fmt::format("extensions = [{}]", fmt::join(extensions, ", ")));
+  return format_table("[needs]", lines);
+}
+
 }  // namespace
 
 std::string format_case(const SavedCase& saved, const Target& target) {
@@ -90,8 +106,10 @@ std::string format_case(const SavedCase& saved, const Target& target) {
       "# Run this case with: streamcheck replay FILE\n"
       "format = {}\ntarget = {}\nseed = {}  # where it came from; replay does not use it\n"
       "io_method = {}\n",
-      tested.actors.empty() && tested.schedule.empty() ? 1 : case_format, toml_text(tested.target),
-      tested.seed, toml_text(tested.io_method));
+      saved.needs                                        ? 3
+      : tested.actors.empty() && tested.schedule.empty() ? 1
+                                                         : 2,
+      toml_text(tested.target), tested.seed, toml_text(tested.io_method));
   if (!tested.mutant.empty()) text += "mutant = " + toml_text(tested.mutant) + "\n";
   if (tested.eager) text += "eager = true\n";
   if (!tested.sql.empty()) text += "sql = " + toml_text(tested.sql) + "\n";
@@ -111,6 +129,7 @@ std::string format_case(const SavedCase& saved, const Target& target) {
                                        "signature = " + toml_text(failure->signature),
                                        "message = " + toml_text(failure->message)});
   }
+  if (saved.needs) text += format_needs(*saved.needs);
   return saved.known ? text + format_known(*saved.known) : text;
 }
 

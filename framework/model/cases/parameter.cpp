@@ -12,6 +12,12 @@ Parameter Parameter::always() const {
   return copy;
 }
 
+Parameter Parameter::in_c() const {
+  Parameter copy = *this;
+  copy.needs_probe = true;
+  return copy;
+}
+
 Parameter uniform(std::string name, Number min, Number max) {
   return {std::move(name), min, Draw::uniform, min, max};
 }

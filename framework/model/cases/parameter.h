@@ -27,8 +27,10 @@ struct Parameter {
   Number max = 0;
   std::vector<Value> options;
   bool in_every_batch = false;  // otherwise some batches leave it at `simplest`
+  bool needs_probe = false;     // with any value but `simplest`
 
   [[nodiscard]] Parameter always() const;
+  [[nodiscard]] Parameter in_c() const;
 };
 using Parameters = std::vector<Parameter>;
 
@@ -38,6 +40,7 @@ struct Action {
   Parameters parameters;
   int weight = 1;
   bool in_every_batch = false;
+  bool needs_probe = false;  // a step in C, which no exported test can have
 };
 
 inline constexpr Number max_block_number = 200'000;

@@ -52,8 +52,8 @@ Parameters session_settings(const Target& target) {
 Parameters settings_without_restart(const Target& target) {
   if (!target.sql.empty()) return session_settings(target);
   return session_settings(target) +
-         Parameters{among("tablespace_io_concurrency", {-1, -1, -1, -1, 0, 1, 3, 1000}),
-                    seldom_on("flushes_caches")};
+         Parameters{among("tablespace_io_concurrency", {-1, -1, -1, -1, 0, 1, 3, 1000}).in_c(),
+                    seldom_on("flushes_caches").in_c()};
 }
 
 std::string setting_text(const Value& value) {

@@ -50,7 +50,8 @@ bool absorb(Logbook& kept, Logbook other) {
   for (const Finding& finding : other.summary.findings) {
     if (with_same_signature(kept.summary.findings, finding) != nullptr) continue;
     kept.summary.findings.push_back(finding);
-    tally_of(kept.summary, finding.target).signatures.insert(finding.failure.signature);
+    if (!finding.failure.fixed)
+      tally_of(kept.summary, finding.target).signatures.insert(finding.failure.signature);
     changed = true;
   }
   return changed;
@@ -84,6 +85,7 @@ Summary combined(const std::vector<Logbook>& logbooks) {
     add_missing(total.uncovered_streams, part.uncovered_streams);
     add_missing(total.no_longer_reproduced, part.no_longer_reproduced);
     add_missing(total.notes, part.notes);
+    add_missing(total.other_gaps, part.other_gaps);
     total.faults_left_out_under_io_uring.insert(part.faults_left_out_under_io_uring.begin(),
                                                 part.faults_left_out_under_io_uring.end());
     for (const TargetTally& tally : part.targets) add_tally(total, tally);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "framework/model/summaries/bugs.h"
 #include "framework/model/summaries/patch_coverage.h"
 
 namespace streamcheck {
@@ -144,7 +145,7 @@ std::vector<Gap> gaps_of(const Summary& summary) {
 }
 
 Conclusion conclusion_of(const Summary& summary) {
-  if (summary.failed() || summary.command_status.value_or(0) != 0) return Conclusion::fail;
+  if (has_failed(summary) || summary.command_status.value_or(0) != 0) return Conclusion::fail;
   return summary.interrupted || !summary.problems.empty() || !gaps_of(summary).empty()
              ? Conclusion::incomplete
              : Conclusion::pass;

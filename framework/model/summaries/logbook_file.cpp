@@ -87,9 +87,9 @@ void from_json(const StoredJson& json, TimelineEntry& entry) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, legacy, streamified)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Summary, server, baseline, install_arguments, seed, seconds,
-                                   io_methods, targets, no_longer_reproduced, corpus_cases,
-                                   uncovered_streams, notes, histories)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Summary, install_arguments, seed, seconds, io_methods, targets,
+                                   no_longer_reproduced, corpus_cases, uncovered_streams, notes,
+                                   histories)
 
 namespace {
 
@@ -102,6 +102,8 @@ StoredJson json_of(const Finding& finding, const TargetLookup& target_of) {
                   {"replays_failed", finding.replays_failed},
                   {"timeline", finding.timeline}};
   if (finding.failure.shared) json["shared"] = true;
+  if (finding.failure.fixed) json["fixed"] = true;
+  if (!finding.signatures_shown.empty()) json["signatures_shown"] = finding.signatures_shown;
   return json;
 }
 
@@ -114,6 +116,7 @@ Finding finding_from(const StoredJson& json, const std::filesystem::path& file,
                      "Restore the file, or move it away.");
   }
   saved.failure->shared = json.value("shared", false);
+  saved.failure->fixed = json.value("fixed", false);
   return {.target = saved.tested.target,
           .failure = *saved.failure,
           .smallest = saved.tested,
@@ -123,7 +126,19 @@ Finding finding_from(const StoredJson& json, const std::filesystem::path& file,
           .count = json.at("count"),
           .replays = json.at("replays"),
           .replays_failed = json.at("replays_failed"),
-          .timeline = json.at("timeline")};
+          .timeline = json.at("timeline"),
+          .signatures_shown = json.value("signatures_shown", std::set<std::string>{})};
+}
+
+void store_build(StoredJson& summary, const std::string& key, const BuildName& build) {
+  summary[key] = build.version;
+  if (build.id.empty()) return;
+  summary[key + "_path"] = build.path;
+  summary[key + "_build_id"] = build.id;
+}
+
+BuildName build_from(const StoredJson& summary, const std::string& key) {
+  return {summary.at(key), summary.value(key + "_path", ""), summary.value(key + "_build_id", "")};
 }
 
 Logbook logbook_from(const StoredJson& json, const std::filesystem::path& file,
@@ -141,6 +156,8 @@ Logbook logbook_from(const StoredJson& json, const std::filesystem::path& file,
   }
   logbook.summary.faults_left_out_under_io_uring =
       json.value("left_out_under_io_uring", std::set<std::string>{});
+  logbook.summary.server = build_from(json.at("summary"), "server");
+  logbook.summary.baseline = build_from(json.at("summary"), "baseline");
   logbook.summary.other_gaps = json.value("other_gaps", std::vector<Gap>{});
   for (const StoredJson& finding : json.at("findings"))
     logbook.summary.findings.push_back(finding_from(finding, file, target_of));
@@ -166,6 +183,8 @@ std::string format_logbook(const Logbook& logbook, const TargetLookup& target_of
       {"positions", StoredJson::object()}};
   if (const auto& kinds = logbook.summary.faults_left_out_under_io_uring; !kinds.empty())
     json["left_out_under_io_uring"] = kinds;
+  store_build(json["summary"], "server", logbook.summary.server);
+  store_build(json["summary"], "baseline", logbook.summary.baseline);
   if (!logbook.summary.other_gaps.empty()) json["other_gaps"] = logbook.summary.other_gaps;
   for (const Finding& finding : logbook.summary.findings)
     json["findings"].push_back(json_of(finding, target_of));

@@ -1,7 +1,9 @@
 // What `bench` found.
 #pragma once
 
+#include "framework/model/build_name.h"
 #include "framework/model/outcomes/outcome.h"
+#include "framework/model/summaries/speedup.h"
 
 namespace streamcheck {
 
@@ -25,13 +27,15 @@ struct Measurement {
   Number blocks = 0;
   SideFigures legacy;
   SideFigures streamified;
-  Spread speedup;  // of each round's pair
+  int rounds = 0;
+  Spread ratios;  // of the rounds
+  SpeedupInterval speedup;
 };
 
 struct Measurements {
-  std::string server;
-  std::string baseline;
-  int rounds = 0;
+  BuildName server;
+  BuildName baseline;
+  int least_rounds = 0;
   std::vector<Measurement> rows;
   std::vector<std::string> notes;
 };

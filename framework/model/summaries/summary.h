@@ -75,20 +75,27 @@ struct Gap {
   std::string cause;  // the same for all gaps that one remedy closes
   std::string remedy;
   bool needs_more_cases = false;
+
+  bool operator==(const Gap&) const = default;
 };
 
 // Decides what a command should have tried.
 enum class CaseOrigin { generated, saved, users_command };
 
+struct Waiver {
+  std::string signature;
+  std::string reason;
+};
+
 struct Summary {
-  std::string server;
-  std::string baseline;
+  BuildName server;
+  BuildName baseline;                          // without one, its version is empty
   std::vector<std::string> install_arguments;  // --pg and --baseline, for the commands in a report
   Number seed = 0;
   double seconds = 0;
   std::vector<std::string> io_methods;
   std::vector<TargetTally> targets;
-  std::vector<Finding> findings;
+  std::vector<Finding> findings;  // one for each signature; reports show them grouped
   std::vector<std::string> no_longer_reproduced;  // the files of known bugs
   Number corpus_cases = 0;
   std::vector<std::string> uncovered_streams;
@@ -96,6 +103,9 @@ struct Summary {
   std::vector<History> histories;     // of a campaign, one for each logbook
   std::optional<int> command_status;  // under `exec`
   bool strict = false;
+  std::vector<Waiver> waivers;
+  bool is_verbose = false;
+  std::string program = "streamcheck";  // as the user called it
   bool interrupted = false;
   CaseOrigin origin = CaseOrigin::generated;
   std::set<std::string> faults_left_out_under_io_uring;  // for the kernel's sake
@@ -110,13 +120,7 @@ struct Summary {
     return total;
   }
 
-  [[nodiscard]] bool fails(const Finding& finding) const {
-    return finding.known ? strict : !finding.failure.shared;
-  }
-
-  [[nodiscard]] bool failed() const {
-    return std::ranges::any_of(findings, [&](const Finding& finding) { return fails(finding); });
-  }
+  [[nodiscard]] bool has_baseline() const { return !baseline.version.empty(); }
 };
 
 // Adds it if it is missing.

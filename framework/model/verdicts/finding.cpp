@@ -14,7 +14,8 @@ bool KnownBug::affects(Release release) const {
 Finding* with_same_signature(std::vector<Finding>& findings, const Finding& finding) {
   for (Finding& other : findings) {
     if (other.failure.signature == finding.failure.signature &&
-        other.failure.shared == finding.failure.shared)
+        other.failure.shared == finding.failure.shared &&
+        other.failure.fixed == finding.failure.fixed)
       return &other;
   }
   return nullptr;

@@ -2,9 +2,11 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "framework/model/build_name.h"
 #include "framework/model/cases/case.h"
 #include "framework/model/outcomes/timeline.h"
 #include "framework/model/release.h"
@@ -22,6 +24,7 @@ struct Failure {
   std::optional<TraceRecord> breach;  // of the stream contract, if it is one; not saved
   std::string wrong_value;            // not saved
   bool shared = false;                // the baseline has it too
+  bool fixed = false;                 // only the baseline has it
 };
 
 struct KnownBug {
@@ -38,12 +41,21 @@ struct KnownBug {
   bool operator==(const KnownBug&) const = default;
 };
 
+// What a case was found with, besides its mutant.
+struct CaseNeeds {
+  BuildName server;
+  std::optional<BuildName> baseline;
+  bool assertions = false;
+  std::vector<std::string> extensions;
+};
+
 // What a case file holds.
 struct SavedCase {
   Case tested;
   std::optional<Failure> failure;
   std::optional<KnownBug> known;
   std::filesystem::path file;
+  std::optional<CaseNeeds> needs;
 };
 
 struct Finding {
@@ -59,9 +71,13 @@ struct Finding {
   Timeline timeline;         // an excerpt, in campaigns
   std::string statement;     // that caused it, under `exec`
   std::string unsaved_case;  // the text of its file, if that could not be written
+
+  std::set<std::string> signatures_shown;  // by its smallest case
+  std::vector<Failure> also;               // of the same bug, once findings are grouped
 };
 
-// A shared failure is kept apart from the same one that is not. Gives null if there is none.
+// A shared or fixed failure is kept apart from the same one that is not. Gives null if there is
+// none.
 Finding* with_same_signature(std::vector<Finding>& findings, const Finding& finding);
 
 }  // namespace streamcheck

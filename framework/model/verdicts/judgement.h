@@ -8,14 +8,21 @@
 namespace streamcheck {
 
 struct Judgement {
-  std::map<std::string, Verdict> verdicts;     // by property
-  std::vector<Failure> failures;               // one per signature
+  std::map<std::string, Verdict> verdicts;  // by property
+  std::vector<Failure> failures;            // one per signature
+  std::vector<Failure> fixed;  // the baseline's, which the build under test does not have
   std::map<std::string, KnownBug> known_bugs;  // by signature, for the failures that are one
   bool may_have_corrupted_backend = false;     // through a known bug
 
   [[nodiscard]] const Failure* with_signature(const std::string& signature) const {
     const auto found = std::ranges::find(failures, signature, &Failure::signature);
     return found == failures.end() ? nullptr : &*found;
+  }
+
+  [[nodiscard]] std::set<std::string> signatures() const {
+    std::set<std::string> all;
+    for (const Failure& failure : failures + fixed) all.insert(failure.signature);
+    return all;
   }
 
   [[nodiscard]] std::optional<KnownBug> known_bug_of(const Failure& failure) const {

@@ -1,0 +1,106 @@
+#include "framework/export/case_in_words.h"
+
+#include <fmt/format.h>
+
+#include "framework/model/cases/schedule.h"
+#include "framework/model/cases/settings.h"
+#include "framework/model/names.h"
+#include "framework/report/text.h"
+
+namespace streamcheck {
+namespace {
+
+std::string paragraph(const std::string& text) {
+  return "\n" + wrapped(text, "", mail_columns);
+}
+
+std::string listing(const std::string& heading, const Statements& statements) {
+  if (statements.empty()) return "";
+  std::string text = paragraph(heading) + "\n";
+  for (const Statement& statement : statements) {
+    const char* session =
+        statement.session == Session::under_test ? "" : "/* in another session */ ";
+    text += fmt::format("    {}{};\n", session, statement.sql);
+  }
+  return text;
+}
+
+std::string block_named_by(const Values& address) {
+  const bool is_main = !address.contains("fork") || address.word("fork") == "main";
+  return fmt::format("block {} of {}{}", address.number("block"), address.word("relation"),
+                     is_main ? "" : "'s " + address.word("fork") + " fork");
+}
+
+std::string fault_in_words(const Entry& fault) {
+  const std::map<std::string, std::string> effects{
+      {"short-read", "ends after that block"}, {"eio", "fails with EIO"},
+      {"eintr", "fails with EINTR"},           {"eof", "finds the end of the file there"},
+      {"corrupt", "gives a damaged page"},     {"delay", "completes late"}};
+  const Values& values = fault.values;
+  const bool is_mid_block = values.contains("mid_block") && values.flag("mid_block");
+  return fmt::format("Read number {} of {}{} {}.", values.number("attempt"), block_named_by(values),
+                     values.flag("persistent") ? ", like every later one," : "",
+                     is_mid_block ? "ends inside that block" : effects.at(fault.kind));
+}
+
+std::string event_in_words(const Entry& event, const Case& tested, const Target& target) {
+  const std::map<std::string, std::string> effects{
+      {"cancel", "the statement is cancelled"},
+      {"evict", "the relation's unpinned buffers are evicted"},
+      {"failsafe", "the wraparound failsafe becomes due"},
+      {"end-stream", "the stream gives InvalidBuffer instead"}};
+  const EventKind* kind = find_named(target.events, event.kind);
+  return fmt::format(
+      "At visit {} of {}, {}.", event.values.number("attempt"), block_named_by(event.values),
+      kind != nullptr && kind->sql ? "another session runs: " + kind->sql(tested, event.values)
+                                   : effects.at(event.kind));
+}
+
+std::string circumstances_of(const Execution& execution, const Target& target) {
+  const Case& tested = execution.tested;
+  std::string text;
+  for (const Entry& fault : tested.faults) text += paragraph(fault_in_words(fault));
+  for (const Entry& event : tested.events) text += paragraph(event_in_words(event, tested, target));
+  for (std::size_t index = 0; index < execution.script.actors.size(); ++index) {
+    text += listing(fmt::format("In a session of its own, {} has these statements:",
+                                name_of_actor(tested, static_cast<int>(index) + 1)),
+                    execution.script.actors[index].steps);
+  }
+  if (!tested.schedule.empty())
+    text += paragraph(
+        "One session runs at a time: " + describe_schedule(tested, execution.relations) + ".");
+  if (tested.eager)
+    text += paragraph("The stream calls its callback as far ahead as its settings allow.");
+  if (is_on(tested, "flushes_caches"))
+    text += paragraph("The backend's catalog caches are flushed while the stream is open.");
+  if (execution.sides.streamified_by == StreamifiedBy::bundled)
+    text +=
+        paragraph("The path is streamed by streamcheck's own implementation, not the server's.");
+  if (!tested.mutant.empty())
+    text += paragraph("The seeded bug " + tested.mutant + " is switched on.");
+  return text;
+}
+
+}  // namespace
+
+std::string case_in_words(const Execution& execution, const Target& target, const Failure& failure,
+                          const StockServer& server) {
+  std::vector<std::string> settings;
+  for (const Settings& some : {server.start_settings, server.settings_before_steps}) {
+    for (const auto& [name, value] : some) settings.push_back(fmt::format("{}={}", name, value));
+  }
+  std::string cache = "No block of the relations is cached";
+  for (const Entry& range : execution.tested.cached) {
+    cache +=
+        fmt::format(", except {} of {} from block {} on, {} apart", range.values.number("count"),
+                    range.kind, range.values.number("first"), range.values.number("stride"));
+  }
+  return wrapped(fmt::format("On PostgreSQL {}, with {}.", server.build.text(),
+                             fmt::join(settings, ", ")),
+                 "", mail_columns) +
+         listing("Set-up:", execution.script.setup) +
+         listing(cache + ". Then run:", execution.script.steps) +
+         circumstances_of(execution, target) + paragraph("Result: " + failure.message + ".");
+}
+
+}  // namespace streamcheck

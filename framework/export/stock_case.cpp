@@ -1,0 +1,151 @@
+#include "framework/export/stock_case.h"
+
+#include <fmt/format.h>
+
+#include "framework/export/demonstration.h"
+#include "framework/model/cases/settings.h"
+#include "framework/model/errors.h"
+#include "framework/sql/lexer.h"
+#include "framework/sql/quoting.h"
+
+namespace streamcheck {
+namespace {
+
+using sql::quote_literal;
+
+// For the probe's functions that contrib can stand in for.
+constexpr const char* stand_ins = R"sql(
+CREATE FUNCTION seed() RETURNS void LANGUAGE sql AS '';
+CREATE FUNCTION evict(regclass) RETURNS int8 LANGUAGE sql AS $$
+  SELECT count(pg_buffercache_evict(bufferid)) FROM pg_buffercache
+  WHERE relfilenode = pg_relation_filenode($1) $$;
+)sql";
+
+void require_plain_sql(const Execution& execution) {
+  const Case& tested = execution.tested;
+  if (!tested.mutant.empty()) refuse_export("a mutant");
+  if (!tested.faults.empty() && !injection_for(execution)) {
+    refuse_export(fmt::format("an injected fault that test_aio cannot give, {} at one block",
+                              tested.faults.back().kind));
+  }
+  if (!tested.events.empty()) refuse_export("an event at a given block");
+  if (execution.script.holds_reads) refuse_export("reads that are held in flight");
+  if (is_on(tested, "flushes_caches")) refuse_export("cache flushes at given moments");
+  if (tested.eager) refuse_export("the eager reader");
+  if (execution.sides.streamified_by == StreamifiedBy::bundled)
+    refuse_export("the bundled implementation");
+  if (execution.script.crashes_before_observing && !execution.streamified.clean.error)
+    refuse_export("a crash at a given moment");
+  if (tested.fixture.contains("splits_uncleaned") && tested.fixture.flag("splits_uncleaned"))
+    refuse_export("a step in C, which leaves a split uncleaned");
+  if (tested.settings.number_or("tablespace_io_concurrency", -1) >= 0)
+    refuse_export("a change to the server's default tablespace");
+}
+
+StockStatements set_statements(const Settings& settings, Session session) {
+  StockStatements statements;
+  for (const auto& [name, value] : settings)
+    statements.push_back({fmt::format("SET {} = {}", name, quote_literal(value)), session});
+  return statements;
+}
+
+std::string text_of(const StockStatements& statements) {
+  std::string text;
+  for (const StockStatement& statement : statements) text += " " + statement.sql + "\n";
+  return text;
+}
+
+// Those that `body` calls, and those that they call, in the order of their definitions.
+StockStatements functions_for(const std::string& body, const std::string& definitions) {
+  StockStatements needed;
+  std::set<std::string> seen;
+  const std::string all = definitions + stand_ins;
+  const std::vector<sql::Tokens> statements = sql::statements_in(sql::tokens_of(all));
+  for (auto statement = statements.rbegin(); statement != statements.rend(); ++statement) {
+    const std::string text = sql::text_of(*statement);
+    if (!text.starts_with("CREATE FUNCTION ")) continue;
+    const std::string name(statement->at(4).text);
+    const std::string users = body + text_of(needed);
+    const bool called = std::ranges::any_of(std::string(" (,.\n"), [&](char before) {
+      return users.find(before + name + "(") != std::string::npos;
+    });
+    if (!called || !seen.insert(name).second) continue;
+    if (text.find("streamcheck_probe") != std::string::npos)
+      refuse_export(fmt::format("a step in C, {}()", name));
+    needed.insert(needed.begin(), {text});
+  }
+  return needed;
+}
+
+StockStatements cache_set_up(const Execution& execution) {
+  StockStatements statements;
+  const auto relation = [](const std::string& name) {
+    const std::string table =
+        fmt::format("to_regclass({})", quote_literal(name.substr(0, name.rfind(":toast"))));
+    return name.ends_with(":toast")
+               ? fmt::format("(SELECT nullif(reltoastrelid, 0) FROM pg_class WHERE oid = {})",
+                             table)
+               : table;
+  };
+  for (std::size_t index = 0; index < execution.relations.size(); ++index) {
+    if (execution.streamified.clean.relations.at(index).blocks_before > 0)
+      statements.push_back({fmt::format("SELECT evict({})", relation(execution.relations[index]))});
+  }
+  for (const Entry& range : execution.tested.cached) {
+    const Number first = range.values.number("first");
+    const Number stride = range.values.number("stride");
+    statements.push_back({fmt::format(
+        "SELECT count(pg_prewarm({0}, 'buffer', 'main', block, block)) FROM generate_series({1}, "
+        "{2}, {3}) block\n  WHERE block < pg_relation_size({0}) / 8192",
+        relation(range.kind), first, first + (range.values.number("count") - 1) * stride, stride)});
+  }
+  return statements;
+}
+
+StockStatements setup_of(const Execution& execution, const StockServer& server) {
+  StockStatements setup = set_statements(server.settings_before_set_up, Session::under_test);
+  for (const Statement& statement : execution.script.setup)
+    setup.push_back({statement.sql, statement.session});
+  for (std::size_t actor = 0; actor < execution.script.actors.size(); ++actor) {
+    for (const Settings& settings : {server.settings_before_set_up, server.settings_before_steps})
+      setup += set_statements(settings, static_cast<Session>(actor + 1));
+  }
+  return setup + cache_set_up(execution) +
+         set_statements(server.settings_before_steps, Session::under_test);
+}
+
+}  // namespace
+
+void refuse_export(const std::string& need) {
+  throw CannotTest(fmt::format("this finding needs {}, so plain SQL cannot show it", need),
+                   "Send the case in the words that `replay --tap` prints, and its file.");
+}
+
+StockCase stock_case_of(const Execution& execution, const Target& target, const Failure& failure,
+                        const StockServer& server) {
+  require_plain_sql(execution);
+  StockCase plain{
+      .title = fmt::format("On PostgreSQL {}, {}.", server.build.version, failure.message),
+      .start_settings = server.start_settings,
+      .injection = injection_for(execution),
+      .setup = setup_of(execution, server)};
+  std::erase_if(plain.start_settings, [](const auto& setting) { return setting.second.empty(); });
+  // A step in C is the better reason for a refusal, so it is looked for first.
+  for (const Statement& step : execution.script.steps)
+    functions_for(" " + step.sql, server.function_definitions + target.definitions);
+  std::tie(plain.steps, plain.due) = demonstration_of(execution, failure, plain.injection);
+  plain.setup = functions_for(text_of(plain.setup + plain.steps),
+                              server.function_definitions + target.definitions) +
+                plain.setup;
+
+  plain.extensions = target.extensions;
+  const std::string all = text_of(plain.setup + plain.steps);
+  for (const std::string extension : {"pg_buffercache", "pg_prewarm"}) {
+    if (all.find(extension) != std::string::npos &&
+        std::ranges::count(plain.extensions, extension) == 0)
+      plain.extensions.push_back(extension);
+  }
+  return plain;
+}
+
+}  // namespace streamcheck

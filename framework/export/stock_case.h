@@ -1,0 +1,50 @@
+// A finding as statements for a server without streamcheck, and what is due of the last one.
+#pragma once
+
+#include "framework/export/injection.h"
+#include "framework/model/cases/target.h"
+#include "framework/model/verdicts/finding.h"
+
+namespace streamcheck {
+
+struct StockServer {
+  BuildName build;
+  Settings start_settings;
+  Settings settings_before_set_up;  // which the set-up may change
+  Settings settings_before_steps;
+  std::string function_definitions;  // all that streamcheck adds to a cluster
+};
+
+struct StockStatement {
+  std::string sql;
+  Session session = Session::under_test;
+  bool may_fail = false;
+};
+using StockStatements = std::vector<StockStatement>;
+
+struct Due {
+  enum Kind { rows, rows_in_any_order, no_error, read_error, no_warning, at_least, at_most };
+
+  Kind kind = no_error;
+  std::string words;
+  Rows wanted_rows;
+  Number bound = 0;
+};
+
+struct StockCase {
+  std::string title;
+  Settings start_settings;
+  std::vector<std::string> extensions;
+  std::optional<Injection> injection;
+  StockStatements setup;
+  StockStatements steps;
+  Due due;  // of the last step
+};
+
+// Throws CannotTest, with the part that cannot be exported.
+StockCase stock_case_of(const Execution& execution, const Target& target, const Failure& failure,
+                        const StockServer& server);
+
+[[noreturn]] void refuse_export(const std::string& need);
+
+}  // namespace streamcheck

@@ -1,0 +1,206 @@
+#include "framework/export/tap_test.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cstring>
+
+#include "framework/report/text.h"
+
+namespace streamcheck {
+namespace {
+
+constexpr std::size_t perl_columns = 78;
+
+constexpr const char* opening = R"perl(
+use strict;
+use warnings FATAL => 'all';
+
+use PostgreSQL::Test::Cluster;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $warnings = '';
+
+# Gives a statement's rows, and its error or ''.
+sub attempt
+{
+	my ($psql, $sql) = @_;
+	my $rows = eval { $psql->query($sql) };
+	my $messages = $psql->{stderr};
+	$psql->{stderr} = '';
+	return ('', "the session is gone: $messages $@") if !defined $rows;
+	$warnings .= join('', $messages =~ /WARNING: .*\n?/g);
+	return ($rows, join('', $messages =~ /(?:ERROR|FATAL|PANIC): .*/g));
+}
+
+sub must
+{
+	my ($psql, $sql) = @_;
+	my (undef, $error) = attempt($psql, $sql);
+	die "$sql: $error" if $error ne '';
+	return;
+}
+)perl";
+
+constexpr const char* skip_without_injection_points = R"perl(
+plan skip_all => 'this build has no injection points'
+  if !check_pg_config('#define USE_INJECTION_POINTS 1');
+)perl";
+
+constexpr const char* extensions_check = R"perl(
+my @extensions = qw({});
+foreach my $name (@extensions)
+{{
+	plan skip_all => "$name is not installed"
+	  if !$node->safe_psql('postgres',
+		"SELECT count(*) FROM pg_available_extensions WHERE name = '$name'");
+}}
+)perl";
+
+constexpr const char* preloading_test_aio =
+    R"perl($node->append_conf('postgresql.conf', 'shared_preload_libraries = test_aio');
+$node->restart;
+)perl";
+
+std::string variable_of(Session session) {
+  return std::array{"$main", "$actor1", "$actor2", "$other"}.at(static_cast<int>(session));
+}
+
+std::string call_of(const char* function, const StockStatement& statement) {
+  const std::string session = variable_of(statement.session);
+  const std::string sql = perl_text(statement.sql);
+  const bool fits = session.size() + sql.size() + std::strlen(function) + 5 <= perl_columns;
+  return fmt::format("{}({},{}{});\n", function, session, fits ? " " : "\n\t", sql);
+}
+
+std::string calls_of(const StockStatements& statements) {
+  std::string text;
+  for (const StockStatement& statement : statements)
+    text += call_of(statement.may_fail ? "attempt" : "must", statement);
+  return text;
+}
+
+std::optional<int> as_count(const std::string& row) {
+  int number = 0;
+  std::from_chars(row.data(), row.data() + row.size(), number);
+  return number > 0 && std::to_string(number) == row ? std::optional(number) : std::nullopt;
+}
+
+// A run of ids becomes a range.
+std::string list_of(const Rows& rows) {
+  std::string text;
+  std::size_t column = 0;
+  for (std::size_t first = 0, last = 0; first < rows.size(); first = ++last) {
+    while (last + 1 < rows.size() && as_count(rows[last]) && as_count(rows[last + 1]) &&
+           *as_count(rows[last + 1]) - 1 == *as_count(rows[last]))
+      ++last;
+    const std::string item =
+        last > first ? rows[first] + " .. " + rows[last] : perl_text(rows[first]);
+    const bool wraps = column + item.size() + 20 > perl_columns;
+    if (first > 0) text += wraps ? ",\n\t" : ", ";
+    column = (wraps ? 0 : column) + item.size() + 2;
+    text += item;
+  }
+  return text;
+}
+
+std::string assertion_of(const Due& due) {
+  const std::string name =
+      perl_text(due.kind <= Due::rows_in_any_order ? "the rows are right" : due.words);
+  switch (due.kind) {
+    case Due::rows:
+    case Due::rows_in_any_order:
+      return fmt::format(
+          "my @due = ({0});\nis_deeply(\n\t[ $error, {1}split(/\\n/, $rows) ],\n"
+          "\t[ '', {1}split(/\\n/, join(\"\\n\", @due)) ],\n\t{2});\n",
+          list_of(due.wanted_rows), due.kind == Due::rows ? "" : "sort { $a cmp $b } ", name);
+    case Due::no_error:
+      return fmt::format("is($error, '', {});\n", name);
+    case Due::read_error:
+      return fmt::format("like($error, qr/^ERROR: +could not read block/, {});\n", name);
+    case Due::no_warning:
+      return fmt::format("is($error . $warnings, '', {});\n", name);
+    default:
+      return fmt::format("die $error if $error ne '';\ncmp_ok($rows, '{}', {}, {});\n",
+                         due.kind == Due::at_least ? ">=" : "<=", due.bound, name);
+  }
+}
+
+// io_uring is an option of the build, and of the kernel.
+std::string node_of(const StockCase& plain) {
+  std::string settings;
+  for (const auto& [name, value] : plain.start_settings)
+    settings += fmt::format("\t{} => {},\n", name, perl_text(value));
+  std::string text = plain.injection ? skip_without_injection_points : "";
+  if (plain.start_settings.contains("io_method") &&
+      plain.start_settings.at("io_method") == "io_uring")
+    text +=
+        "\nplan skip_all => 'this build has no io_uring'\n  if !check_pg_config('#define "
+        "USE_LIBURING 1');\n";
+  return text + fmt::format(R"perl(
+my %settings = (
+{});
+
+my $node = PostgreSQL::Test::Cluster->new('main');
+$node->init;
+
+# A release may lack some of them.
+my ($known) = run_command([ 'postgres', '--describe-config' ]);
+$node->append_conf('postgresql.conf', "$_ = '$settings{{$_}}'")
+  foreach grep {{ /^debug_/ || $known =~ /^$_\t/m }} sort keys %settings;
+$node->start;
+)perl",
+                            settings);
+}
+
+}  // namespace
+
+std::string perl_text(const std::string& text) {
+  int depth = 0;
+  const bool fits_in_braces =
+      std::ranges::all_of(text,
+                          [&](char character) {
+                            depth += character == '{' ? 1 : character == '}' ? -1 : 0;
+                            return depth >= 0 && character != '\\' && character != '\r';
+                          }) &&
+      depth == 0;
+  if (fits_in_braces && text.find('\'') != std::string::npos) return "q{" + text + "}";
+  std::string quoted = "'";
+  for (const char character : text) {
+    // Perl takes a carriage return out of its source before a line feed.
+    quoted += character == '\r'                        ? R"(' . "\r" . ')"
+              : character == '\'' || character == '\\' ? std::string{'\\', character}
+                                                       : std::string{character};
+  }
+  return quoted + "'";
+}
+
+std::string tap_test(const StockCase& plain) {
+  std::vector<std::string> extensions = plain.extensions;
+  if (plain.injection) extensions.emplace_back("test_aio");
+  std::string text = wrapped(plain.title, "# ", perl_columns) + opening + node_of(plain);
+  if (!extensions.empty()) {
+    text += fmt::format(extensions_check, fmt::join(extensions, " ")) +
+            (plain.injection ? preloading_test_aio : "") +
+            "$node->safe_psql('postgres', \"CREATE EXTENSION $_\") foreach @extensions;\n";
+  }
+
+  std::set<Session> sessions;
+  for (const StockStatement& statement : plain.setup + plain.steps)
+    sessions.insert(statement.session);
+  std::string closing;
+  text += "\n";
+  for (const Session session : sessions) {
+    text += fmt::format("my {} = $node->background_psql('postgres', on_error_stop => 0);\n",
+                        variable_of(session));
+    closing += fmt::format("eval {{ {}->quit }};\n", variable_of(session));
+  }
+  return text + "\n# The fixture.\n" + calls_of(plain.setup) + "\n# The steps.\n" +
+         calls_of({plain.steps.begin(), plain.steps.end() - 1}) +
+         "my ($rows, $error) = " + call_of("attempt", plain.steps.back()) +
+         assertion_of(plain.due) + "\n" + closing +
+         "$node->stop('immediate', fail_ok => 1);\n\ndone_testing();\n";
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,128 @@
+#include "framework/model/summaries/bugs.h"
+
+namespace streamcheck {
+namespace {
+
+bool is_one_bug(const Finding& one, const Finding& other) {
+  if (one.failure.fixed != other.failure.fixed) return false;
+  if (one.known || other.known)
+    return one.known && other.known && one.known->cause == other.known->cause;
+  // Under `exec` there is no case.
+  if (one.failure.shared != other.failure.shared || one.smallest.target.empty()) return false;
+  if (one.signatures_shown.empty() || other.signatures_shown.empty())
+    return one.smallest == other.smallest;
+  return one.signatures_shown.contains(other.failure.signature) &&
+         other.signatures_shown.contains(one.failure.signature);
+}
+
+bool is_still_there(const Summary& summary, const Finding& fixed) {
+  return std::ranges::any_of(summary.findings, [&](const Finding& other) {
+    return !other.failure.fixed &&
+           (other.failure.signature == fixed.failure.signature ||
+            (other.known && fixed.known && other.known->cause == fixed.known->cause));
+  });
+}
+
+// What a reader of the mail understands best leads.
+auto rank_of(const Finding& finding) {
+  const std::string& property = finding.failure.property;
+  const Case& tested = finding.smallest;
+  return std::pair(tested.faults.size() + tested.schedule.size() + tested.events.size(),
+                   property == "no-crash"          ? 0
+                   : property == "expected-result" ? 1
+                   : property == "same-result"     ? 2
+                                                   : 3);
+}
+
+void add_to(Finding& bug, Finding more) {
+  // A known bug is not the patch's doing if the baseline shows it in any case.
+  const bool is_shared = bug.failure.shared || more.failure.shared;
+  const Number count = std::max(bug.count, more.count);
+  if (rank_of(more) < rank_of(bug)) {
+    more.also = std::move(bug.also);
+    std::swap(bug, more);
+  }
+  std::erase_if(bug.also, [&](const Failure& other) {
+    return other.signature == more.failure.signature || other.signature == bug.failure.signature;
+  });
+  if (more.failure.signature != bug.failure.signature) bug.also.push_back(more.failure);
+  bug.failure.shared = is_shared;
+  bug.count = count;
+}
+
+bool matches(const Waiver& waiver, const Finding& bug) {
+  return bug.failure.signature == waiver.signature ||
+         std::ranges::count(bug.also, waiver.signature, &Failure::signature) > 0 ||
+         (bug.known && std::ranges::count(bug.known->signatures, waiver.signature) > 0);
+}
+
+int major_of(const BuildName& build) {
+  return parse_release(build.version).value_or(Release{}).major;
+}
+
+}  // namespace
+
+std::vector<Finding> bugs_of(const Summary& summary) {
+  std::vector<Finding> bugs;
+  std::vector<const Finding*> firsts;
+  for (const Finding& finding : summary.findings) {
+    if (finding.failure.fixed && is_still_there(summary, finding)) continue;
+    const auto first = std::ranges::find_if(
+        firsts, [&](const Finding* other) { return is_one_bug(*other, finding); });
+    if (first != firsts.end()) {
+      add_to(bugs[first - firsts.begin()], finding);
+    } else {
+      bugs.push_back(finding);
+      firsts.push_back(&finding);
+    }
+  }
+  std::stable_partition(bugs.begin(), bugs.end(),
+                        [&](const Finding& bug) { return fails_the_run(summary, bug); });
+  return bugs;
+}
+
+std::string change_of(const Summary& summary, const Finding& bug) {
+  // An earlier release did not look for a known bug on the baseline.
+  if (!summary.has_baseline() || (bug.known && summary.baseline.id.empty())) return "";
+  return bug.failure.fixed ? "fixed" : bug.failure.shared ? "unchanged" : "new";
+}
+
+const Waiver* waiver_of(const Summary& summary, const Finding& bug) {
+  const auto found = std::ranges::find_if(
+      summary.waivers, [&](const Waiver& waiver) { return matches(waiver, bug); });
+  return found == summary.waivers.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> unmatched_waivers(const Summary& summary) {
+  const std::vector<Finding> bugs = bugs_of(summary);
+  std::vector<std::string> signatures;
+  for (const Waiver& waiver : summary.waivers) {
+    if (std::ranges::none_of(bugs, [&](const Finding& bug) { return matches(waiver, bug); }))
+      signatures.push_back(waiver.signature);
+  }
+  return signatures;
+}
+
+// Across major versions, a known bug that the baseline lacks is no patch's doing.
+bool fails_the_run(const Summary& summary, const Finding& bug) {
+  if (bug.failure.fixed || waiver_of(summary, bug) != nullptr) return false;
+  if (!bug.known) return !bug.failure.shared;
+  return summary.strict || (change_of(summary, bug) == "new" &&
+                            major_of(summary.server) == major_of(summary.baseline));
+}
+
+bool has_failed(const Summary& summary) {
+  const std::vector<Finding> bugs = bugs_of(summary);
+  return !bugs.empty() && fails_the_run(summary, bugs.front());
+}
+
+SavedCase saved_case_of(const Summary& summary, const Finding& finding, const Target& target) {
+  SavedCase saved{finding.smallest, finding.failure};
+  if (summary.server.id.empty()) return saved;
+  saved.needs = {
+      summary.server, summary.has_baseline() ? std::optional(summary.baseline) : std::nullopt,
+      finding.failure.signature.find("/no-crash/assert-") != std::string::npos, target.extensions};
+  return saved;
+}
+
+}  // namespace streamcheck

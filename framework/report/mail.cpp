@@ -1,0 +1,91 @@
+#include "framework/report/mail.h"
+
+#include <fmt/format.h>
+
+#include "framework/model/summaries/bugs.h"
+#include "framework/model/summaries/patch_coverage.h"
+#include "framework/report/text.h"
+#include "framework/report/wording.h"
+
+namespace streamcheck {
+namespace {
+
+std::string item(const std::string& text) {
+  return "-" + wrapped(text, "  ", mail_columns).substr(1);
+}
+
+std::string section(const std::string& heading, const std::string& items) {
+  return items.empty() ? "" : "\n" + heading + ":\n" + items;
+}
+
+std::string what_was_tried(const Summary& summary) {
+  constexpr std::size_t most_named = 8;
+  TargetTally total;
+  std::vector<std::string> names;
+  for (const TargetTally& target : summary.targets) {
+    total += target;
+    if (target.cases > 0 && target.skipped.empty()) names.push_back(target.name);
+  }
+  std::set<std::string> kinds;
+  for (const auto& [method, fired] : total.faults_fired) {
+    for (const auto& [kind, count] : fired) kinds.insert(kind);
+  }
+  std::string text = item(fmt::format(
+      "{} of {}, under io_method {} (seed {}, {:.0f} s)",
+      counted(total.cases + summary.corpus_cases, "case"),
+      names.empty() || names.size() > most_named ? counted(std::ssize(names), "code path")
+                                                 : fmt::format("{}", fmt::join(names, ", ")),
+      fmt::join(summary.io_methods, ", "), summary.seed, summary.seconds));
+  if (total.faulted_runs > 0)
+    text += item(fmt::format("{} with injected faults: {}", counted(total.faulted_runs, "run"),
+                             fmt::join(kinds, ", ")));
+  if (concurrent_cases(total) > 0)
+    text += item(counted(concurrent_cases(total), "case") +
+                 " in which one backend met another's read in flight");
+  if (!summary.patch) return text;
+  Number changed = 0;
+  Number ran = 0;
+  for (const FileCoverage& file : patch_coverage(summary)) {
+    changed += file.changed;
+    ran += file.ran;
+  }
+  text += item(fmt::format("{} of the patch's {} changed lines with code ran", ran, changed));
+  if (!summary.breakages) return text;
+  const BreakageCounts counts = breakage_counts(summary);
+  return text + item(fmt::format("{} of {} slips made on purpose in those lines were noticed",
+                                 counts.noticed, counts.tried));
+}
+
+}  // namespace
+
+std::string mail_summary(const Summary& summary) {
+  std::map<std::string, std::string> items;
+  std::vector<std::string> known;
+  for (const Finding& bug : bugs_of(summary)) {
+    const std::string label = label_of(summary, bug);
+    const Waiver* waiver = waiver_of(summary, bug);
+    if (label == "KNOWN") known.push_back(bug.target + "/" + bug.failure.property);
+    items[label] += item(
+        bug.target + ": " + (bug.known ? bug.known->cause : bug.failure.message) + "." +
+        (label == "FAIL" && !bug.description.empty()
+             ? fmt::format(" Smallest case, under {}: {}.", bug.smallest.io_method, bug.description)
+             : "") +
+        (waiver != nullptr && !waiver->reason.empty() ? " Waived: " + waiver->reason : ""));
+  }
+  std::string gaps;
+  for (const GapGroup& group : grouped_gaps(summary))
+    gaps += item(fmt::format("{} ({})", group.cause, group.gaps.size()));
+  return wrapped("streamcheck: " + verdict_text(summary) + ".", "", mail_columns) +
+         section("Builds", item("tested: PostgreSQL " + summary.server.text()) +
+                               (summary.has_baseline()
+                                    ? item("baseline: PostgreSQL " + summary.baseline.text())
+                                    : "")) +
+         section("Tried", what_was_tried(summary)) +
+         section(summary.has_baseline() && !summary.strict ? "New" : "Found", items["FAIL"]) +
+         section("Fixed", items["FIXED"]) + section("Also on the baseline", items["UNCHANGED"]) +
+         section("Waived", items["WAIVED"]) + section("Not covered", gaps) +
+         section("Known upstream bugs seen",
+                 known.empty() ? "" : item(fmt::format("{}", fmt::join(known, ", "))));
+}
+
+}  // namespace streamcheck
