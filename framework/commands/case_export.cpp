@@ -18,7 +18,7 @@ StockServer stock_server_for(const Case& tested, const Target& target, const Ser
   start["io_method"] = tested.io_method;
   start.insert(pool_settings.begin(), pool_settings.end());
   start["autovacuum"] = "off";
-  return {server.install().name(), server.supported(start), server.supported(planner_settings),
+  return {server.name(), server.supported(start), server.supported(planner_settings),
           server.supported(settings_among(tested, session_settings(target))), probe_functions()};
 }
 
@@ -55,12 +55,13 @@ Export export_case(const ReplayedCase& replayed, bool as_tap) {
   const Server& server = replayed.executor.tested_cluster().server();
   const Failure* failure = failure_of_interest(replayed.saved, replayed.judged.judgement);
   if (failure == nullptr) {
-    const auto& needs = replayed.saved.needs;
-    throw CannotTest(
-        fmt::format("{} does not fail on PostgreSQL {}, so there is nothing to show",
-                    replayed.saved.file.string(), server.install().version),
-        "Give --pg an install that has the bug" +
-            std::string(needs && needs->baseline ? ", and --baseline one that has not." : "."));
+    const SavedCase& saved = replayed.saved;
+    const bool needs_baseline =
+        (saved.needs && saved.needs->baseline) || (saved.known && saved.known->needs_baseline);
+    throw CannotTest(fmt::format("{} does not fail on PostgreSQL {}, so there is nothing to show",
+                                 replayed.saved.file.string(), server.install().version),
+                     "Give --pg an install that has the bug" +
+                         std::string(needs_baseline ? ", and --baseline one that has not." : "."));
   }
   const Execution execution = execution_to_export(replayed, *failure, as_tap);
   const StockServer stock = stock_server_for(execution.tested, replayed.target, server);
@@ -68,8 +69,9 @@ Export export_case(const ReplayedCase& replayed, bool as_tap) {
     const StockCase plain = stock_case_of(execution, replayed.target, *failure, stock);
     return {as_tap ? tap_test(plain) : psql_script(plain)};
   } catch (const CannotTest& refusal) {
-    return {as_tap ? case_in_words(execution, replayed.target, *failure, stock) : "",
-            refusal.problem};
+    return {
+        as_tap ? case_in_words(*replayed.judged.execution, replayed.target, *failure, stock) : "",
+        refusal.problem};
   }
 }
 

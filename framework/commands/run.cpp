@@ -51,10 +51,12 @@ void survey_targets(Search& search, Recorder& recorder, Targets& targets,
   recorder.update([&](Summary& summary) {
     generation.shares = shares_of_patch(summary);
     if (generation.shares.empty() || !may_leave_out || has_failed(summary)) return;
+    const std::set<std::string> chosen = targets_worth_the_time(summary);
     std::erase_if(targets, [&](const Target* target) {
       TargetTally& tally = tally_of(summary, target->name);
-      if (generation.shares.contains(target->name) || !tally.skipped.empty()) return false;
-      tally.skipped = "it does not reach the patch";
+      if (chosen.contains(target->name) || !tally.skipped.empty()) return false;
+      tally.skipped = generation.shares.contains(target->name) ? "it only brushes the patch"
+                                                               : "it does not reach the patch";
       tally.baseline_streams = false;
       return true;
     });

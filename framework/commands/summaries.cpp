@@ -65,12 +65,16 @@ Summary opening_summary(const Options& options, const ChosenServers& chosen,
                         const Targets& targets) {
   const Servers servers = chosen.servers();
   Summary summary{
-      .server = servers.tested.install().name(),
-      .baseline = servers.baseline != nullptr ? servers.baseline->install().name() : BuildName{},
+      .server = servers.tested.name(),
+      .baseline = servers.baseline != nullptr ? servers.baseline->name() : BuildName{},
       .install_arguments = install_arguments(options),
       .io_methods = chosen.io_methods(),
       .notes = servers.tested.notes(),
       .faults_left_out_under_io_uring = names_of_kinds(servers.tested.kinds_without_io_uring())};
+  if (summary.has_baseline() && summary.server.has_assertions && !summary.baseline.has_assertions)
+    summary.notes.emplace_back(
+        "the baseline has no assertions, so one that fails here counts as new unless it is a known "
+        "bug");
   apply_report_options(summary, options);
   for (const Server* server : {&servers.tested, servers.baseline}) {
     if (server != nullptr) summary.other_gaps += gaps_of_blind_hooks(*server);

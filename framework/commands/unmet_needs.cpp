@@ -8,9 +8,9 @@ namespace streamcheck {
 namespace {
 
 // A patch to contrib leaves the id as it is. A fetched release lies elsewhere on each machine.
-bool is_the_same(const BuildName& saved, const Install& install) {
-  return saved.id == install.build_id &&
-         (install.is_provisioned || saved.path == install.name().path);
+bool is_the_same(const BuildName& saved, const Server& server) {
+  const BuildName now = server.name();
+  return saved.id == now.id && (server.install().is_provisioned || saved.path == now.path);
 }
 
 }  // namespace
@@ -24,7 +24,7 @@ void add_unmet_needs(Summary& summary, const SavedCase& saved, const std::string
         {saved.tested.target, found + how, "a saved case lacks what it was found with", remedy});
   };
 
-  if (saved.needs && !is_the_same(needs.server, servers.tested.install())) {
+  if (saved.needs && !is_the_same(needs.server, servers.tested)) {
     const std::string how = "on " + needs.server.text();
     if (options.pg.empty()) {
       add_gap(how, "Give " + command_line({"--pg", needs.server.path}) + ", or a build like it.");
@@ -37,7 +37,7 @@ void add_unmet_needs(Summary& summary, const SavedCase& saved, const std::string
             "Give " + command_line({"--baseline", needs.baseline->path}) + ", or a build like it.");
   } else if (servers.baseline == nullptr && saved.known && saved.known->needs_baseline) {
     add_gap("against a baseline", "Give --baseline a release that does not have the bug.");
-  } else if (needs.baseline && !is_the_same(*needs.baseline, servers.baseline->install())) {
+  } else if (needs.baseline && !is_the_same(*needs.baseline, *servers.baseline)) {
     summary.notes.push_back(found + "against " + needs.baseline->text() +
                             ", and this is another baseline");
   }

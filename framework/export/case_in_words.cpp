@@ -91,9 +91,10 @@ std::string case_in_words(const Execution& execution, const Target& target, cons
   }
   std::string cache = "No block of the relations is cached";
   for (const Entry& range : execution.tested.cached) {
-    cache +=
-        fmt::format(", except {} of {} from block {} on, {} apart", range.values.number("count"),
-                    range.kind, range.values.number("first"), range.values.number("stride"));
+    cache += fmt::format("{} {} of {} from block {} on, {} apart",
+                         &range == execution.tested.cached.data() ? ", except up to" : ", and",
+                         range.values.number("count"), range.kind, range.values.number("first"),
+                         range.values.number("stride"));
   }
   return wrapped(fmt::format("On PostgreSQL {}, with {}.", server.build.text(),
                              fmt::join(settings, ", ")),

@@ -23,7 +23,7 @@ Sent unjudged(std::string sql, Session session = Session::under_test) {
   return {.statement = {std::move(sql), session}, .is_judged = false};
 }
 
-// Of steps and then observations. `other` is a run that had to give the same.
+// `other` is from a run that had to give the same.
 std::vector<Sent> sent_by(Session session, const Statements& statements,
                           const std::vector<Result>& results, const std::vector<Result>& other,
                           const std::map<std::size_t, Result>& predictions) {
@@ -91,7 +91,7 @@ bool leaves_a_transaction_open(const Statements& steps) {
          steps.back().sql.find("COMMIT") == std::string::npos;
 }
 
-// Only the operation's part of a run that has a schedule.
+// The operation's. A writer outdates what another run, or a prediction, gives.
 std::vector<Sent> steps_of(const Script& script, const Run& run, const Run& other) {
   return sent_by(Session::under_test, script.steps, run.steps,
                  run.had_a_writer ? std::vector<Result>{} : other.steps,
@@ -99,17 +99,17 @@ std::vector<Sent> steps_of(const Script& script, const Run& run, const Run& othe
                                                                    : run.predictions);
 }
 
+// Only the wrong ones, since a right one may need a function in C.
 std::vector<Sent> observations_of(const Script& script, const Run& run, const Run& other) {
-  if (run.error || run.observations.empty()) return {};
-  std::vector<Sent> sent;
-  if (leaves_a_transaction_open(script.steps)) sent.push_back(unjudged("COMMIT"));
-  return sent +
-         sent_by(
-             Session::under_test,
-             run.may_be_half_done ? script.observations_after_error : script.observations,
-             run.observations,
-             run.had_a_writer || run.may_be_half_done ? std::vector<Result>{} : other.observations,
-             {});
+  if (run.observations.empty()) return {};
+  const bool is_whole = !run.error && !run.may_be_half_done;
+  std::vector<Sent> sent =
+      sent_by(Session::under_test, is_whole ? script.observations : script.observations_after_error,
+              run.observations,
+              is_whole && !run.had_a_writer ? other.observations : std::vector<Result>{}, {});
+  std::erase_if(sent, std::not_fn(is_wrong));
+  if (leaves_a_transaction_open(script.steps)) sent.insert(sent.begin(), unjudged("COMMIT"));
+  return sent;
 }
 
 // Each actor's statements, in the order that the turn went round.
@@ -185,12 +185,15 @@ std::optional<Demonstration> under_failing_reads(const Execution& execution, con
   if (!has_failed_rightly)
     return Demonstration{statements_of(sent), {Due::read_error, "an error that the read failed"}};
 
-  const Effect effect = execution.script.effect;
-  if (!outcome.retry || effect == Effect::changes || effect == Effect::writes) return std::nullopt;
   sent.back().statement.may_fail = true;
-  return up_to_the_first_wrong(sent + std::vector{unjudged("ROLLBACK"), detaching()} +
-                               steps_of(execution.script, *outcome.retry, outcome.clean) +
-                               observations_of(execution.script, *outcome.retry, outcome.clean));
+  sent += {unjudged("ROLLBACK"), detaching()};
+  sent += observations_of(execution.script, run, outcome.clean);
+  const Effect effect = execution.script.effect;
+  if (outcome.retry && (effect == Effect::none || effect == Effect::maintains)) {
+    sent += steps_of(execution.script, *outcome.retry, outcome.clean) +
+            observations_of(execution.script, *outcome.retry, outcome.clean);
+  }
+  return up_to_the_first_wrong(sent);
 }
 
 std::optional<Demonstration> by_a_result(const Execution& execution,

@@ -9,6 +9,7 @@ struct BuildName {
   std::string version;
   std::string path;  // the install's prefix; empty in a campaign of an earlier release
   std::string id;
+  bool has_assertions = false;
 
   [[nodiscard]] std::string text() const {
     constexpr std::size_t id_digits = 12;

@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <string>
 
-#include "framework/model/build_name.h"
 #include "framework/model/release.h"
 #include "framework/system/cache.h"
 
@@ -21,8 +20,6 @@ struct Install {
   std::filesystem::path library_path;
   std::string build_id;
   bool is_provisioned = false;  // by us, so it never changes
-
-  [[nodiscard]] BuildName name() const { return {version, bin_folder.parent_path(), build_id}; }
 };
 
 // `choice` is an install prefix, a build folder, a pg_config, a release number to provision, or

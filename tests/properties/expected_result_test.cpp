@@ -40,6 +40,8 @@ TEST_F(ExpectedResult, UsesAPredictionUnlessAnEventHasOutdatedIt) {
   EXPECT_EQ(verdict(), "violated: scan");
   streamified.trace = {event_at(1)};
   EXPECT_EQ(verdict(), "held");
+  script.has_fixed_predictions = true;
+  EXPECT_EQ(verdict(), "violated: scan");
 }
 
 TEST_F(ExpectedResult, ExcusesTheLegacySideOnlyIfItIsABaseline) {

@@ -21,6 +21,17 @@ TEST_F(ReadBudget, FailsOnABlockThatLegacySkips) {
   EXPECT_EQ(verdict(), "violated: skipped-block-read");
 }
 
+TEST_F(ReadBudget, JudgesOnlyTheExaminedRelationAndOnlyIfItsReadsAreSteady) {
+  streamified.reads = {disk_read(0, 3)};
+  execution.relations.emplace_back("i");
+  script.examined_relation = 1;
+  EXPECT_EQ(verdict(), "held");
+  streamified.reads[0].relation = 1;
+  EXPECT_EQ(verdict(), "violated: skipped-block-read");
+  script.why_reads_vary = "the pool is full";
+  EXPECT_THAT(verdict(), is_not_applicable("the pool is full"));
+}
+
 TEST_F(ReadBudget, AllowsOneReadForEachVisitOfLegacys) {
   streamified.reads.push_back(disk_read(1, 2));
   EXPECT_EQ(verdict(), "violated: block-read-again");

@@ -201,5 +201,19 @@ TEST_F(SameSideEffects, DoesNotApplyOnceAnEventHasHappened) {
   EXPECT_THAT(verdict(), is_not_applicable("an event"));
 }
 
+TEST_F(SameSideEffects, AsksNoCheckBetweenDeadEntriesButStillADelayPoint) {
+  add_blocks(10, paused(direct_visit(0)), hand_over(0));
+  script.due.may_pass_dead_entries = true;
+  EXPECT_EQ(verdict(), "violated: no-delay-point");
+}
+
+TEST_F(SameSideEffects, AllowsOtherPredicateLocksWhereLookAheadReadsAnIndex) {
+  legacy.effects.predicate_lock_hash = 1;
+  streamified.effects.was_serializable = true;
+  EXPECT_EQ(verdict(), "violated: other-predicate-locks");
+  script.due.locks_follow_look_ahead = true;
+  EXPECT_EQ(verdict(), "held");
+}
+
 }  // namespace
 }  // namespace streamcheck

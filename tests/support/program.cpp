@@ -44,6 +44,9 @@ nlohmann::json Ran::json() const {
 nlohmann::json Ran::finding_with(const std::string& signature) const {
   for (const nlohmann::json summary = json(); const nlohmann::json& finding : summary["findings"]) {
     if (finding["signature"] == signature) return finding;
+    for (const nlohmann::json& other : finding["also"]) {
+      if (other["signature"] == signature) return finding;
+    }
   }
   return {};
 }

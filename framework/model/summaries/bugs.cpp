@@ -15,7 +15,12 @@ bool is_one_bug(const Finding& one, const Finding& other) {
          other.signatures_shown.contains(one.failure.signature);
 }
 
-bool is_still_there(const Summary& summary, const Finding& fixed) {
+bool is_an_assertion(const Failure& failure) {
+  return failure.signature.find("/no-crash/assert-") != std::string::npos;
+}
+
+bool may_still_be_there(const Summary& summary, const Finding& fixed) {
+  if (is_an_assertion(fixed.failure) && !summary.server.has_assertions) return true;
   return std::ranges::any_of(summary.findings, [&](const Finding& other) {
     return !other.failure.fixed &&
            (other.failure.signature == fixed.failure.signature ||
@@ -66,7 +71,7 @@ std::vector<Finding> bugs_of(const Summary& summary) {
   std::vector<Finding> bugs;
   std::vector<const Finding*> firsts;
   for (const Finding& finding : summary.findings) {
-    if (finding.failure.fixed && is_still_there(summary, finding)) continue;
+    if (finding.failure.fixed && may_still_be_there(summary, finding)) continue;
     const auto first = std::ranges::find_if(
         firsts, [&](const Finding* other) { return is_one_bug(*other, finding); });
     if (first != firsts.end()) {
@@ -84,6 +89,7 @@ std::vector<Finding> bugs_of(const Summary& summary) {
 std::string change_of(const Summary& summary, const Finding& bug) {
   // An earlier release did not look for a known bug on the baseline.
   if (!summary.has_baseline() || (bug.known && summary.baseline.id.empty())) return "";
+  if (bug.known && is_an_assertion(bug.failure) && !summary.baseline.has_assertions) return "";
   return bug.failure.fixed ? "fixed" : bug.failure.shared ? "unchanged" : "new";
 }
 
@@ -119,9 +125,9 @@ bool has_failed(const Summary& summary) {
 SavedCase saved_case_of(const Summary& summary, const Finding& finding, const Target& target) {
   SavedCase saved{finding.smallest, finding.failure};
   if (summary.server.id.empty()) return saved;
-  saved.needs = {
-      summary.server, summary.has_baseline() ? std::optional(summary.baseline) : std::nullopt,
-      finding.failure.signature.find("/no-crash/assert-") != std::string::npos, target.extensions};
+  saved.needs = {summary.server,
+                 summary.has_baseline() ? std::optional(summary.baseline) : std::nullopt,
+                 is_an_assertion(finding.failure), target.extensions};
   return saved;
 }
 

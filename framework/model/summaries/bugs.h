@@ -11,7 +11,7 @@ namespace streamcheck {
 // out.
 std::vector<Finding> bugs_of(const Summary& summary);
 
-// "new", "fixed" or "unchanged" against the baseline, or "" without one.
+// "new", "fixed" or "unchanged" against the baseline, or "" if there is none or it cannot tell.
 std::string change_of(const Summary& summary, const Finding& bug);
 
 // For any of its signatures. Null if there is none.

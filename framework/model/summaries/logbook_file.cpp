@@ -135,10 +135,12 @@ void store_build(StoredJson& summary, const std::string& key, const BuildName& b
   if (build.id.empty()) return;
   summary[key + "_path"] = build.path;
   summary[key + "_build_id"] = build.id;
+  summary[key + "_has_assertions"] = build.has_assertions;
 }
 
 BuildName build_from(const StoredJson& summary, const std::string& key) {
-  return {summary.at(key), summary.value(key + "_path", ""), summary.value(key + "_build_id", "")};
+  return {summary.at(key), summary.value(key + "_path", ""), summary.value(key + "_build_id", ""),
+          summary.value(key + "_has_assertions", false)};
 }
 
 Logbook logbook_from(const StoredJson& json, const std::filesystem::path& file,

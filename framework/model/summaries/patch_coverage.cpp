@@ -99,6 +99,32 @@ std::map<std::string, double> shares_of_patch(const Summary& summary) {
   return shares_of(points_run_in(summary).at_all, summary);
 }
 
+std::set<std::string> targets_worth_the_time(const Summary& summary) {
+  constexpr double fair_share = 0.05;
+  std::set<std::string> chosen;
+  for (const auto& [target, share] : shares_of_patch(summary)) {
+    if (share >= fair_share) chosen.insert(target);
+  }
+  for (const PatchedFile& file : summary.patch->files) {
+    CodePoints points;
+    for (const PatchLine& line : file.lines) points.insert(line.points.begin(), line.points.end());
+    std::map<std::string, double> shares = shares_of(points, summary);
+    const auto is_best = [&](const TargetTally& target) { return shares[target.name] == 1; };
+    const auto best = std::ranges::find_if(summary.targets, is_best);
+    if (best != summary.targets.end()) chosen.insert(best->name);
+  }
+  PointsRun covered;
+  for (const TargetTally& target : summary.targets) {
+    if (chosen.contains(target.name)) covered += target.points_run;
+  }
+  for (const TargetTally& target : summary.targets) {
+    if (std::ranges::includes(covered.at_all, target.points_run.at_all)) continue;
+    chosen.insert(target.name);
+    covered += target.points_run;
+  }
+  return chosen;
+}
+
 std::string line_list(const std::vector<int>& numbers) {
   std::string list;
   for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {

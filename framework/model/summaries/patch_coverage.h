@@ -35,6 +35,10 @@ std::map<std::string, double> shares_of_patch(const Summary& summary);
 // The same for some of its points.
 std::map<std::string, double> shares_of(const CodePoints& points, const Summary& summary);
 
+// Those with a fair share of the patch, the greatest of one of its files, or a point of their own.
+// A large patch is brushed by every target, as when it changes how the catalogs are read.
+std::set<std::string> targets_worth_the_time(const Summary& summary);
+
 // As in "3, 7-9".
 std::string line_list(const std::vector<int>& numbers);
 

@@ -35,6 +35,19 @@ TEST(Exec, NamesTheStatementThatCrashed) {
   EXPECT_EQ(ran.finding_with("exec/no-crash/segmentation-fault")["statement"], crash);
 }
 
+TEST(Exec, SeesACrashWhereverTheConfigurationSendsTheLog) {
+  Program streamcheck;
+  streamcheck.folder.write("crash.sql", R"sql(
+    ALTER SYSTEM SET log_destination = csvlog;
+    ALTER SYSTEM SET log_min_messages = panic;
+    SELECT pg_reload_conf();
+    \connect
+    COPY (SELECT) TO PROGRAM 'kill -SEGV $PPID';)sql");
+  const Ran ran =
+      streamcheck.run({"exec", "--json", "--io-method", "sync", "--", "psql", "-Xf", "crash.sql"});
+  EXPECT_FALSE(ran.finding_with("exec/no-crash/segmentation-fault").is_null()) << ran;
+}
+
 TEST(Exec, PassesItsArgumentsOnAndFailsWithTheCommand) {
   const Ran ran =
       Program().run({"exec", "--", "sh", "-c", "echo \"$1|$2\"; exit 3", "sh", "[a,b]", "--json"});

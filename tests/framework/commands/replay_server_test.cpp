@@ -85,6 +85,37 @@ TEST(ReplaySql, IsRefusedWhereSqlCannotShowTheBug) {
       "does not fail"));
 }
 
+TEST(ReplayTap, PrintsPerlOrElseTheCaseInWords) {
+  Program streamcheck;
+  const Ran ran = streamcheck.run(
+      {"replay", "--tap", known_bug("tid-range-cursor-loses-rows"), "--pg", "18.6"});
+  ASSERT_EQ(ran.status, 0) << ran;
+  EXPECT_THAT(ran.out,
+              testing::ContainsRegex("attempt.+FETCH BACKWARD 1 FROM c0.+@due = .'1'.;.is_deeply"));
+  // Perl checks the syntax against modules that define nothing.
+  streamcheck.folder.write("PostgreSQL/Test/Cluster.pm", "1;");
+  streamcheck.folder.write("PostgreSQL/Test/Utils.pm", "1;");
+  const Ran checked =
+      streamcheck.run_other({"perl", "-I.", "-c", streamcheck.folder.write("bug.pl", ran.out)});
+  EXPECT_EQ(checked.status, 0) << checked;
+
+  const Ran words =
+      streamcheck.run({"replay", "--tap", known_bug("failsafe-keeps-the-ring"), "--pg", "18.4"});
+  EXPECT_EQ(words.status, 2);
+  EXPECT_THAT(words.err, HasSubstr("needs an event at a given block"));
+  EXPECT_THAT(words.out,
+              HasSubstr("At visit 1 of block 0 of t, the wraparound failsafe becomes due."));
+}
+
+TEST(Replay, SaysWhatACaseWasFoundWithAndNowLacks) {
+  const Words replay{"replay", source_path("tests/samples/case-format-3.toml"), "--pg", "18.6"};
+  const Ran ran = Program().run(replay);
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_THAT(ran.out, testing::AllOf(testing::StartsWith("INCOMPLETE"),
+                                      HasSubstr("--baseline /opt/pg/master"),
+                                      HasSubstr("--enable-cassert"), HasSubstr("/opt/pg/patched")));
+}
+
 TEST(Replay, TracesBothSidesAndMarksTheBreach) {
   const Ran ran = Program().run(
       {"replay", "--trace", known_bug("rescan-after-growth-has-no-strategy"), "--pg", "18.6"});

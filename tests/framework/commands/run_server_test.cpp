@@ -153,6 +153,59 @@ TEST(Releases, ABaselineShowsTheTwoReadRetryDifferences) {
   }
 }
 
+TEST(Releases, WhatOneFixedIsNewWithTheBuildsSwapped) {
+  const auto replay = [](const char* tested, const char* baseline) {
+    return Program().run({"replay", source_path("corpus/foreign-temporary-table.toml"),
+                          source_path("corpus/tid-range-cursor-loses-rows.toml"), "--pg", tested,
+                          "--baseline", baseline, "--json"});
+  };
+  const Ran forward = replay("18.6", "18.4");
+  ASSERT_EQ(forward.status, 0) << forward;
+  EXPECT_EQ(forward.json()["fixed"][0]["signature"],
+            "seq-scan/expected-result/foreign-temporary-table");
+  EXPECT_EQ(forward.json()["findings"].size(), 1);
+  EXPECT_EQ(forward.json()["findings"][0]["change"], "unchanged");
+
+  const Ran back = replay("18.4", "18.6");
+  ASSERT_EQ(back.status, 1) << back;
+  EXPECT_EQ(back.finding_with("seq-scan/expected-result/foreign-temporary-table")["change"], "new");
+  EXPECT_EQ(back.json()["fixed"], json::array());
+}
+
+TEST(Run, ShowsTwoMutantsAsTwoFindingsAndWaivesEach) {
+  Program streamcheck;
+  const Words run{
+      "run",     "pgstatindex", "--pg",
+      "18.6",    "--seed",      "1",
+      "--cases", "1",           "--no-corpus",
+      "--json",  "--mutant",    "pgstatindex-drops-last-block,pgstatindex-forgets-strategy"};
+  const Ran ran = streamcheck.run(run);
+  const json findings = ran.json()["findings"];
+  ASSERT_EQ(findings.size(), 2) << ran;
+  EXPECT_EQ(ran.finding_with("pgstatindex/same-result/report"),
+            ran.finding_with("pgstatindex/expected-result/report"));
+
+  // The printed command works as it stands.
+  EXPECT_EQ(streamcheck.run_other({"sh", "-c", findings[0]["replay"]}).status, 1);
+  const Words replay{"replay", findings[0]["file"], "--pg",
+                     "18.6",   "--waive",           findings[0]["signature"]};
+  EXPECT_EQ(streamcheck.run(replay).status, 1);
+  streamcheck.folder.write(
+      "waivers", findings[1]["signature"].get<std::string>() + " on purpose\na/b/c old\n");
+  const Ran waived =
+      streamcheck.run(run + Words{"--waive", findings[0]["signature"], "--waive", "waivers"});
+  EXPECT_EQ(waived.status, 0) << waived;
+  EXPECT_EQ(waived.json()["unmatched_waivers"], json::array({"a/b/c"}));
+}
+
+TEST(Run, SkipsAPathThatOnlyAPatchStreamsWithoutAGap) {
+  const Words run{"run", "index-scan", "--pg", "18.6", "--baseline", "18.6", "--no-corpus"};
+  EXPECT_EQ(Program().run(run + Words{"--bisect"}).status, 125);
+  const Ran ran = Program().run(run + Words{"prewarm", "--cases", "1", "--json"});
+  EXPECT_EQ(ran.json()["targets"][0]["skipped"], "this server does not stream it");
+  EXPECT_THAT(ran.json()["gaps"].dump(), testing::Not(HasSubstr("index-scan")));
+}
+
 TEST(Releases, ABugThatTheBaselineSharesIsNotCalledGone) {
   const Ran ran = Program().run({"replay", source_path("corpus/pins-fill-the-ring.toml"), "--pg",
                                  "18.6", "--baseline", "18.4", "--json"});

@@ -24,9 +24,15 @@ END
 cat "$work/report.html" - >"$work/examined.html" <<'END'
 <script>
   const count = (selector) => document.querySelectorAll(selector).length;
+  const top = (selector) => document.querySelector(selector).getBoundingClientRect().top;
+  const ordered = ["#verdict", "article.new", ".gap", ".folded"].map(top).every((y, i, all) => !i || all[i - 1] < y);
+  const folded = count(".folded[open]") === 0 && count(".folded #faults") === 1;
+  document.querySelectorAll(".folded").forEach((part) => (part.open = true));
   const text = document.body.innerText;
   document.body.textContent = JSON.stringify({
     verdict: document.querySelector("#verdict").innerText.startsWith("FAIL"),
+    ordered,
+    folded,
     quoted: text.includes("</code><img src=x>") && /"<i>t" \d/.test(text),
     inert: count("img, i, link, [src]") === 0 && count("script") === 1,
     timelines: count(".timeline") === 2 * count("article") && count(".diverges") > 0,

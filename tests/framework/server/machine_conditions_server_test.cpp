@@ -277,9 +277,9 @@ TEST(Install, RunsFromAPathWithSpacesWithoutTheCheckout) {
     ASSERT_FALSE(entry.is_symlink()) << entry;
   EXPECT_THAT(read_file(prefix / "share/man/man1/streamcheck.1"), HasSubstr("EXIT STATUS"));
   streamcheck.executable = prefix / "bin/streamcheck";
-  EXPECT_TRUE(
-      passed(streamcheck.run({"run", "seq-scan", "--pg", "18.6", "--seed", "1", "--cases", "2"}),
-             "my prefix/share/streamcheck/corpus/"));
+  EXPECT_TRUE(passed(streamcheck.run({"run", "seq-scan", "--pg", "18.6", "--seed", "1", "--cases",
+                                      "2", "--verbose"}),
+                     "my prefix/share/streamcheck/corpus/"));
 }
 
 }  // namespace

@@ -149,7 +149,7 @@ TEST(SqlTargets, ShareAFailureWithABaselineThatHasItToo) {
       run_sql("t", "-- streamcheck: operation\nTABLE t;\n-- streamcheck: expect\nSELECT false;",
               one_plain_case + Words{"--pg", "18.6", "--baseline", "18.6"});
   EXPECT_EQ(ran.status, 0) << ran;
-  EXPECT_THAT(ran.out, HasSubstr("SHARED my.sql: expected-result"));
+  EXPECT_THAT(ran.out, HasSubstr("UNCHANGED my.sql: expected-result"));
 }
 
 TEST(SqlTargets, AreRefusedPastTheLimitOnAResult) {

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "framework/engine/judge/changes.h"
 #include "properties/all.h"
 #include "tests/support/generated.h"
 #include "tests/support/outcomes.h"
@@ -125,6 +126,22 @@ TEST(Judge, CallsAFailureSharedOnlyIfABaselineHasTheSame) {
   EXPECT_FALSE(is_shared());
   execution.legacy.clean.steps[0].rows = {"1", "2", "3"};
   EXPECT_FALSE(is_shared());
+}
+
+TEST(Changes, AFixNeedsABuildThatWasJudged) {
+  const Judge judge{all_properties()};
+  Execution broken = plain_execution();
+  broken.streamified.clean.steps[0].rows = {};
+  const auto fixed_beside = [&](const Execution& tested) {
+    Judgement judgement;
+    add_what_shows_alone(judgement, judge.of_case(tested), judge.of_case(broken));
+    return judgement.fixed.size();
+  };
+  Execution tested = plain_execution();
+  EXPECT_EQ(fixed_beside(tested), 1);
+  EXPECT_EQ(fixed_beside(broken), 0);
+  crash(tested.streamified.clean);
+  EXPECT_EQ(fixed_beside(tested), 0);
 }
 
 TEST(Judge, DoesNotJudgeCleanRunsAgainForEachPlanOfFaults) {

@@ -28,6 +28,16 @@ TEST(Shrinker, LeavesOnlyWhatTheFailureNeeds) {
               smallest.cached.empty());
 }
 
+TEST(Shrinker, KeepsThePlainStepWhereOneInCShowsTheBugToo) {
+  const Target& target = target_named("seq-scan");
+  const auto fails = [](const Case& tested) { return !tested.steps.empty(); };
+  const Case failing = completed_case(target, {.steps = {{"set-params"}, {"query"}}});
+  EXPECT_EQ(shrink(failing, schema_of(target), fails, std::chrono::steady_clock::time_point::max())
+                .steps.at(0)
+                .kind,
+            "query");
+}
+
 TEST(Shrinker, TriesNothingAfterItsDeadline) {
   const Case failing = cases_of(target_named("seq-scan"), 1, 1).front();
   EXPECT_TRUE(shrink(

@@ -61,6 +61,15 @@ TEST(CaseFile, OfFormat2OpensWhole) {
             "terminated; when the operation is handed block 9 of t, the grow actor runs");
 }
 
+TEST(CaseFile, OfFormat3OpensWhole) {
+  const std::string text = read_file(source_path("tests/samples/case-format-3.toml"));
+  const SavedCase saved = parse(text);
+  EXPECT_EQ(saved.needs.value().server.text(), "20devel in /opt/pg/patched, build 0123456789ab");
+  EXPECT_EQ(saved.needs->baseline.value().path, "/opt/pg/master");
+  EXPECT_TRUE(saved.needs->assertions);
+  EXPECT_EQ(format_case(saved, target_named("prewarm")), text);
+}
+
 TEST(CaseFile, StaysInFormat1WithoutActors) {
   SavedCase saved = parse(read_file(source_path("tests/samples/case-format-2.toml")));
   EXPECT_THAT(format_case(saved, target_named("seq-scan")), HasSubstr("format = 2"));

@@ -34,6 +34,14 @@ TEST(PatchCoverage, PointsToSqlTargetsIfNothingRan) {
   EXPECT_THAT(patch_gaps(summary_with_patch()).at(0).remedy, testing::HasSubstr("SQL target"));
 }
 
+TEST(PatchCoverage, LeavesOutATargetThatOnlyBrushesThePatch) {
+  Summary summary = summary_with_patch();
+  for (CodePoint point = 2; point < 100; ++point) tally_of(summary, "main").points_run += {{point}};
+  tally_of(summary, "brushes").points_run = {{2}};
+  tally_of(summary, "own-point").points_run = {{100}};
+  EXPECT_EQ(targets_worth_the_time(summary), (std::set<std::string>{"main", "own-point"}));
+}
+
 TEST(PatchCoverage, GivesMostToTheTargetThatAloneRunsAPart) {
   Summary summary = summary_with_patch();
   tally_of(summary, "alone").points_run = {{2, 3}};

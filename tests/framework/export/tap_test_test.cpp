@@ -1,0 +1,83 @@
+#include "framework/export/tap_test.h"
+
+#include <gmock/gmock.h>
+
+#include "framework/export/demonstration.h"
+#include "framework/system/files.h"
+#include "framework/system/process.h"
+#include "tests/support/outcomes.h"
+#include "tests/support/refusal.h"
+#include "tests/support/temporary_folder.h"
+
+namespace streamcheck {
+namespace {
+
+TEST(PerlText, StaysText) {
+  const TemporaryFolder folder;
+  for (const std::string text : {"it's", "}'; die; '{", "a\\'b\\", "$x @y ${\\ die} 'z'",
+                                 "{'a'}\r\n=cut\n__END__\n", "\xC3\xA9'"}) {
+    const Finished ran =
+        run_to_end({{"perl", folder.write("text.pl", "print '<', " + perl_text(text) + ", '>';")}});
+    EXPECT_EQ(ran.output, "<" + text + ">");
+  }
+}
+
+std::string demonstrated(const Execution& execution) {
+  const auto [steps, due] = demonstration_of(execution, {}, injection_for(execution));
+  std::string text;
+  for (const StockStatement& step : steps)
+    text += std::to_string(static_cast<int>(step.session)) + ":" + step.sql + "; ";
+  return text + due.words;
+}
+
+Execution with_named_step() {
+  Execution execution = plain_execution();
+  execution.script.steps[0].sql = "TABLE t";
+  return execution;
+}
+
+TEST(Demonstration, CutsEveryReadWhereThatComesToTheSame) {
+  Execution execution = with_named_step();
+  streamcheck::Run& run = add_fault(execution, execution.streamified, "short-read", 3);
+  run.reads[0].end_block = 8;
+  run.reads[0].delivered_end_block = 4;
+  run.steps[0].rows = {"1"};
+  EXPECT_EQ(demonstrated(execution),
+            "0:SELECT inj_io_short_read_attach(8192); 0:TABLE t; 2 row(s): 1 2");
+  run.reads.push_back(disk_read(4, 8));
+  EXPECT_FALSE(injection_for(execution));
+}
+
+TEST(Demonstration, AsksForTheErrorOfAFailedRead) {
+  Execution execution = with_named_step();
+  execution.streamified.clean.trace = {
+      with(hand_over(0), [](auto& record) { record.reads_before = 1; })};
+  streamcheck::Run& run = add_fault(execution, execution.streamified, "eio", 0);
+  EXPECT_EQ(demonstrated(execution),
+            "0:SELECT inj_io_short_read_attach(-errno_from_string('EIO')); 0:TABLE t; an error "
+            "that the read failed");
+  run.reads.insert(run.reads.begin(), disk_read(5, 6));
+  EXPECT_FALSE(injection_for(execution));
+}
+
+TEST(Demonstration, FollowsTheTurnBetweenStepsOnly) {
+  Execution execution = with_named_step();
+  add_actor(execution, execution.streamified, "vacuum", Role::tidies);
+  execution.script.actors[0].steps[0].sql = "VACUUM";
+  execution.tested.schedule = {{"step",
+                                {{"actor", Number{0}},
+                                 {"step", Number{1}},
+                                 {"to", Number{1}},
+                                 {"stays", false},
+                                 {"then", "go-on"}}}};
+  streamcheck::Run& run = *execution.streamified.faulted;
+  run.steps[0].rows = {};
+  run.trace = {turn(0, 1, TurnCause::step_gate), turn(1, 0, TurnCause::finish)};
+  EXPECT_EQ(demonstrated(execution), "1:VACUUM; 0:TABLE t; 2 row(s): 1 2");
+  run.trace[0] = turn(0, 1, TurnCause::read_gate);
+  EXPECT_THAT(refusal_of([&] { demonstrated(execution); }),
+              testing::HasSubstr("in the middle of a statement"));
+}
+
+}  // namespace
+}  // namespace streamcheck
