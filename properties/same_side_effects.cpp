@@ -45,6 +45,11 @@ Breach beyond_its_settings(const StreamTrace& stream) {
           fmt::format("the stream has {} reads in flight, and its settings allow {}", read.ios,
                       begin.io_limit));
     }
+    if (begin.synchronous && read.needs_wait && !read.synchronous) {
+      return violation_at(
+          read, "asynchronous-read",
+          "the stream starts an asynchronous read, and its concurrency is set to 0");
+    }
     if (read.requested > std::max(begin.combine_limit, read.combine_limit)) {
       return violation_at(
           read, "read-too-long",
@@ -79,6 +84,23 @@ Breach never_combining(const StreamTrace& stream) {
   return {};
 }
 
+Breach never_asynchronous(const StreamTrace& stream) {
+  if (stream.front().synchronous || stream.front().io_limit < 2) return {};
+  int in_a_row = 0;
+  for (const TraceRecord& record : stream) {
+    if (record.mark == Mark::reset || record.mark == Mark::resume) in_a_row = 0;
+    if (record.mark != Mark::read) continue;
+    in_a_row = record.needs_wait && record.synchronous && !record.single ? in_a_row + 1 : 0;
+    if (in_a_row < blocks_to_learn_combining) continue;
+    return violation_at(
+        record, "reads-never-asynchronous",
+        fmt::format("the stream makes {} reads in a row synchronously, although its "
+                    "settings allow {} in flight",
+                    in_a_row, stream.front().io_limit));
+  }
+  return {};
+}
+
 Breach never_ended(const StreamTrace& stream, const Run& run) {
   const TraceRecord& last = stream.back();
   if (last.mark == Mark::end || last.by_worker ||
@@ -98,6 +120,7 @@ Verdict judge_streams(const Run& run) {
     if (stream.front().simulated) continue;
     verdict += held_unless(beyond_its_settings(stream));
     verdict += held_unless(never_combining(stream));
+    verdict += held_unless(never_asynchronous(stream));
   }
   return verdict;
 }

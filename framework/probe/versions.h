@@ -16,13 +16,14 @@ extern "C" {
 #if SERVER_HAS_AIO
 #include "storage/aio.h"
 #endif
-#if SERVER_HAS_STREAM_STATS
-#include "executor/instrument_node.h"
-#endif
 }
 
 #ifndef READ_STREAM_USE_BATCHING
 #define READ_STREAM_USE_BATCHING 0
+#endif
+
+#ifndef READ_BUFFERS_SYNCHRONOUSLY
+#define READ_BUFFERS_SYNCHRONOUSLY 0
 #endif
 
 namespace streamcheck::probe {
@@ -164,38 +165,6 @@ inline void resume_stream(ReadStream* stream) {
   read_stream_reset(stream);
 #endif
 }
-
-// What EXPLAIN reports of a stream from 19 on.
-struct StreamStatistics {
-#if SERVER_HAS_STREAM_STATS
-  IOStats counted;
-  void collect_from(ReadStream* stream) {
-    read_stream_enable_stats(stream, &counted);
-  }
-  // Null if they fit each other, and what the stream was seen to do.
-  [[nodiscard]] const char* contradiction(uint64 least_buffers, uint64 most_buffers,
-                                          bool has_read) const {
-    if (has_read && counted.io_count == 0) return "no read, although the stream made one";
-    if (counted.prefetch_count < least_buffers || counted.prefetch_count > most_buffers)
-      return "another number of buffers than the stream gave";
-    if (counted.distance_capacity < 1 || counted.distance_max > counted.distance_capacity)
-      return "a distance beyond the capacity";
-    if (counted.distance_sum < counted.prefetch_count ||
-        counted.distance_sum > counted.prefetch_count * counted.distance_max)
-      return "a mean distance below 1 or beyond the maximum";
-    if (counted.wait_count > counted.io_count || counted.io_count > counted.io_nblocks ||
-        counted.io_count > counted.io_in_progress || counted.io_nblocks > most_buffers)
-      return "more waits than reads, or more reads than blocks";
-    return nullptr;
-  }
-#else
-  static void collect_from(ReadStream* /*stream*/) {}
-  static const char* contradiction(uint64 /*least_buffers*/, uint64 /*most_buffers*/,
-                                   bool /*has_read*/) {
-    return nullptr;
-  }
-#endif
-};
 
 // As the server's own pgstattuple_approx() counts them.
 inline int64 approximate_free_bytes(Page page) {

@@ -11,7 +11,6 @@
 #include "framework/server/io_uring_support.h"
 #include "framework/server/server_log.h"
 #include "framework/server/sessions.h"
-#include "framework/server/throwaway_cluster.h"
 #include "framework/system/files.h"
 #include "framework/system/locations.h"
 
@@ -22,6 +21,12 @@ namespace fs = std::filesystem;
 
 bool can_use_direct_io(const fs::path& file) {
   return Descriptor(open(file.c_str(), O_RDONLY | O_DIRECT | O_CLOEXEC)).get() >= 0;
+}
+
+void shut_down(Cluster& cluster) {
+  if (cluster.shut_down_cleanly()) return;
+  throw CannotTest("the server does not shut down cleanly:\n" + last_lines(cluster.log()),
+                   "Check the install, and the space in TMPDIR.");
 }
 
 }  // namespace
@@ -57,10 +62,7 @@ Server::Server(Install install, const Targets& targets, const Announce& announce
   define_functions(sessions, targets);
   blind_hooks_ = streamcheck::blind_hooks(cluster, sessions, hook_exercises());
   sessions.require("VACUUM (FREEZE)");
-  if (!cluster.shut_down_cleanly()) {
-    throw CannotTest("the server does not shut down cleanly:\n" + last_lines(cluster.log()),
-                     "Check the install, and the space in TMPDIR.");
-  }
+  shut_down(cluster);
   find_io_methods(offered);
 }
 
@@ -102,9 +104,14 @@ void Server::find_io_methods(const Rows& offered) {
     return;
   }
   try {
-    ThrowawayCluster(
-        *this, {{"io_method", "io_uring"}, {"max_connections", "5"}, {"shared_buffers", "128"}})
-        ->connect();
+    Cluster cluster(environment_, environment_.template_folder(),
+                    {{"io_method", "io_uring"},
+                     {"max_connections", "5"},
+                     {"shared_buffers", "128"},
+                     {"fsync", "off"},
+                     {"autovacuum", "off"}});
+    cluster.connect();
+    shut_down(cluster);
     io_methods_.emplace_back("io_uring");
     kinds_without_io_uring_ = fault_kinds_without_io_uring();
     for (const std::string& kind : names_of_kinds(kinds_without_io_uring_))

@@ -36,7 +36,7 @@ Case splits_at(Number block, bool stay_uncleaned) {
                       {"dead_percent", Number{100}},
                       {"dead_one_in", Number{9}},
                       {"splits_uncleaned", stay_uncleaned}},
-          .events = {{"grow", {{"block", block}, {"blocks", Number{60}}}}}};
+          .events = {{"grow", {{"block", block}, {"blocks", Number{120}}}}}};
 }
 
 }  // namespace

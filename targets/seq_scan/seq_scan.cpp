@@ -15,6 +15,8 @@ using namespace fixtures;
 constexpr const char* definitions = R"sql(
 CREATE FUNCTION rescan_with_params(regclass, strategies text, page_mode bool, rows int)
   RETURNS SETOF int LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_rescan_with_params';
+CREATE FUNCTION reverse_by_tuples(regclass, rows int)
+  RETURNS SETOF int LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_reverse_by_tuples';
 CREATE FUNCTION report_scan_location(regclass, block int)
   RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_report_scan_location';
 CREATE FUNCTION scan_location(regclass)
@@ -43,6 +45,16 @@ void add_set_params(ScanProgram& program, const Values& values) {
                      fmt::format("SELECT rescan_with_params('t', '{}', {}, {})", strategies,
                                  !values.flag("tuple_at_a_time"), values.number("rows")),
                      rows));
+}
+
+void add_reversal(ScanProgram& program, const Values& values) {
+  Cursor cursor(program.ids_of(sequential_scan()));
+  Rows rows;
+  for (const Number count : {values.number("rows"), -values.number("rows")}) {
+    for (const Number id : cursor.fetch(count)) rows.push_back(std::to_string(id));
+  }
+  program.add(expect(
+      "reverse", fmt::format("SELECT reverse_by_tuples('t', {})", values.number("rows")), rows));
 }
 
 void add_scan_from(ScanProgram& program, Number block, bool is_synchronized) {
@@ -79,6 +91,7 @@ Script script(const Case& tested) {
     program.apply_query(step, sequential_scan());
     if (step.kind == "open") program.open(0, sequential_scan());
     if (step.kind == "set-params") add_set_params(program, step.values);
+    if (step.kind == "reverse") add_reversal(program, step.values);
     if (step.kind == "synchronized") add_scan_from(program, step.values.number("block"), true);
     if (step.kind == "scan-location")
       add_location_check(program, tested, step.values.flag("synchronized"));
@@ -95,6 +108,7 @@ std::vector<Action> own_actions() {
            2,
            false,
            true},
+          {"reverse", {skewed("rows", 1, 500).always()}, 1, false, true},
           {"synchronized", {block("block")}, 1, false, true},
           {"scan-location", {flag("synchronized").always()}, 1, false, true},
           {"foreign-temporary-table", {}, 1}};
@@ -112,7 +126,17 @@ Case larger_than_a_quarter_of_the_pool() {
   return {.fixture = {{"blocks", default_pool_blocks / 4 + 1}},
           .steps = {{"scan-location"},
                     {"scan-location", {{"synchronized", true}}},
-                    {"set-params", {{"rows", Number{40}}}}}};
+                    {"set-params", {{"rows", Number{40}}}},
+                    {"reverse", {{"rows", Number{40}}}}}};
+}
+
+// The pool is so small that a backend's share of it is no buffer at all.
+Case rescan_into_a_ring() {
+  return {
+      .settings = {{"shared_buffers", Number{32}}, {"max_connections", Number{100}}},
+      .fixture = {{"blocks", Number{2}}},
+      .steps = {
+          {"fetch"}, {"grow", {{"blocks", Number{20}}}}, {"rewind"}, {"fetch", {{"all", true}}}}};
 }
 
 }  // namespace
@@ -133,7 +157,7 @@ Target target() {
           .script = script,
           .example = example_with({{"query"}}),
           .rare_cases = {ScanProgram::rare_case({}), reversals_and_a_foreign_table(),
-                         larger_than_a_quarter_of_the_pool()},
+                         larger_than_a_quarter_of_the_pool(), rescan_into_a_ring()},
           .callbacks = {"heap_scan_stream_read_next_serial", "heap_scan_stream_read_next_parallel"},
           .due_states = ScanProgram::due_states(),
           .mutants = {

@@ -49,10 +49,20 @@ Case at_the_limits_of(Values settings, const char* persistence = "logged") {
   return rare;
 }
 
+Case with_a_small_ring() {
+  return {.fixture = {{"blocks", Number{40}},
+                      {"strategy", "vacuum"},
+                      {"ring_blocks", Number{8}},
+                      {"full", true}},
+          .steps = {{"drain"}}};
+}
+
 }  // namespace
 
 std::vector<Case> rare_cases() {
-  return {resets_in_every_state(), at_the_limits_of({{"effective_io_concurrency", Number{0}}}),
+  return {resets_in_every_state(),
+          with_a_small_ring(),
+          at_the_limits_of({{"effective_io_concurrency", Number{0}}}),
           at_the_limits_of(
               {{"maintenance_io_concurrency", Number{2}}, {"io_combine_limit", Number{4}}}),
           at_the_limits_of({{"tablespace_io_concurrency", Number{3}}}),

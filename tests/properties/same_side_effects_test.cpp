@@ -201,6 +201,17 @@ TEST_F(SameSideEffects, DoesNotApplyOnceAnEventHasHappened) {
   EXPECT_THAT(verdict(), is_not_applicable("an event"));
 }
 
+TEST_F(SameSideEffects, WantsSynchronousReadsExactlyWhereTheConcurrencyIsZero) {
+  for (std::uint32_t read = 0; read < 31; ++read) add_cold_read(2 * read).synchronous = true;
+  EXPECT_EQ(verdict(), "held");
+  add_cold_read(70).synchronous = true;
+  EXPECT_EQ(verdict(), "violated: reads-never-asynchronous");
+  begin().synchronous = true;
+  EXPECT_EQ(verdict(), "held");
+  add_cold_read(80);
+  EXPECT_EQ(verdict(), "violated: asynchronous-read");
+}
+
 TEST_F(SameSideEffects, AsksNoCheckBetweenDeadEntriesButStillADelayPoint) {
   add_blocks(10, paused(direct_visit(0)), hand_over(0));
   script.due.may_pass_dead_entries = true;

@@ -54,6 +54,7 @@ struct TraceRecord {
   bool simulated : 1;     // under the reference or the eager reader
   bool intact : 1;        // hand_over: a valid buffer of the stream's relation and fork
   bool needs_wait : 1;    // read
+  bool synchronous : 1;   // read: the buffer manager is told so. begin: its settings ask for that
   bool single : 1;        // read: through StartReadBuffer, as the fast path does
   bool overlapped : 1;    // event: it waited for the consumer, so both went on
   bool after_rescan : 1;  // read: the consumer has been rescanned

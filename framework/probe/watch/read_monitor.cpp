@@ -23,8 +23,8 @@ Stream* real_stream_reading() {
 }
 
 template <typename Start>
-bool watch_start(ReadBuffersOperation* operation, BlockNumber block, const int& count, bool single,
-                 Start start) {
+bool watch_start(ReadBuffersOperation* operation, BlockNumber block, const int& count, int flags,
+                 bool single, Start start) {
   Stream* stream = real_stream_reading();
   if (stream == nullptr || !stream->recording) return start();
 
@@ -44,7 +44,10 @@ bool watch_start(ReadBuffersOperation* operation, BlockNumber block, const int& 
   record.needs_wait = mutants::start_read(*stream, *operation, start);
   count_stream_read(*stream, before, count);
 
+  record.synchronous = (flags & READ_BUFFERS_SYNCHRONOUSLY) != 0;
   if (record.needs_wait) {
+    ++stream->seen.reads;
+    stream->seen.blocks += count;
     MemoryContext previous = MemoryContextSwitchTo(stream->context);
     stream->ios = lappend(stream->ios, operation);
     MemoryContextSwitchTo(previous);
@@ -59,18 +62,18 @@ bool watch_start(ReadBuffersOperation* operation, BlockNumber block, const int& 
 
 bool start_many(ReadBuffersOperation* operation, Buffer* buffers, BlockNumber block, int* count,
                 int flags) {
-  return watch_start(operation, block, *count, false,
+  return watch_start(operation, block, *count, flags, false,
                      [&] { return real_start_many(operation, buffers, block, count, flags); });
 }
 
 bool start_one(ReadBuffersOperation* operation, Buffer* buffer, BlockNumber block, int flags) {
-  return watch_start(operation, block, 1, true,
+  return watch_start(operation, block, 1, flags, true,
                      [&] { return real_start_one(operation, buffer, block, flags); });
 }
 
 // The wait has a result from 19 on.
 template <typename Result>
-Result counted_wait(const Stream& stream, ReadBuffersOperation* operation,
+Result counted_wait(Stream& stream, ReadBuffersOperation* operation,
                     Result (*real)(ReadBuffersOperation*)) {
   const ReadAccounts before = read_accounts();
   if constexpr (std::is_void_v<Result>) {
@@ -78,6 +81,9 @@ Result counted_wait(const Stream& stream, ReadBuffersOperation* operation,
     count_stream_read(stream, before, 0);
   } else {
     const Result result = real(operation);
+    stream.seen.waits += result ? 1 : 0;
+    stream.seen.waits_or_synchronous_reads +=
+        result || (operation->flags & READ_BUFFERS_SYNCHRONOUSLY) != 0 ? 1 : 0;
     count_stream_read(stream, before, 0);
     return result;
   }

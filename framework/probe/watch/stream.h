@@ -7,6 +7,14 @@ namespace streamcheck::probe {
 
 struct SimulatedQueue;
 
+// What a stream has asked of the buffer manager since it began.
+struct SeenReads {
+  uint64 reads;
+  uint64 blocks;
+  uint64 waits;  // in which a read was not yet done
+  uint64 waits_or_synchronous_reads;
+};
+
 struct Stream {
   ReadStream* real;
   MemoryContext context;
@@ -43,6 +51,7 @@ struct Stream {
   bool callback_was_asked;    // during that call
 
   Pace pace_at_last_block;
+  SeenReads seen;
 
   bool must_end_early;  // after an end-stream event
   bool ended_early;

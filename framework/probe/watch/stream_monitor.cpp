@@ -104,8 +104,10 @@ ReadStream* record_begin(Stream& stream, ReadStream* real) {
     record.maintenance = (stream.flags & READ_STREAM_MAINTENANCE) != 0;
     record.in_vacuum_or_analyze =
         is_running(PROGRESS_COMMAND_VACUUM) || is_running(PROGRESS_COMMAND_ANALYZE);
-    if (stream.watched != faults::no_relation)
+    if (stream.watched != faults::no_relation) {
       record.io_limit = static_cast<std::int16_t>(std::max(1, io_concurrency_of(stream)));
+      record.synchronous = SERVER_HAS_AIO && io_concurrency_of(stream) == 0;
+    }
     log_record(record);
   }
   return real;

@@ -9,6 +9,36 @@ extern "C" {
 
 using namespace streamcheck::probe;
 
+namespace {
+
+void add_next_ids(TableScanDesc scan, ScanDirection direction, int count, TupleTableSlot* slot,
+                  const Rows& rows) {
+  while (count > 0 && table_scan_getnextslot(scan, direction, slot)) {
+    bool is_null = false;
+    const Datum id = slot_getattr(slot, 1, &is_null);
+    if (DatumGetInt32(id) <= 0) continue;
+    rows.add(id);
+    --count;
+  }
+}
+
+}  // namespace
+
+// Goes forward and then back by this many ids above 0, a tuple at a time, as no cursor does.
+SQL_FUNCTION(streamcheck_reverse_by_tuples) {
+  const Rows rows(fcinfo);
+  Relation relation = table_open(PG_GETARG_OID(0), AccessShareLock);
+  TupleTableSlot* slot = table_slot_create(relation, nullptr);
+  TableScanDesc scan = begin_table_scan(relation, GetActiveSnapshot(), true);
+  table_rescan_set_params(scan, nullptr, true, false, false);
+  for (const ScanDirection direction : {ForwardScanDirection, BackwardScanDirection})
+    add_next_ids(scan, direction, PG_GETARG_INT32(1), slot, rows);
+  ExecDropSingleTupleTableSlot(slot);
+  table_endscan(scan);
+  table_close(relation, AccessShareLock);
+  return 0;
+}
+
 // Scans once for each "on" or "off" in the second argument, which says whether the scan may have a
 // strategy. Gives the first ids above 0 of each pass.
 SQL_FUNCTION(streamcheck_rescan_with_params) {
@@ -20,14 +50,7 @@ SQL_FUNCTION(streamcheck_rescan_with_params) {
   TupleTableSlot* slot = table_slot_create(relation, nullptr);
   TableScanDesc scan = begin_table_scan(relation, GetActiveSnapshot(), allows_strategy(strategies));
   for (const char* next = strategies;;) {
-    int left = PG_GETARG_INT32(3);
-    while (left > 0 && table_scan_getnextslot(scan, ForwardScanDirection, slot)) {
-      bool is_null = false;
-      const Datum id = slot_getattr(slot, 1, &is_null);
-      if (DatumGetInt32(id) <= 0) continue;
-      rows.add(id);
-      --left;
-    }
+    add_next_ids(scan, ForwardScanDirection, PG_GETARG_INT32(3), slot, rows);
     next = std::strchr(next, '-');
     if (next == nullptr) break;
     table_rescan_set_params(scan, nullptr, allows_strategy(++next), false, PG_GETARG_BOOL(2));

@@ -6,7 +6,7 @@
 #include "framework/probe/fixtures/buffer_pool.h"
 #include "framework/probe/rows.h"
 #include "framework/probe/versions.h"
-#include "framework/probe/watch/counted_effects.h"
+#include "targets/stream_api/server/stream_statistics.h"
 
 extern "C" {
 #include "common/pg_prng.h"
@@ -37,7 +37,6 @@ struct Consumed {
   int64 blocks_named;
   int64 buffers_taken;
   int64 stops;  // of the callback. The statistics may lack one buffer for each
-  bool has_read;
 };
 
 std::array<Consumed, 4> streams;
@@ -135,9 +134,7 @@ BufferAccessStrategy strategy_named(std::string_view name, int ring_blocks) {
 // The caller gets the pin.
 const char* take_one(Consumed& consumed, Buffer& buffer) {
   void* data = nullptr;
-  const int64 reads_before = read_accounts().blocks_read;
   buffer = next_buffer(consumed, &data);
-  consumed.has_read |= read_accounts().blocks_read > reads_before;
   consumed.buffers_taken += buffer != InvalidBuffer ? 1 : 0;
   return buffer == InvalidBuffer ? "InvalidBuffer"
                                  : describe(consumed, buffer, static_cast<unsigned char*>(data));
@@ -282,15 +279,17 @@ SQL_FUNCTION(streamcheck_stream_reset) {
 SQL_FUNCTION(streamcheck_stream_end) {
   const Rows rows(fcinfo);
   Consumed& consumed = stream_of(fcinfo);
+  // It lives as long as the transaction.
+  const streamcheck::probe::Stream& watched = *streamcheck::probe::find_stream(consumed.stream);
   in_transaction_scope([&] {
     read_stream_end(consumed.stream);
     FreeAccessStrategy(consumed.strategy);
     relation_close(consumed.relation, NoLock);
   });
-  if (streamcheck::probe::mode().reader != streamcheck::Reader::real) return 0;
+  if (watched.reader != streamcheck::Reader::real || !watched.recording) return 0;
   if (const char* wrong = consumed.statistics.contradiction(
-          std::max<int64>(0, consumed.buffers_taken - consumed.stops), consumed.blocks_named,
-          consumed.has_read))
+          watched, std::max<int64>(0, consumed.buffers_taken - consumed.stops),
+          consumed.blocks_named))
     rows.add_text(psprintf("the statistics have %s", wrong));
   return 0;
 }

@@ -44,7 +44,7 @@ TEST(Run, IsIncompleteWithoutACase) {
 }
 
 TEST(Run, ReachesEveryDueStateInTheSecondBatch) {
-  for (const Words& run : {Words{"stream-api", "seq-scan", "cursors", "--cases", "21"},
+  for (const Words& run : {Words{"stream-api", "seq-scan", "cursors", "--cases", "22"},
                            Words{"heap-vacuum", "gist-vacuum", "hash-vacuum", "--cases", "7"}}) {
     const Ran ran = Program().run(
         Words{"run", "--seed", "1", "--io-method", "sync", "--no-corpus", "--json"} + run);
@@ -174,11 +174,16 @@ TEST(Releases, WhatOneFixedIsNewWithTheBuildsSwapped) {
 
 TEST(Run, ShowsTwoMutantsAsTwoFindingsAndWaivesEach) {
   Program streamcheck;
-  const Words run{
-      "run",     "pgstatindex", "--pg",
-      "18.6",    "--seed",      "1",
-      "--cases", "1",           "--no-corpus",
-      "--json",  "--mutant",    "pgstatindex-drops-last-block,pgstatindex-forgets-strategy"};
+  const Words run{"run",         "pgstatindex",
+                  "--pg",        "18.6",
+                  "--seed",      "1",
+                  "--cases",     "1",
+                  "--no-corpus", "--json",
+                  "--mutant",    "pgstatindex-drops-last-block,pgstatindex-forgets-strategy",
+                  "--io-method", "sync",
+                  "--property",  "same-result",
+                  "--property",  "expected-result",
+                  "--property",  "same-side-effects"};
   const Ran ran = streamcheck.run(run);
   const json findings = ran.json()["findings"];
   ASSERT_EQ(findings.size(), 2) << ran;

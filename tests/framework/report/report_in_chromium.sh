@@ -24,8 +24,8 @@ END
 cat "$work/report.html" - >"$work/examined.html" <<'END'
 <script>
   const count = (selector) => document.querySelectorAll(selector).length;
-  const top = (selector) => document.querySelector(selector).getBoundingClientRect().top;
-  const ordered = ["#verdict", "article.new", ".gap", ".folded"].map(top).every((y, i, all) => !i || all[i - 1] < y);
+  const offset = (selector) => document.querySelector(selector).getBoundingClientRect().top;
+  const ordered = ["#verdict", "article.new", ".gap", ".folded"].map(offset).every((y, i, all) => !i || all[i - 1] < y);
   const folded = count(".folded[open]") === 0 && count(".folded #faults") === 1;
   document.querySelectorAll(".folded").forEach((part) => (part.open = true));
   const text = document.body.innerText;

@@ -186,7 +186,10 @@ TEST(Conditions, AFullDevShmDoesNotMatter) {
   if (!can_mount()) GTEST_SKIP() << "mounting needs root";
   Program streamcheck;
   EXPECT_TRUE(passed(run_after_mounting(
-      streamcheck, "mount -t tmpfs -o size=4k none /dev/shm; echo >/dev/shm/full",
+      streamcheck,
+      // The test's own folders may be in there.
+      "mount --no-canonicalize --bind . /mnt; cd /mnt; mkdir tmp; export TMPDIR=/mnt/tmp; "
+      "mount -t tmpfs -o size=4k none /dev/shm; echo >/dev/shm/full",
       {"run", "seq-scan", "--seed", "1", "--cases", "16", "--property", "same-result"})));
 }
 

@@ -126,7 +126,7 @@ TEST(CaseFile, NamesThePlaceOfAMistake) {
               HasSubstr("case.toml:5: unknown key `io_metod`"));
   EXPECT_THAT(refusal_with("message =", "eager = true\nmessage ="),
               HasSubstr("above the first [table]"));
-  EXPECT_THAT(refusal_with("format = 1", "format = 3"), HasSubstr("case.toml:2: this is format 3"));
+  EXPECT_THAT(refusal_with("format = 1", "format = 4"), HasSubstr("case.toml:2: this is format 4"));
   EXPECT_THAT(refusal_with("blocks = 40", "blocks = 4000000"), HasSubstr("from 0 to 1100"));
   EXPECT_THAT(refusal_with("\"rewind\"", "\"rewind; DROP\""), HasSubstr("steps include no"));
   EXPECT_THAT(refusal_with("\"unlogged\"", "\"x'y\""), HasSubstr("`persistence` has a value"));
