@@ -57,7 +57,7 @@ endif()
 # These read or write a file once in a while, and are compiled with the commands.
 set(seldom_run
   framework/model/cases/case_reader.cpp framework/model/cases/case_writer.cpp
-  framework/model/summaries/campaign.cpp framework/model/summaries/logbook_file.cpp
+  framework/model/unicode.cpp framework/model/summaries/campaign.cpp framework/model/summaries/logbook_file.cpp
   framework/engine/record/campaign_folder.cpp framework/engine/record/timeline.cpp
   framework/sql/target_file.cpp framework/sql/typed_markers.cpp
   framework/server/build_folder.cpp framework/server/install.cpp framework/server/probe_build.cpp
@@ -79,10 +79,9 @@ endfunction()
 add_library(streamcheck_driver OBJECT)
 set(stages framework/engine)
 add_part(streamcheck_driver cases framework/fixtures targets)
-add_part(streamcheck_driver model framework/model)
-add_part(streamcheck_driver generators ${stages}/generate ${stages}/shrink framework/sql)
-add_part(streamcheck_driver execution ${stages}/execute framework/server framework/system)
-add_part(streamcheck_driver judging ${stages}/judge ${stages}/record ${stages}/search properties)
+add_part(streamcheck_driver model framework/model ${stages}/generate ${stages}/shrink framework/sql)
+add_part(streamcheck_driver engine ${stages}/execute ${stages}/judge ${stages}/record ${stages}/search
+         framework/server framework/system properties)
 target_link_libraries(streamcheck_driver PUBLIC streamcheck_libraries)
 
 # All that runs once for a command, and is not worth optimising. As an archive it is linked after the

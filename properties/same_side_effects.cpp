@@ -5,7 +5,7 @@
 // is ended.
 //
 // Excused: up to `slack_blocks` without a pause, as at the ends of a loop; runs with events;
-// interrupts between an index page's dead entries; predicate locks where look-ahead reads an index;
+// interrupts between an index page's dead entries; predicate locks where the target says so;
 // and comparisons across major versions.
 
 #include <fmt/format.h>
@@ -261,8 +261,8 @@ Verdict compare_sides(const Execution& execution) {
   const Run& legacy = execution.legacy.clean;
   const Run& run = execution.streamified.clean;
   if (execution.sides.majors_differ) return unchecked(different_majors);
-  Verdict verdict = execution.script.due.locks_follow_look_ahead && run.effects.was_serializable
-                        ? unchecked("look-ahead in an index takes predicate locks of its own")
+  Verdict verdict = execution.script.due.predicate_locks_may_differ && run.effects.was_serializable
+                        ? unchecked("this path may rightly take other predicate locks")
                         : held_unless(other_predicate_locks(legacy.effects, run.effects));
   verdict += held_unless(other_blocks_dirtied(execution));
   // The reference reader takes the strategy that is due, which current-strategy compares.

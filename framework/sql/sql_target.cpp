@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <regex>
 
 #include "framework/model/cases/schema.h"
 #include "framework/model/names.h"
@@ -65,14 +64,6 @@ Statements statements_of(const Part& part, const std::string& label, const Case&
                           .origin = source.origin});
   }
   return statements;
-}
-
-// Such a statement outlasts the transaction, even one that a fault has ended.
-bool changes_the_session(const Source& source) {
-  static const std::regex form(R"((prepare|commit|end|set(?!\s+local))\b)", std::regex::icase);
-  constexpr std::size_t first_words_bytes = 40;
-  return std::regex_search(source.text.substr(0, first_words_bytes), form,
-                           std::regex_constants::match_continuous);
 }
 
 bool writes(const TargetFile& file, const std::string& actor) {

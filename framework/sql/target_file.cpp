@@ -231,6 +231,13 @@ class Parser {
 
 }  // namespace
 
+bool changes_the_session(const Source& source) {
+  static const std::regex form(R"((prepare|commit|end|set(?!\s+local))\b)", std::regex::icase);
+  constexpr std::size_t first_words_bytes = 40;
+  return std::regex_search(source.text.substr(0, first_words_bytes), form,
+                           std::regex_constants::match_continuous);
+}
+
 TargetFile parse_target_file(std::string text, const std::string& file) {
   return Parser(std::move(text), file).parse();
 }

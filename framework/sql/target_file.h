@@ -31,6 +31,9 @@ struct TargetFile {
   std::vector<Part> actors;
 };
 
+// Such a statement outlasts the transaction, even one that a fault has ended.
+bool changes_the_session(const Source& source);
+
 // Throws CannotTest, naming `file` and the line.
 TargetFile parse_target_file(std::string text, const std::string& file);
 

@@ -142,6 +142,7 @@ class IndexProgram {
       return expect(step.kind, queries_.add(planner_settings_for(step), sql), std::move(rows),
                     compare);
     };
+    if (step.kind == "explain") return explained(scan, step);
     if (step.kind == "merge-join" && is_a_btree)
       return planned(scan.self_join(), scan.joined_rows());
     if (step.kind == "rescans") {
@@ -160,6 +161,17 @@ class IndexProgram {
   [[nodiscard]] std::string states_query() const { return queries_.states_query(plan_states); }
 
  private:
+  // From 19 on, this makes the stream count its reads.
+  static Statement explained(const KeyScan& scan, const Entry& step) {
+    return observe(
+        "explain",
+        fmt::format("{}DO $$ BEGIN EXECUTE 'EXPLAIN (ANALYZE' || CASE WHEN "
+                    "current_setting('server_version_num')::int >= 190000 THEN ', IO' "
+                    "ELSE '' END || ') {}'; END $$",
+                    set_locally(planner_settings_for(step)), scan.select(scan.condition(), true)),
+        Compare::ignored);
+  }
+
   [[nodiscard]] std::pair<std::string, Rows> rescans(const KeyScan& scan,
                                                      const Values& values) const {
     const Number stride = table_.key_at_percent(values.number("shift_percent"));
@@ -217,7 +229,7 @@ Script script(const Case& tested) {
   script.may_overshoot = true;
   script.due = {.predicate_locks = true,
                 .may_pass_dead_entries = table.has_dead_entries(),
-                .locks_follow_look_ahead = true,
+                .predicate_locks_may_differ = true,
                 .maintenance = false,
                 .ring = DueEffects::Ring::never};
   script.states_of = stream_shapes;
@@ -244,6 +256,7 @@ std::vector<Action> actions() {
                                       among("shift_percent", {0, 1, 20}).always(), limit},
                     5},
                    {"merge-join", scan, 5},
+                   {"explain", scan, 1},
                    {"parallel", scan, 1}};
 }
 
@@ -264,6 +277,25 @@ Case every_plan() {
                     {"rescans", {{"limit", Number{20}}}},
                     {"fetch", {{"count", Number{50}}}},
                     {"fetch", {{"count", Number{30}}, {"backward", true}}}}};
+}
+
+// The second query meets the entries that the first has killed.
+Case through_an_index_of(const char* method) {
+  const Number copies = method == std::string("hash") ? 1000 : 2;
+  return {.fixture = {{"blocks", Number{150}},
+                      {"rows_per_block", Number{7}},
+                      {"method", method},
+                      {"keys", "scattered"},
+                      {"copies", copies},
+                      {"visibility_map", true},
+                      {"dead_percent", Number{30}},
+                      {"dead_one_in", Number{3}}},
+          .steps = {{"any-order", {{"index_only", true}}},
+                    {"any-order"},
+                    {"fetch", {{"all", true}}},
+                    {"fetch", {{"count", Number{600}}, {"backward", true}}},
+                    {"rescans", {{"limit", Number{20}}}},
+                    {"explain"}}};
 }
 
 // Only its ends are not all-visible, so the callback passes many leaves without naming a block.
@@ -297,13 +329,19 @@ Target target() {
               },
           .script = script,
           .example = example_with({{"query"}}, {{"method", "btree"}, {"copies", Number{1}}}),
-          .rare_cases = {every_plan(), long_run_of_visible_pages()},
+          .rare_cases = {every_plan(), long_run_of_visible_pages(), through_an_index_of("btree"),
+                         through_an_index_of("hash"), through_an_index_of("gist"),
+                         through_an_index_of("spgist")},
           .fixed_in_openings = {"dead_percent"},
           .callbacks = {"heapam_index_prefetch_next_block"},
-          .states = {"btree", "hash", "gist", "spgist"},
-          .due_states = as_due_states(plan_states) +
-                        std::vector<DueState>{
-                            {"hot-chains"}, {"dead-entries"}, {"partly-set-map"}, {"left-early"}}};
+          .due_states = as_due_states(plan_states) + std::vector<DueState>{{"btree"},
+                                                                           {"hash"},
+                                                                           {"gist"},
+                                                                           {"spgist"},
+                                                                           {"hot-chains"},
+                                                                           {"dead-entries"},
+                                                                           {"partly-set-map"},
+                                                                           {"left-early"}}};
 }
 
 }  // namespace streamcheck::targets::index_scan

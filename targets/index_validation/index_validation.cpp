@@ -116,7 +116,9 @@ Script script(const Case& tested) {
   add(tested.fixture.flag("small_memory"), "SET maintenance_work_mem = '64kB'");
   script.steps = {
       observe("build", reindexes ? "REINDEX INDEX CONCURRENTLY i" : create("CONCURRENTLY"))};
-  script.due.interrupt_checks = true;
+  // Validation need not scan the table, and the index is no reader that a writer could conflict
+  // with.
+  script.due = {.interrupt_checks = true, .predicate_locks_may_differ = true};
   script.observations_after_error = index_matches_table(index);
   script.observations =
       Statements{expect("one-valid-index",

@@ -102,10 +102,10 @@ Script script(const Case& tested) {
   for (const auto& [kind, values] : tested.steps) {
     if (kind == "query" && values.word("workers") == "two") {
       script.why_reads_vary = "parallel workers share the rows out by their timing";
-      script.due.locks_follow_look_ahead = true;
+      script.due.predicate_locks_may_differ = true;
     }
     if (values.contains("index_scans") && values.flag("index_scans"))
-      script.may_overshoot = script.due.locks_follow_look_ahead = true;
+      script.may_overshoot = script.due.predicate_locks_may_differ = true;
   }
   return script;
 }

@@ -218,11 +218,11 @@ TEST_F(SameSideEffects, AsksNoCheckBetweenDeadEntriesButStillADelayPoint) {
   EXPECT_EQ(verdict(), "violated: no-delay-point");
 }
 
-TEST_F(SameSideEffects, AllowsOtherPredicateLocksWhereLookAheadReadsAnIndex) {
+TEST_F(SameSideEffects, AllowsOtherPredicateLocksWhereTheTargetDoes) {
   legacy.effects.predicate_lock_hash = 1;
   streamified.effects.was_serializable = true;
   EXPECT_EQ(verdict(), "violated: other-predicate-locks");
-  script.due.locks_follow_look_ahead = true;
+  script.due.predicate_locks_may_differ = true;
   EXPECT_EQ(verdict(), "held");
 }
 

@@ -74,9 +74,9 @@ struct DueEffects {
   bool interrupt_checks = false;  // between any two blocks of its stream
   bool interrupt_checks_while_skipping = false;
   bool delay_points = false;
-  bool predicate_locks = false;          // in a serializable transaction
-  bool may_pass_dead_entries = false;    // of one index page, with no check between their blocks
-  bool locks_follow_look_ahead = false;  // as when a callback reads an index
+  bool predicate_locks = false;             // in a serializable transaction
+  bool may_pass_dead_entries = false;       // of one index page, with no check between their blocks
+  bool predicate_locks_may_differ = false;  // as when look-ahead reads an index
   std::optional<bool> maintenance;  // the flag, which any stream of VACUUM or ANALYZE owes anyway
   Ring ring = Ring::unknown;
 };

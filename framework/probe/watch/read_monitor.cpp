@@ -82,8 +82,8 @@ Result counted_wait(Stream& stream, ReadBuffersOperation* operation,
   } else {
     const Result result = real(operation);
     stream.seen.waits += result ? 1 : 0;
-    stream.seen.waits_or_synchronous_reads +=
-        result || (operation->flags & READ_BUFFERS_SYNCHRONOUSLY) != 0 ? 1 : 0;
+    stream.seen.needless_waits +=
+        !result && (operation->flags & READ_BUFFERS_SYNCHRONOUSLY) == 0 ? 1 : 0;
     count_stream_read(stream, before, 0);
     return result;
   }

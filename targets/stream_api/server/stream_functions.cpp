@@ -133,6 +133,7 @@ BufferAccessStrategy strategy_named(std::string_view name, int ring_blocks) {
 
 // The caller gets the pin.
 const char* take_one(Consumed& consumed, Buffer& buffer) {
+  CHECK_FOR_INTERRUPTS();
   void* data = nullptr;
   buffer = next_buffer(consumed, &data);
   consumed.buffers_taken += buffer != InvalidBuffer ? 1 : 0;

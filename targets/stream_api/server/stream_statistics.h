@@ -26,7 +26,7 @@ struct StreamStatistics {
         stream.persistence == RELPERSISTENCE_TEMP ? GetLocalPinLimit() : GetPinLimit();
     if (counted.io_count != seen.reads || counted.io_nblocks != seen.blocks)
       return "other reads than the stream made";
-    if (counted.wait_count < seen.waits || counted.wait_count > seen.waits_or_synchronous_reads)
+    if (counted.wait_count < seen.waits || counted.wait_count > seen.reads - seen.needless_waits)
       return "other waits than the stream had";
     if (counted.prefetch_count < least_buffers || counted.prefetch_count > most_buffers)
       return "another number of buffers than the stream gave";

@@ -194,12 +194,12 @@ TEST(Run, ShowsTwoMutantsAsTwoFindingsAndWaivesEach) {
   EXPECT_EQ(streamcheck.run_other({"sh", "-c", findings[0]["replay"]}).status, 1);
   const Words replay{"replay", findings[0]["file"], "--pg",
                      "18.6",   "--waive",           findings[0]["signature"]};
-  EXPECT_EQ(streamcheck.run(replay).status, 1);
+  EXPECT_EQ(streamcheck.run(replay).status, 0);
   streamcheck.folder.write(
       "waivers", findings[1]["signature"].get<std::string>() + " on purpose\na/b/c old\n");
-  const Ran waived =
-      streamcheck.run(run + Words{"--waive", findings[0]["signature"], "--waive", "waivers"});
-  EXPECT_EQ(waived.status, 0) << waived;
+  const Ran waived = streamcheck.run(run + Words{"--waive", "waivers"});
+  EXPECT_EQ(waived.status, 1) << waived;
+  EXPECT_EQ(waived.json()["findings"][1]["waiver_reason"], "on purpose");
   EXPECT_EQ(waived.json()["unmatched_waivers"], json::array({"a/b/c"}));
 }
 
