@@ -20,6 +20,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
 # GCC 12 follows impossible paths through std::variant's destructor.
 add_compile_options(-Wno-free-nonheap-object)
+# By default GCC spends a tenth of a large unit's time on collecting garbage.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1000000>)
 include_directories("${PROJECT_SOURCE_DIR}")
 
 find_package(PkgConfig REQUIRED)
@@ -78,8 +80,8 @@ endfunction()
 # All that runs for each case.
 add_library(streamcheck_driver OBJECT)
 set(stages framework/engine)
-add_part(streamcheck_driver cases framework/fixtures targets)
-add_part(streamcheck_driver model framework/model ${stages}/generate ${stages}/shrink framework/sql)
+add_part(streamcheck_driver cases framework/model ${stages}/generate ${stages}/shrink framework/sql
+         framework/fixtures targets)
 add_part(streamcheck_driver engine ${stages}/execute ${stages}/judge ${stages}/record ${stages}/search
          framework/server framework/system properties)
 target_link_libraries(streamcheck_driver PUBLIC streamcheck_libraries)
@@ -87,20 +89,16 @@ target_link_libraries(streamcheck_driver PUBLIC streamcheck_libraries)
 # All that runs once for a command, and is not worth optimising. As an archive it is linked after the
 # driver's objects, so the templates that both use are the driver's optimised ones.
 add_library(streamcheck_commands STATIC)
-add_part(streamcheck_commands commands framework/commands framework/export framework/patch framework/report)
+add_part(streamcheck_commands commands framework/cli framework/commands framework/export framework/patch
+         framework/report)
 target_sources(streamcheck_commands PRIVATE ${seldom_run})
 set_source_files_properties(${seldom_run} PROPERTIES UNITY_GROUP commands)
 target_compile_options(streamcheck_commands PRIVATE -O0)
-target_link_libraries(streamcheck_commands PUBLIC streamcheck_libraries PkgConfig::libdw ${zydis})
+target_compile_definitions(streamcheck_commands PRIVATE STREAMCHECK_VERSION="${PROJECT_VERSION}")
+target_link_libraries(streamcheck_commands PUBLIC streamcheck_libraries PRIVATE CLI11::CLI11 PkgConfig::libdw ${zydis})
 
-add_library(streamcheck_cli STATIC)
-add_part(streamcheck_cli cli framework/cli)
-target_compile_definitions(streamcheck_cli PRIVATE STREAMCHECK_VERSION="${PROJECT_VERSION}")
-target_compile_options(streamcheck_cli PRIVATE -O0)
-target_link_libraries(streamcheck_cli PRIVATE streamcheck_commands CLI11::CLI11)
-
-add_executable(streamcheck)
-target_link_libraries(streamcheck PRIVATE streamcheck_driver streamcheck_cli)
+add_executable(streamcheck framework/main.cpp)
+target_link_libraries(streamcheck PRIVATE streamcheck_driver streamcheck_commands)
 set_target_properties(streamcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 
 include(cmake/data.cmake)

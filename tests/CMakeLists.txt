@@ -9,10 +9,6 @@ set(STREAMCHECK_TEST_CASES 4 CACHE STRING "Generated cases in the test of each t
 # Tests spend their time in the server and the driver, so optimising them only slows the build.
 add_compile_options(-O0)
 
-add_library(test_support STATIC)
-add_part(test_support support support)
-target_link_libraries(test_support PUBLIC streamcheck_commands GTest::gmock_main)
-target_include_directories(test_support PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 configure_file(support/build_paths.h.in build_paths.h @ONLY)
 
 # Provisions the server and compiles the probe once, outside any other test's time limit.
@@ -22,10 +18,13 @@ endif()
 add_test(NAME setup COMMAND streamcheck setup ${pg_arguments})
 set_tests_properties(setup PROPERTIES FIXTURES_SETUP server)
 
-function(add_test_program name sources)
-  add_executable(${name} ${sources})
+# Each compiles its own support files, which costs less than one more unit.
+function(add_test_program name sources support)
+  list(TRANSFORM support PREPEND support/)
+  add_executable(${name} ${sources} ${support})
   set_target_properties(${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-  target_link_libraries(${name} PRIVATE streamcheck_driver test_support)
+  target_link_libraries(${name} PRIVATE streamcheck_driver streamcheck_commands GTest::gmock_main)
+  target_include_directories(${name} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
   add_dependencies(${name} streamcheck)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 600 ${ARGN})
@@ -34,8 +33,10 @@ endfunction()
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cpp)
 file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS *_server_test.cpp)
 list(REMOVE_ITEM unit_sources ${server_sources})
-add_test_program(unit_tests "${unit_sources}" LABELS unit)
-add_test_program(server_tests "${server_sources}" LABELS program FIXTURES_REQUIRED server)
+set(shared_support generated.cpp locations.cpp program.cpp temporary_folder.cpp)
+add_test_program(unit_tests "${unit_sources}" "${shared_support};outcomes.cpp" LABELS unit)
+add_test_program(server_tests "${server_sources}" "${shared_support};denied_calls.cpp;stock_server.cpp"
+                 LABELS program FIXTURES_REQUIRED server)
 
 foreach(script IN ITEMS framework/report/report_in_chromium scripts/spread)
   cmake_path(GET script FILENAME name)

@@ -60,11 +60,11 @@ std::string what_was_tried(const Summary& summary) {
 
 std::string mail_summary(const Summary& summary) {
   std::map<std::string, std::string> items;
-  std::vector<std::string> known;
+  std::set<std::string> known;
   for (const Finding& bug : bugs_of(summary)) {
     const std::string label = label_of(summary, bug);
     const Waiver* waiver = waiver_of(summary, bug);
-    if (label == "KNOWN") known.push_back(bug.target + "/" + bug.failure.property);
+    if (label == "KNOWN") known.insert(bug.target);
     items[label] += item(
         bug.target + ": " + (bug.known ? bug.known->cause : bug.failure.message) + "." +
         (label == "FAIL" && !bug.description.empty()
@@ -84,7 +84,7 @@ std::string mail_summary(const Summary& summary) {
          section(summary.has_baseline() && !summary.strict ? "New" : "Found", items["FAIL"]) +
          section("Fixed", items["FIXED"]) + section("Also on the baseline", items["UNCHANGED"]) +
          section("Waived", items["WAIVED"]) + section("Not covered", gaps) +
-         section("Known upstream bugs seen",
+         section("Paths that showed known upstream bugs",
                  known.empty() ? "" : item(fmt::format("{}", fmt::join(known, ", "))));
 }
 

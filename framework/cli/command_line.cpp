@@ -1,3 +1,5 @@
+#include "framework/cli/command_line.h"
+
 #include "framework/cli/arguments.h"
 #include "framework/cli/outputs.h"
 #include "framework/model/errors.h"
@@ -5,8 +7,9 @@
 #include "framework/system/interruption.h"
 #include "framework/system/process.h"
 
-int main(int argc, char** argv) {
-  using namespace streamcheck;
+namespace streamcheck {
+
+int run_command_line(int argc, char** argv) {
   ignore_libpq_environment();
   catch_interruptions();
   try {
@@ -19,3 +22,5 @@ int main(int argc, char** argv) {
   }
   return status_cannot_test;
 }
+
+}  // namespace streamcheck
