@@ -28,10 +28,13 @@ Verdict judge(const Execution& execution) {
   const std::vector<Violation> legacy = shortfalls_of(execution.script, execution.legacy.clean);
   const std::vector<Violation> streamified = shortfalls_of(execution.script, clean);
   const bool is_legacys = streamified.empty() && execution.sides.legacy_by != LegacyBy::baseline;
+  const char* both_sides = execution.sides.legacy_by == LegacyBy::reference
+                               ? "with and without look-ahead, "
+                               : "on both sides, ";
   for (Violation violation : is_legacys ? legacy : streamified) {
     const char* side = is_legacys ? "on the legacy side, "
                        : std::ranges::count(legacy, violation.message, &Violation::message) > 0
-                           ? "on both sides, "
+                           ? both_sides
                            : "on the streamified side, ";
     violation.message = side + violation.message;
     verdict += violated(violation);

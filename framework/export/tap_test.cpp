@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <cstring>
+#include <span>
 
 #include "framework/report/text.h"
 
@@ -48,6 +49,24 @@ plan skip_all => 'this build has no injection points'
   if !check_pg_config('#define USE_INJECTION_POINTS 1');
 )perl";
 
+constexpr const char* finishing_a_session = R"perl(
+# Returns when the statement is done, or waits for another session, as it may
+# with a fix.
+sub finish_with
+{
+	my ($psql, $sql) = @_;
+	my $pid = $psql->query('SELECT pg_backend_pid()');
+	$psql->query_until(qr/begun/,
+		"\\echo begun\n$sql\n;\nSET application_name = 'done';\n");
+	$node->poll_query_until(
+		'postgres', qq{
+		SELECT application_name = 'done' OR wait_event_type = 'Lock'
+		  OR wait_event IN ('BufferPin', 'BufferCleanup')
+		FROM pg_stat_activity WHERE pid = $pid}) or die "$sql: no answer";
+	return;
+}
+)perl";
+
 constexpr const char* extensions_check = R"perl(
 my @extensions = qw({});
 foreach my $name (@extensions)
@@ -74,10 +93,32 @@ std::string call_of(const char* function, const StockStatement& statement) {
   return fmt::format("{}({},{}{});\n", function, session, fits ? " " : "\n\t", sql);
 }
 
-std::string calls_of(const StockStatements& statements) {
+std::string calls_of_setup(const StockStatements& statements) {
   std::string text;
   for (const StockStatement& statement : statements)
     text += call_of(statement.may_fail ? "attempt" : "must", statement);
+  return text;
+}
+
+bool has_actors(const StockStatements& statements) {
+  return std::ranges::any_of(statements, [](const StockStatement& statement) {
+    return variable_of(statement.session).starts_with("$actor");
+  });
+}
+
+// All but the last, which the assertion judges.
+std::string calls_of_steps(const StockStatements& statements) {
+  const bool may_wait = has_actors(statements);
+  std::string text;
+  for (std::size_t index = 0; index + 1 < statements.size(); ++index) {
+    const StockStatement& statement = statements[index];
+    const bool is_its_last = std::ranges::count(std::span(statements).subspan(index),
+                                                statement.session, &StockStatement::session) == 1;
+    text += call_of(statement.may_fail        ? "attempt"
+                    : may_wait && is_its_last ? "finish_with"
+                                              : "must",
+                    statement);
+  }
   return text;
 }
 
@@ -189,6 +230,7 @@ std::string tap_test(const StockCase& plain) {
   std::set<Session> sessions;
   for (const StockStatement& statement : plain.setup + plain.steps)
     sessions.insert(statement.session);
+  if (has_actors(plain.steps)) text += finishing_a_session;
   std::string closing;
   text += "\n";
   for (const Session session : sessions) {
@@ -196,11 +238,11 @@ std::string tap_test(const StockCase& plain) {
                         variable_of(session));
     closing += fmt::format("eval {{ {}->quit }};\n", variable_of(session));
   }
-  return text + "\n# The fixture.\n" + calls_of(plain.setup) + "\n# The steps.\n" +
-         calls_of({plain.steps.begin(), plain.steps.end() - 1}) +
+  return text + "\n# The fixture.\n" + calls_of_setup(plain.setup) + "\n# The steps.\n" +
+         calls_of_steps(plain.steps) +
          "my ($rows, $error) = " + call_of("attempt", plain.steps.back()) +
-         assertion_of(plain.due) + "\n" + closing +
-         "$node->stop('immediate', fail_ok => 1);\n\ndone_testing();\n";
+         assertion_of(plain.due) + "\n$node->stop('immediate', fail_ok => 1);\n" + closing +
+         "\ndone_testing();\n";
 }
 
 }  // namespace streamcheck

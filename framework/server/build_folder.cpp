@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 
 #include "framework/model/errors.h"
@@ -24,11 +25,12 @@ bool is_a_build_folder(const fs::path& folder) {
          fs::exists(folder / stage_name);
 }
 
+// At the top of the tree, make would install contrib once for each folder that has tests.
 std::string how_to_stage(const fs::path& folder) {
-  return "Run: " +
-         (is_of_meson(folder)
-              ? command_line({"meson", "test", "-C", folder, "--suite", "setup"})
-              : command_line({"make", "-C", folder, "temp-install", "EXTRA_INSTALL=contrib"}));
+  return "Run: " + (is_of_meson(folder)
+                        ? command_line({"meson", "test", "-C", folder, "--suite", "setup"})
+                        : command_line({"make", "-C", folder / "src/test/regress", "temp-install",
+                                        "EXTRA_INSTALL=contrib"}));
 }
 
 // The prefix may have any depth, and a reconfigured build leaves its earlier one.
@@ -42,16 +44,30 @@ std::optional<fs::path> newest_pg_config_below(const fs::path& stage) {
   return found.empty() ? std::nullopt : std::optional(found.rbegin()->second);
 }
 
+// The server and contrib's libraries, by file name.
+std::map<fs::path, fs::path> programs_built_in(const fs::path& folder) {
+  std::map<fs::path, fs::path> built{{"postgres", folder / "src/backend/postgres"}};
+  std::error_code none_if_missing;
+  for (const auto& entry : fs::recursive_directory_iterator(folder / "contrib", none_if_missing)) {
+    if (entry.path().extension() == ".so") built[entry.path().filename()] = entry.path();
+  }
+  return built;
+}
+
 // Otherwise the run would pass on the code as it was before the last edit.
-void require_current(const fs::path& folder, const fs::path& staged_server) {
-  const fs::path built = folder / "src/backend/postgres";
-  if (!fs::exists(built) || !fs::exists(staged_server) ||
-      fs::last_write_time(built) <= fs::last_write_time(staged_server) ||
-      build_id_of(built) == build_id_of(staged_server))
-    return;
-  throw CannotTest(fmt::format("the server in {} is older than the one built in {}", stage_name,
-                               folder.string()),
-                   how_to_stage(folder));
+void require_current(const fs::path& folder, const fs::path& staged_prefix) {
+  const std::map<fs::path, fs::path> programs = programs_built_in(folder);
+  for (const auto& staged : fs::recursive_directory_iterator(staged_prefix)) {
+    const auto found = programs.find(staged.path().filename());
+    if (found == programs.end() || !staged.is_regular_file()) continue;
+    const auto& [name, built] = *found;
+    if (!fs::exists(built) || fs::last_write_time(built) <= staged.last_write_time() ||
+        build_id_of(built) == build_id_of(staged))
+      continue;
+    throw CannotTest(fmt::format("{} in {} is older than the one built in {}", name.string(),
+                                 stage_name, folder.string()),
+                     how_to_stage(folder));
+  }
 }
 
 }  // namespace
@@ -70,7 +86,7 @@ std::optional<fs::path> staged_pg_config(const fs::path& folder) {
         fmt::format("{} is a build folder with no install in {}", folder.string(), stage_name),
         how_to_stage(folder));
   }
-  require_current(folder, pg_config->parent_path() / "postgres");
+  require_current(folder, pg_config->parent_path().parent_path());
   return pg_config;
 }
 

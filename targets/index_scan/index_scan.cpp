@@ -27,8 +27,10 @@ const PlanStates plan_states{{"index-only-scan", "Index Only Scan"},
 
 Settings planner_settings_for(const Entry& step) {
   Settings settings = parallel_settings(step.kind == "parallel");
-  for (const char* name : {"seqscan", "bitmapscan", "sort", "hashjoin", "material"})
+  for (const char* name : {"seqscan", "sort", "hashjoin", "material"})
     settings[std::string("enable_") + name] = "off";
+  settings["enable_bitmapscan"] = step.kind == "bitmap" ? "on" : "off";
+  settings["enable_indexscan"] = step.kind == "bitmap" ? "off" : "on";
   settings["enable_nestloop"] = step.kind == "merge-join" ? "off" : "on";
   return settings;
 }
@@ -42,7 +44,9 @@ class KeyScan {
         last_(table.method() == "hash" ? first_
                                        : first_ + table.key_at_percent(values.number("percent"))),
         is_index_only_(values.flag("index_only")),
-        is_descending_(values.flag("descending") && table.method() == "btree") {}
+        is_descending_(values.flag("descending") && table.method() == "btree"),
+        is_unbounded_(values.flag("unbounded") && table.method() == "btree" && first_ == 0 &&
+                      values.number("percent") == 100) {}
 
   // `shift` is SQL for a number that moves the range.
   [[nodiscard]] std::string condition(const std::string& shift = "0") const {
@@ -51,6 +55,11 @@ class KeyScan {
                                   ? "spot <@ box(point({0} + {2}, 0), point({1} + {2}, 0))"
                                   : "key BETWEEN {0} + {2} AND {1} + {2}";
     return fmt::format(fmt::runtime(range), first_, last_, shift) + " AND " + key() + " % 2 = 0";
+  }
+
+  // With no key to search for, a scan begins at an end of the index.
+  [[nodiscard]] std::string in_order() const {
+    return select(is_unbounded_ ? "key % 2 = 0" : condition(), true);
   }
 
   [[nodiscard]] std::string among_every(Number keys) const {
@@ -81,11 +90,13 @@ class KeyScan {
     return rows;
   }
 
-  [[nodiscard]] std::string self_join() const {
+  [[nodiscard]] std::string self_join(bool by_array) const {
+    const std::string range =
+        by_array ? among_every(1) : fmt::format("key BETWEEN {} AND {}", first_, last_);
     return fmt::format(
-        "SELECT a.{0} + b.{0} FROM t a JOIN t b USING (key) WHERE a.key BETWEEN {1} AND {2} AND "
-        "b.key BETWEEN {1} AND {2} AND a.key % 2 = 0 ORDER BY a.key LIMIT {3}",
-        is_index_only_ ? "key" : "id", first_, last_, most_joined_rows);
+        "SELECT a.{0} + b.{0} FROM t a JOIN t b USING (key) WHERE a.{1} AND b.{1} AND "
+        "a.key % 2 = 0 ORDER BY a.key LIMIT {2}",
+        is_index_only_ ? "key" : "id", range, most_joined_rows);
   }
 
   [[nodiscard]] Rows joined_rows() const {
@@ -112,12 +123,13 @@ class KeyScan {
   Number last_;
   bool is_index_only_;
   bool is_descending_;
+  bool is_unbounded_;
 };
 
 Parameters scan_parameters() {
   return {among("from_percent", {0, 0, 10, 50, 90}).always(),
           among("percent", {100, 100, 30, 5}).always(), flag("index_only").always(),
-          flag("descending").always()};
+          flag("descending").always(), flag("unbounded")};
 }
 
 Rows up_to(Number limit, Rows rows) {
@@ -144,7 +156,7 @@ class IndexProgram {
     };
     if (step.kind == "explain") return explained(scan, step);
     if (step.kind == "merge-join" && is_a_btree)
-      return planned(scan.self_join(), scan.joined_rows());
+      return planned(scan.self_join(step.values.flag("by_array")), scan.joined_rows());
     if (step.kind == "rescans") {
       const auto [sql, rows] = rescans(scan, step.values);
       return planned(sql, rows);
@@ -153,7 +165,7 @@ class IndexProgram {
       return planned(scan.select(scan.condition(), false), scan.rows(false), Compare::unordered);
     const Number every = step.values.number_or("every", 1);
     return planned(
-        scan.select(step.kind == "array" ? scan.among_every(every) : scan.condition(), true) +
+        (step.kind == "array" ? scan.select(scan.among_every(every), true) : scan.in_order()) +
             limit_of(step.values),
         up_to(step.values.number("limit"), scan.rows(true, 0, every)));
   }
@@ -193,8 +205,7 @@ class IndexProgram {
     std::iota(places.begin(), places.end(), 0);
     cursor_.emplace(std::move(places));
     return fmt::format("{}{}DECLARE c SCROLL CURSOR FOR {}; ", close,
-                       set_locally(planner_settings_for(step)),
-                       scan.select(scan.condition(), true));
+                       set_locally(planner_settings_for(step)), scan.in_order());
   }
 
   Statement on_the_cursor(const Entry& step) {
@@ -221,6 +232,10 @@ class IndexProgram {
   Rows cursor_rows_;
 };
 
+bool goes_on_beside_a_cursor(const std::vector<Entry>& steps) {
+  return std::ranges::find(steps, "fetch", &Entry::kind) - steps.begin() + 1 < std::ssize(steps);
+}
+
 Script script(const Case& tested) {
   const KeyedTable table(tested.fixture);
   IndexProgram program(table);
@@ -232,6 +247,8 @@ Script script(const Case& tested) {
                 .predicate_locks_may_differ = true,
                 .maintenance = false,
                 .ring = DueEffects::Ring::never};
+  if (table.has_dead_entries() && goes_on_beside_a_cursor(tested.steps))
+    script.why_reads_vary = "an open cursor may put off killing the dead entries that it has met";
   script.states_of = stream_shapes;
   add_read_only_steps(script, tested, "t",
                       [&](const Entry& step) { return program.statement_for(step); });
@@ -255,7 +272,8 @@ std::vector<Action> actions() {
                     scan + Parameters{uniform("times", 2, 5).always(),
                                       among("shift_percent", {0, 1, 20}).always(), limit},
                     5},
-                   {"merge-join", scan, 5},
+                   {"merge-join", scan + Parameters{flag("by_array")}, 5},
+                   {"bitmap", scan, 1},
                    {"explain", scan, 1},
                    {"parallel", scan, 1}};
 }
@@ -272,8 +290,10 @@ Case every_plan() {
                       {"dead_from_percent", Number{70}},
                       {"dead_percent", Number{30}}},
           .steps = {{"query", index_only},
+                    {"query", {{"unbounded", true}, {"limit", Number{30}}}},
                     {"array", {{"every", Number{2}}}},
                     {"merge-join", {{"percent", Number{30}}}},
+                    {"merge-join", {{"percent", Number{30}}, {"by_array", true}}},
                     {"rescans", {{"limit", Number{20}}}},
                     {"fetch", {{"count", Number{50}}}},
                     {"fetch", {{"count", Number{30}}, {"backward", true}}}}};
@@ -295,6 +315,7 @@ Case through_an_index_of(const char* method) {
                     {"fetch", {{"all", true}}},
                     {"fetch", {{"count", Number{600}}, {"backward", true}}},
                     {"rescans", {{"limit", Number{20}}}},
+                    {"bitmap"},
                     {"explain"}}};
 }
 

@@ -107,6 +107,17 @@ TEST(ReplayTap, PrintsPerlOrElseTheCaseInWords) {
               HasSubstr("At visit 1 of block 0 of t, the wraparound failsafe becomes due."));
 }
 
+TEST(Replay, KnowsABugThatHasItsOwnSqlTarget) {
+  const Ran ran =
+      Program().run({"replay", known_bug("index-only-scan-beside-vacuum"), "--pg", "18.6"});
+  EXPECT_THAT(ran.out, HasSubstr("KNOWN index-only-scan-beside-vacuum.sql: any-schedule"));
+  EXPECT_THAT(
+      Program()
+          .run({"replay", "--tap", known_bug("index-only-scan-beside-vacuum"), "--pg", "18.6"})
+          .out,
+      testing::ContainsRegex("FETCH c.+finish_with.+VACUUM.+MOVE FORWARD"));
+}
+
 TEST(Replay, SaysWhatACaseWasFoundWithAndNowLacks) {
   const Words replay{"replay", source_path("tests/samples/case-format-3.toml"), "--pg", "18.6"};
   const Ran ran = Program().run(replay);

@@ -43,7 +43,7 @@ TEST(BuildFolder, SaysHowToStageAnInstall) {
   folder.write("meson/meson-info/intro.json", "");
   folder.write("make/src/Makefile.global", "");
   EXPECT_THAT(refusal_of_pg(folder / "meson"), testing::HasSubstr("--suite setup"));
-  EXPECT_THAT(refusal_of_pg(folder / "make"), testing::HasSubstr("temp-install"));
+  EXPECT_THAT(refusal_of_pg(folder / "make"), testing::HasSubstr("regress temp-install"));
 }
 
 TEST(BuildFolder, IsRefusedIfItsServerWasRebuiltSince) {
@@ -52,6 +52,20 @@ TEST(BuildFolder, IsRefusedIfItsServerWasRebuiltSince) {
   const std::filesystem::path built = folder.write("src/backend/postgres", "new");
   last_write_time(built, last_write_time(built) + std::chrono::seconds(1));
   EXPECT_THAT(refusal_of_pg(folder.path()), testing::HasSubstr("is older than the one built"));
+}
+
+TEST(BuildFolder, IsRefusedIfALibraryOfContribWasRebuiltSince) {
+  const TemporaryFolder folder;
+  write_install(folder, "tmp_install/pgsql");
+  folder.write("tmp_install/pgsql/lib/postgresql/bloom.so", "old");
+  const auto rebuild = [&](const char* content) {
+    const std::filesystem::path built = folder.write("contrib/bloom/bloom.so", content);
+    last_write_time(built, last_write_time(built) + std::chrono::seconds(1));
+  };
+  rebuild("old");
+  EXPECT_EQ(find_install(folder.path(), {}).version, "20devel");
+  rebuild("new");
+  EXPECT_THAT(refusal_of_pg(folder.path()), testing::HasSubstr("bloom.so in tmp_install is older"));
 }
 
 TEST(LinkTimeOptimisation, IsRefusedWithTheReason) {

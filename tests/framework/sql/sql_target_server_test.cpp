@@ -63,7 +63,7 @@ TEST(SqlTargets, FailOnAnExpectationAndNameItsLine) {
                           "-- streamcheck: operation read-only\nTABLE t;\n-- streamcheck: "
                           "expect\nSELECT count(*) = 1 FROM t;");
   EXPECT_EQ(ran.status, 1);
-  EXPECT_THAT(ran.out, HasSubstr("on both sides, my.sql:7 is not as expected"));
+  EXPECT_THAT(ran.out, HasSubstr("with and without look-ahead, my.sql:7 is not as expected"));
   EXPECT_THAT(ran.out, HasSubstr("FAIL: 1 finding"));
 }
 
@@ -173,7 +173,7 @@ TEST(SqlTargets, HaveAFindingInAnInternalError) {
       "t", "-- streamcheck: operation\nDO $$ BEGIN RAISE index_corrupted; END $$;\nTABLE t;",
       one_plain_case);
   EXPECT_EQ(ran.status, 1) << ran;
-  EXPECT_THAT(ran.out, HasSubstr("on both sides, my.sql:5 fails with"));
+  EXPECT_THAT(ran.out, HasSubstr("with and without look-ahead, my.sql:5 fails with"));
 }
 
 TEST(SqlTargets, HaveAFindingInAnErrorThatComesAndGoes) {

@@ -81,6 +81,8 @@ TEST_P(KnownBugsOf, HideNoMutant) {
     const auto& bug = saved.known;
     if (!bug || bug->needs_baseline || bug->needs_assertions || !bug->affects(affected.release()))
       continue;
+    // Such a bug's signatures are those of its own target.
+    if (!saved.tested.sql.empty()) continue;
     Case control = saved.tested;
     if (bug->affects(fixed.release())) {
       if (affected.release() != fixed.release()) continue;
