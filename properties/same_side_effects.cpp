@@ -1,8 +1,8 @@
 // Besides giving a result, both sides check for interrupts and pass vacuum's delay points as often,
 // choose a ring for the same blocks, take the same predicate locks and dirty the same blocks. The
 // streamified side does what its target says is due, and counts and pays for its reads. A stream
-// has the flag that its work calls for, keeps to its I/O settings, combines reads where it can, and
-// is ended.
+// has the flag that its work calls for, keeps to its I/O settings, combines and announces reads
+// where it can, and is ended.
 //
 // Excused: up to `slack_blocks` without a pause, as at the ends of a loop; runs with events;
 // interrupts between an index page's dead entries; predicate locks where the target says so;
@@ -13,13 +13,13 @@
 #include <utility>
 
 #include "properties/evidence/comparison.h"
+#include "properties/evidence/read_pattern.h"
 #include "properties/evidence/side_effects.h"
 
 namespace streamcheck::properties::same_side_effects {
 namespace {
 
 constexpr Number slack_blocks = 8;
-constexpr int blocks_to_learn_combining = 32;
 
 using Breach = std::optional<Violation>;
 
@@ -33,72 +33,6 @@ Breach missing_maintenance_flag(const StreamTrace& stream) {
                    "a stream of VACUUM or ANALYZE is begun without READ_STREAM_MAINTENANCE, so "
                    "maintenance_io_concurrency does not govern it",
                    "", begin.statement};
-}
-
-Breach beyond_its_settings(const StreamTrace& stream) {
-  const TraceRecord& begin = stream.front();
-  for (const TraceRecord& read : stream) {
-    if (read.mark != Mark::read) continue;
-    if (read.ios > begin.io_limit) {
-      return violation_at(
-          read, "too-many-reads-in-flight",
-          fmt::format("the stream has {} reads in flight, and its settings allow {}", read.ios,
-                      begin.io_limit));
-    }
-    if (begin.synchronous && read.needs_wait && !read.synchronous) {
-      return violation_at(
-          read, "asynchronous-read",
-          "the stream starts an asynchronous read, and its concurrency is set to 0");
-    }
-    if (read.requested > std::max(begin.combine_limit, read.combine_limit)) {
-      return violation_at(
-          read, "read-too-long",
-          fmt::format("the stream reads {} blocks at once, and io_combine_limit is {}",
-                      read.requested, read.combine_limit));
-    }
-  }
-  return {};
-}
-
-Breach never_combining(const StreamTrace& stream) {
-  constexpr int ample_pins = 4;
-  int singles = 0;
-  std::uint32_t next_block = no_block;
-  for (const TraceRecord& record : stream) {
-    const bool breaks_off = record.mark == Mark::reset || record.mark == Mark::pause ||
-                            (record.mark == Mark::ask && record.block == no_block);
-    if (breaks_off) singles = 0;
-    if (record.mark != Mark::read) continue;
-    const bool could_be_longer =
-        record.needs_wait && record.requested == 1 && record.block == next_block &&
-        std::min(stream.front().combine_limit, record.combine_limit) > 1 &&
-        std::min<int>({stream.front().pin_limit, record.pin_limit, record.allowance}) >= ample_pins;
-    singles = could_be_longer ? singles + 1 : 0;
-    next_block = record.block + record.count;
-    if (singles < blocks_to_learn_combining) continue;
-    return violation_at(record, "reads-never-combined",
-                        fmt::format("the stream reads {} neighbouring blocks one at a time, up to "
-                                    "block {}, although nothing limits it",
-                                    singles, record.block));
-  }
-  return {};
-}
-
-Breach never_asynchronous(const StreamTrace& stream) {
-  if (stream.front().synchronous || stream.front().io_limit < 2) return {};
-  int in_a_row = 0;
-  for (const TraceRecord& record : stream) {
-    if (record.mark == Mark::reset || record.mark == Mark::resume) in_a_row = 0;
-    if (record.mark != Mark::read) continue;
-    in_a_row = record.needs_wait && record.synchronous && !record.single ? in_a_row + 1 : 0;
-    if (in_a_row < blocks_to_learn_combining) continue;
-    return violation_at(
-        record, "reads-never-asynchronous",
-        fmt::format("the stream makes {} reads in a row synchronously, although its "
-                    "settings allow {} in flight",
-                    in_a_row, stream.front().io_limit));
-  }
-  return {};
 }
 
 Breach never_ended(const StreamTrace& stream, const Run& run) {
@@ -118,9 +52,7 @@ Verdict judge_streams(const Run& run) {
     verdict += held_unless(missing_maintenance_flag(stream));
     verdict += held_unless(never_ended(stream, run));
     if (stream.front().simulated) continue;
-    verdict += held_unless(beyond_its_settings(stream));
-    verdict += held_unless(never_combining(stream));
-    verdict += held_unless(never_asynchronous(stream));
+    for (const Violation& fault : unfit_reads_of(stream)) verdict += violated(fault);
   }
   return verdict;
 }

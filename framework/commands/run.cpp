@@ -112,6 +112,7 @@ Summary run_command(const Options& given) {
   TellingCases telling;
   SearchOptions search_options = options_for_generated_cases(options, mutant);
   if (options.mutate) {
+    search_options.watches_each_case = true;
     search_options.on_case_recorded = [&](const SourcedCase& sourced, const JudgedCase& judged,
                                           Executor&) {
       if (judged.execution)

@@ -33,6 +33,9 @@ struct Breakage {
   std::string function;  // that has this copy of the line
   CodePoint point = 0;
   std::string bytes;
+  // Where a branch can no longer go, or else `point`. A case must run both to show the breakage.
+  CodePoint lost_way = 0;
+  int lost_line = 0;  // of that, if it is a branch's and in this file
 };
 
 // A part of the patch that cannot be watched in this install.
@@ -65,8 +68,9 @@ struct PointsRun {
 
 // What has come of one breakage so far.
 struct BreakageResult {
-  Number runs = 0;         // cases and plans in which the broken instruction ran
-  std::string noticed_by;  // a signature
+  Number runs = 0;              // cases and plans in which the broken instruction ran
+  std::string noticed_by;       // a signature
+  bool diverts_a_case = false;  // one of the search's cases went the way that it cuts off
 };
 
 }  // namespace streamcheck

@@ -51,6 +51,15 @@ int misfit_among(const std::vector<PatchLine>& lines, const std::vector<Compiled
   return 0;
 }
 
+int line_at(std::uint64_t address, const RowsByLine& lines) {
+  for (const auto& [number, rows] : lines) {
+    for (const LineRow& row : rows) {
+      if (address >= row.code.first && address < row.code.second) return number;
+    }
+  }
+  return 0;
+}
+
 class PatchLocator {
  public:
   explicit PatchLocator(bool with_breakages) : with_breakages_(with_breakages) {}
@@ -200,10 +209,14 @@ class PatchLocator {
       for (const BrokenInstruction& broken : breakages_in(row, tables, line.text)) {
         if (is_set_aside) {
           ++patch_.breakages_set_aside;
-        } else {
-          patch_.breakages.push_back({path, line.number, line.text, broken.change, function->name,
-                                      watch(*copy.module, broken.address), broken.bytes});
+          continue;
         }
+        const bool has_lost_way = function->has(broken.lost_way);
+        patch_.breakages.push_back(
+            {path, line.number, line.text, broken.change, function->name,
+             watch(*copy.module, broken.address), broken.bytes,
+             watch(*copy.module, has_lost_way ? broken.lost_way : broken.address),
+             has_lost_way ? line_at(broken.lost_way, *copy.rows) : 0});
       }
     }
   }

@@ -24,8 +24,13 @@ std::string breakage_sentence(const Summary& summary, const BreakageCounts& coun
 
 std::string unnoticed_change(const Summary& summary, std::size_t index) {
   const Breakage& breakage = summary.patch->breakages[index];
-  return fmt::format("{} in {}(), unnoticed in {} run(s)", breakage.change, breakage.function,
-                     summary.breakages->at(index).runs);
+  const BreakageResult& result = summary.breakages->at(index);
+  const std::string lost = breakage.lost_line != 0 && breakage.lost_line != breakage.line
+                               ? fmt::format(" (never on to line {})", breakage.lost_line)
+                               : "";
+  return fmt::format("{}{} in {}(), unnoticed in {} run(s){}", breakage.change, lost,
+                     breakage.function, result.runs,
+                     result.diverts_a_case ? "" : "; no case went the other way");
 }
 
 std::string unnoticed_text(const Summary& summary, const BreakageCounts& counts) {
@@ -75,6 +80,8 @@ Json breakages_json(const Summary& summary) {
                          {"line", breakage.line},
                          {"change", breakage.change},
                          {"function", breakage.function},
+                         {"lost_line", breakage.lost_line != 0 ? Json(breakage.lost_line) : Json()},
+                         {"diverts_a_case", summary.breakages->at(index).diverts_a_case},
                          {"runs", summary.breakages->at(index).runs}});
   }
   return {{"tried", counts.tried},         {"noticed", counts.noticed},

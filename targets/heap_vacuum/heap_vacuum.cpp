@@ -20,8 +20,8 @@ using namespace fixtures;
 constexpr Number eager_table_blocks = 2 * 4096;
 
 constexpr const char* definitions = R"sql(
-  CREATE FUNCTION vacuum_reported_all_blocks() RETURNS bool
-    LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_vacuum_reported_all_blocks';
+  CREATE FUNCTION blocks_reported_by_vacuum() RETURNS int8
+    LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_blocks_reported_by_vacuum';
 )sql";
 
 Values sized(Values fixture) {
@@ -66,7 +66,7 @@ Statements has_done_its_job(const Values& fixture) {
             "SELECT FROM pg_relation_size('t', 'fsm') bytes WHERE CASE bytes WHEN 3 * 8192 THEN "
             "get_byte(get_raw_page('t', 'fsm', 0), 28) <> get_byte(get_raw_page('t', 'fsm', 2), "
             "28) END"),
-      check("progress", "SELECT WHERE NOT vacuum_reported_all_blocks()"),
+      check("progress", "SELECT WHERE blocks_reported_by_vacuum() < blocks_in('t')"),
       check("relpages",
             "SELECT relpages FROM pg_class WHERE oid = 't'::regclass AND relpages <> "
             "blocks_in('t')")};
@@ -122,11 +122,12 @@ Script script(const Case& tested) {
   if (script.may_overshoot) script.setup.push_back({"SET vacuum_freeze_min_age = 0"});
   script.effect = script.may_overshoot ? Effect::changes : Effect::maintains;
 
-  script.steps = {observe(
-      "vacuum",
-      fmt::format("VACUUM (FREEZE {}, DISABLE_PAGE_SKIPPING {}, INDEX_CLEANUP {}, TRUNCATE {}) t",
-                  fixture.flag("freeze"), fixture.flag("every_page"),
-                  !fixture.flag("skips_indexes"), fixture.flag("truncate")))};
+  // The TOAST table's progress would replace the table's.
+  script.steps = {
+      observe("vacuum", fmt::format("VACUUM (FREEZE {}, DISABLE_PAGE_SKIPPING {}, INDEX_CLEANUP "
+                                    "{}, TRUNCATE {}, PROCESS_TOAST false) t",
+                                    fixture.flag("freeze"), fixture.flag("every_page"),
+                                    !fixture.flag("skips_indexes"), fixture.flag("truncate")))};
   if (!script.may_overshoot) {
     script.observations = {observe(
         "statistics",
@@ -164,8 +165,11 @@ std::vector<Case> rare_cases() {
                                            {"map", "visible"},
                                            {"dead_percent", Number{60}},
                                            {"dead_one_in", Number{9}}};
-  return {{.settings = {{"vacuum_cost_delay", "0.01"}}, .fixture = dead_rows_in_the_first_half},
-          {.fixture = {{"size", "eager"}, {"map", "visible"}}}};
+  return {
+      {.settings = {{"vacuum_cost_delay", "0.01"}}, .fixture = dead_rows_in_the_first_half},
+      // Whole pages become free, and stay.
+      {.fixture = {{"blocks", Number{40}}, {"indexes", Number{1}}, {"dead_percent", Number{50}}}},
+      {.fixture = {{"size", "eager"}, {"map", "visible"}}}};
 }
 
 }  // namespace

@@ -29,12 +29,13 @@ Case resets_in_every_state() {
     rare.steps += {reset_to(taken * 20 - 60, 10, 2), take(taken), reset_to(taken * 30 - 20, 30, 1),
                    take(taken + 2)};
   }
-  rare.steps += {reset_to(81, 19, 1), take(3)};
+  rare.steps += {reset_to(81, 19, 1), take(3), reset_to(0, 0, 1), take(1)};
   return rare;
 }
 
 // Each stream reads as far ahead as it may: over scattered blocks, and then over a run.
-Case at_the_limits_of(Values settings, const char* persistence = "logged") {
+Case at_the_limits_of(Values settings, const char* persistence = "logged", bool on_smgr = false) {
+  settings.emplace("shared_buffers", Number{1024});
   Case rare{.settings = std::move(settings),
             .fixture = {{"blocks", Number{200}}, {"persistence", persistence}}};
   for (const bool maintenance : {false, true}) {
@@ -42,11 +43,56 @@ Case at_the_limits_of(Values settings, const char* persistence = "logged") {
                     {{"blocks", run_of(0, 40, 2) + run_of(80, 120, 1)},
                      {"maintenance", maintenance},
                      {"full", true},
+                     {"on_smgr", on_smgr},
                      {"data_bytes", Number{maintenance ? 0 : 4}}}},
                    {"drain"},
                    {"evict"}};
   }
   return rare;
+}
+
+// The consumer and a second stream use up the backend's allowance while the first is under way.
+Case short_of_pins(const char* persistence) {
+  Case rare{.settings = {{"shared_buffers", Number{256}}, {"temp_buffers", Number{100}}},
+            .fixture = {{"blocks", Number{200}}, {"persistence", persistence}}};
+  for (const Number stream : {0, 1}) {
+    const Number first = 100 * stream;
+    rare.steps.push_back({"begin",
+                          {{"stream", stream},
+                           {"blocks", run_of(first, 40, 1) + run_of(first + 50, 3, 1) +
+                                          run_of(first + 55, 20, 2)}}});
+  }
+  for (Number turn = 0; turn < 8; ++turn) {
+    rare.steps.push_back(
+        {"next", {{"stream", turn % 2}, {"count", Number{13}}, {"hold", turn < 4}}});
+    if (turn == 5) rare.steps.push_back({"release"});
+  }
+  return rare;
+}
+
+// Cached stretches are long enough for the look-ahead to shrink, and end in every way.
+Case into_and_out_of_the_fast_path(bool uncounted) {
+  Numbers blocks;
+  for (Number round = 0; round < 8; ++round) {
+    blocks += run_of(0, 20 + round, 1) + run_of(40 + 20 * round, 1 + round, 1 + round % 2) +
+              run_of(0, round % 3, 1) + run_of(58 + 20 * round, round % 2 + 1, 1);
+  }
+  return {.settings = {{"shared_buffers", Number{1024}},
+                       {"effective_io_concurrency", Number{1}},
+                       {"io_combine_limit", Number{uncounted ? 2 : 4}}},
+          .fixture = {{"blocks", Number{200}}},
+          .cached = {{"t", {{"count", Number{30}}}}},
+          .steps = {{"begin", {{"blocks", blocks}, {"uncounted", uncounted}}}, {"drain"}}};
+}
+
+// A cached block splits each run, and a gap follows while no further read may start.
+Case split_runs_with_gaps() {
+  Numbers blocks;
+  for (Number run = 0; run < 16; ++run) blocks += run_of(12 * run, 3 + run % 8, 1);
+  return {.settings = {{"shared_buffers", Number{1024}}, {"effective_io_concurrency", Number{1}}},
+          .fixture = {{"blocks", Number{200}}},
+          .cached = {{"t", {{"first", Number{2}}, {"count", Number{30}}, {"stride", Number{6}}}}},
+          .steps = {{"begin", {{"blocks", blocks}, {"full", true}}}, {"drain"}}};
 }
 
 Case with_a_small_ring() {
@@ -66,7 +112,14 @@ std::vector<Case> rare_cases() {
           at_the_limits_of(
               {{"maintenance_io_concurrency", Number{2}}, {"io_combine_limit", Number{4}}}),
           at_the_limits_of({{"tablespace_io_concurrency", Number{3}}}),
-          at_the_limits_of({{"temp_buffers", Number{100}}}, "temporary")};
+          at_the_limits_of({{"temp_buffers", Number{100}}}, "temporary"),
+          at_the_limits_of({{"tablespace_io_concurrency", Number{3}}}, "logged", true),
+          at_the_limits_of({{"io_combine_limit", Number{2}}}),
+          split_runs_with_gaps(),
+          short_of_pins("logged"),
+          short_of_pins("temporary"),
+          into_and_out_of_the_fast_path(false),
+          into_and_out_of_the_fast_path(true)};
 }
 
 }  // namespace streamcheck::targets::stream_api

@@ -212,6 +212,21 @@ TEST_F(SameSideEffects, WantsSynchronousReadsExactlyWhereTheConcurrencyIsZero) {
   EXPECT_EQ(verdict(), "violated: asynchronous-read");
 }
 
+TEST_F(SameSideEffects, WantsAdviceForScatteredReadsExactlyWhereItIsAllowed) {
+  begin().advised = true;
+  for (std::uint32_t read = 0; read < 31; ++read) add_cold_read(2 * read);
+  EXPECT_EQ(verdict(), "held");
+  add_cold_read(70);
+  EXPECT_EQ(verdict(), "violated: reads-never-advised");
+  begin().io_limit = 1;
+  EXPECT_EQ(verdict(), "held");
+  begin().io_limit = 2;
+  streamified.trace[5].advised = true;
+  EXPECT_EQ(verdict(), "held");
+  begin().advised = false;
+  EXPECT_EQ(verdict(), "violated: undue-advice");
+}
+
 TEST_F(SameSideEffects, AsksNoCheckBetweenDeadEntriesButStillADelayPoint) {
   add_blocks(10, paused(direct_visit(0)), hand_over(0));
   script.due.may_pass_dead_entries = true;

@@ -197,9 +197,11 @@ Number Generator::openings_in(Number index, const SideChoice& choice) const {
   return examples_in(index, choice) + rare_cases_in(index);
 }
 
-// The first batch has the events.
+// The first batch has the events. The other I/O methods get the rare cases in their second round.
 Number Generator::rare_cases_in(Number index) const {
-  return index == 1 ? std::ssize(target_.rare_cases) : 0;
+  const Number methods = std::ssize(methods_);
+  const bool is_due = index == 1 || (index / methods == 1 && index % methods != 1 % methods);
+  return is_due ? std::ssize(target_.rare_cases) : 0;
 }
 
 std::vector<Case> Generator::batch(Number index, const SideChoice& choice) const {

@@ -57,6 +57,8 @@ JudgedCase Search::Worker::run_case(const SourcedCase& sourced, const Target& ta
   const SearchOptions& options = search_.options_;
   Recorder& recorder = search_.recorder_;
 
+  if (options.watches_each_case && sourced.clean_runs == nullptr)
+    points_seen_[&target].at_all.clear();
   JudgedCase judged = execute_and_judge(
       sourced, target, sides,
       {.statement_limit = options.statement_limit, .points_seen = &points_seen_[&target]});

@@ -55,6 +55,7 @@ struct TraceRecord {
   bool intact : 1;        // hand_over: a valid buffer of the stream's relation and fork
   bool needs_wait : 1;    // read
   bool synchronous : 1;   // read: the buffer manager is told so. begin: its settings ask for that
+  bool advised : 1;       // read: the kernel is told of it. begin: its settings allow that
   bool single : 1;        // read: through StartReadBuffer, as the fast path does
   bool overlapped : 1;    // event: it waited for the consumer, so both went on
   bool after_rescan : 1;  // read: the consumer has been rescanned

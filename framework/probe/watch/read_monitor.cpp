@@ -45,6 +45,7 @@ bool watch_start(ReadBuffersOperation* operation, BlockNumber block, const int& 
   count_stream_read(*stream, before, count);
 
   record.synchronous = (flags & READ_BUFFERS_SYNCHRONOUSLY) != 0;
+  record.advised = (flags & READ_BUFFERS_ISSUE_ADVICE) != 0;
   if (record.needs_wait) {
     ++stream->seen.reads;
     stream->seen.blocks += count;

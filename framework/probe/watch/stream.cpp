@@ -7,6 +7,7 @@
 
 extern "C" {
 #include "catalog/catalog.h"
+#include "storage/fd.h"
 #include "utils/spccache.h"
 }
 
@@ -82,6 +83,14 @@ int io_concurrency_of(const Stream& stream) {
   return (stream.flags & READ_STREAM_MAINTENANCE) != 0
              ? get_tablespace_maintenance_io_concurrency(stream.file.spcOid)
              : get_tablespace_io_concurrency(stream.file.spcOid);
+}
+
+bool may_advise_the_kernel(const Stream& stream) {
+#if SERVER_HAS_AIO
+  if (io_method != IOMETHOD_SYNC) return false;
+#endif
+  return (io_direct_flags & IO_DIRECT_DATA) == 0 && (stream.flags & READ_STREAM_SEQUENTIAL) == 0 &&
+         io_concurrency_of(stream) > 0;
 }
 
 TraceRecord record_of(const Stream& stream, Mark mark) {

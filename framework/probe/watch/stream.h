@@ -87,6 +87,9 @@ void forget_abandoned_ios(Stream& stream);
 // By the settings of the session and the tablespace.
 int io_concurrency_of(const Stream& stream);
 
+// By the server's settings and the stream's flags.
+bool may_advise_the_kernel(const Stream& stream);
+
 // A record with everything that is true of the stream as a whole.
 TraceRecord record_of(const Stream& stream, Mark mark);
 

@@ -107,6 +107,7 @@ ReadStream* record_begin(Stream& stream, ReadStream* real) {
     if (stream.watched != faults::no_relation) {
       record.io_limit = static_cast<std::int16_t>(std::max(1, io_concurrency_of(stream)));
       record.synchronous = SERVER_HAS_AIO && io_concurrency_of(stream) == 0;
+      record.advised = may_advise_the_kernel(stream);
     }
     log_record(record);
   }

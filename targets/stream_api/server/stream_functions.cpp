@@ -184,7 +184,7 @@ SQL_FUNCTION(streamcheck_stream_begin) {
     consumed.stream = (on_smgr ? begin_stream_on_smgr : read_stream_begin_relation)(
         flags, consumed.strategy, consumed.relation, MAIN_FORKNUM, next_block, &consumed,
         consumed.data_bytes);
-    consumed.statistics.collect_from(consumed.stream);
+    consumed.statistics.collect_from(consumed.stream, !PG_GETARG_BOOL(13));
   });
 }
 

@@ -15,12 +15,17 @@ namespace streamcheck::probe::stream_api {
 #if SERVER_HAS_STREAM_STATS
 struct StreamStatistics {
   IOStats counted;
+  bool is_on;
 
-  void collect_from(ReadStream* stream) { read_stream_enable_stats(stream, &counted); }
+  void collect_from(ReadStream* stream, bool is_wanted) {
+    is_on = is_wanted;
+    read_stream_enable_stats(stream, is_on ? &counted : nullptr);
+  }
 
   // Null if they fit each other, and what the stream was seen to do.
   [[nodiscard]] const char* contradiction(const Stream& stream, uint64 least_buffers,
                                           uint64 most_buffers) const {
+    if (!is_on) return nullptr;
     const SeenReads& seen = stream.seen;
     const uint32 pin_limit =
         stream.persistence == RELPERSISTENCE_TEMP ? GetLocalPinLimit() : GetPinLimit();
@@ -43,7 +48,7 @@ struct StreamStatistics {
 };
 #else
 struct StreamStatistics {
-  static void collect_from(ReadStream* /*stream*/) {}
+  static void collect_from(ReadStream* /*stream*/, bool /*is_wanted*/) {}
   static const char* contradiction(const Stream& /*stream*/, uint64 /*least_buffers*/,
                                    uint64 /*most_buffers*/) {
     return nullptr;

@@ -191,6 +191,12 @@ TEST_F(Patches, HaveTheirUnnoticedBreakagesListed) {
   };
   EXPECT_THAT(unnoticed, has("without effect", "call skipped"));
   EXPECT_THAT(unnoticed, has("never true", "branch inverted"));
+  // Its branch always goes one way, so forcing that way diverts nothing.
+  const auto is_idle = [](const nlohmann::json& each) {
+    return each["line"] == line_with("never true") && each["diverts_a_case"] == false;
+  };
+  EXPECT_EQ(std::count_if(mutants["unnoticed"].begin(), mutants["unnoticed"].end(), is_idle), 1)
+      << mutants;
   // A leak and a crash.
   EXPECT_THAT(unnoticed, testing::Not(has("inlined", "call skipped")));
   EXPECT_THAT(unnoticed, testing::Not(has("while", "branch always taken")));

@@ -27,6 +27,16 @@ std::map<std::string, double> shares_around(const Breakage& breakage, const Summ
   return shares;
 }
 
+// Many targets run a consumer's code, and the one that is made for it checks most.
+double nearness_of_callbacks(const Target& target, const Breakage& breakage, const Patch& patch) {
+  const auto is_a_callback = [&](const Breakage& other) {
+    return other.path == breakage.path && std::ranges::count(target.callbacks, other.function) > 0;
+  };
+  return is_a_callback(breakage)                               ? 1
+         : std::ranges::any_of(patch.breakages, is_a_callback) ? 0.5
+                                                               : 0;
+}
+
 }  // namespace
 
 class BrokenCases::Trial : public Batch {
@@ -107,12 +117,16 @@ BrokenCases::BrokenCases(const Summary& unbroken, const TellingCases& telling,
   for (const Finding& finding : unbroken.findings)
     unbroken_signatures_.insert(finding.failure.signature);
   for (const Breakage& breakage : unbroken.patch->breakages) {
-    std::vector<TellingCases::Reaching> reaching = telling.at(breakage.point);
+    std::vector<TellingCases::Reaching> reaching = telling.for_breakage(breakage);
     std::map<std::string, double> shares = shares_around(breakage, unbroken);
+    for (const TellingCases::Reaching& each : reaching)
+      shares[each.target->name] += nearness_of_callbacks(*each.target, breakage, *unbroken.patch);
     std::sort(reaching.begin(), reaching.end(), [&](const auto& one, const auto& other) {
-      return shares[one.target->name] > shares[other.target->name];
+      return std::pair(one.is_diverted, shares[one.target->name]) >
+             std::pair(other.is_diverted, shares[other.target->name]);
     });
-    candidates_.push_back({&breakage, std::move(reaching)});
+    const bool diverts_a_case = !reaching.empty() && reaching.front().is_diverted;
+    candidates_.push_back({&breakage, std::move(reaching), {.diverts_a_case = diverts_a_case}});
   }
 }
 

@@ -93,9 +93,12 @@ class GeneratedCases::GeneratedBatch : public Batch {
     if (may_be_kept && position.kept.size() < max_kept_cases)
       position.kept.emplace(mix, judged.execution->tested);
     if (may_be_kept) {
-      const CodePoints points = points_run_by(*judged.execution).at_all;
-      if (!points.empty())
-        position.kept.emplace(std::to_string(*points.begin()), judged.execution->tested);
+      std::optional<CodePoint> first_new;
+      const PointsRun points = points_run_by(*judged.execution);
+      for (const CodePoint point : points.at_all) {
+        if (progress_.points_run.insert(point).second && !first_new) first_new = point;
+      }
+      if (first_new) position.kept.emplace(std::to_string(*first_new), judged.execution->tested);
     }
     position.unfinished[index_] = ++place_;
   }

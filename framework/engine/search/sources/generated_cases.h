@@ -45,6 +45,7 @@ class GeneratedCases : public CaseSource {
     Generator generator;
     SearchPosition position;
     std::set<Number> running;  // batches
+    CodePoints points_run;
     double seconds = 0;
     bool started = false;
     bool dropped = false;

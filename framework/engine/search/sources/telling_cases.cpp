@@ -1,6 +1,8 @@
 #include "framework/engine/search/sources/telling_cases.h"
 
+#include "framework/model/cases/settings.h"
 #include "framework/model/outcomes/stream_states.h"
+#include "framework/model/stable_hash.h"
 
 namespace streamcheck {
 namespace {
@@ -9,6 +11,10 @@ std::set<std::string> features_of(const Execution& execution) {
   const Run& clean = execution.streamified.clean;
   std::set<std::string> features(clean.states.begin(), clean.states.end());
   for (const Entry& step : execution.tested.steps) features.insert("step " + step.kind);
+  for (const auto& [name, value] : execution.tested.settings)
+    features.insert(name + "=" + setting_text(value));
+  features.insert(execution.tested.io_method);
+  if (!clean.relations.empty() && clean.relations.front().temporary) features.insert("temporary");
   for (const Run* run : runs_of(execution.streamified)) {
     features.merge(names_of_kinds(fired_kinds(*run)));
     if (backends_met(*run)) features.insert("meeting");
@@ -24,34 +30,46 @@ std::set<std::string> features_of(const Execution& execution) {
   return features;
 }
 
+// Faults cost most and tell least.
+bool is_undisturbed(const TellingCases::Shared& tested) {
+  return tested->faults.empty() && tested->schedule.empty();
+}
+
 }  // namespace
 
 void TellingCases::add(const Target& target, const Execution& execution, bool is_rare) {
+  Features features;
+  for (const std::string& feature : features_of(execution))
+    features.set(stable_hash(feature) % features.size());
+  const Shared tested = std::make_shared<Case>(execution.tested);
+  const CodePoints points = points_run_by(execution).at_all;
+
   const std::lock_guard lock(mutex_);
   OfTarget& known = targets_.try_emplace(target.name, OfTarget{&target}).first->second;
-  const Shared tested = std::make_shared<Case>(execution.tested);
-  const std::size_t before = known.first_at.size() + known.features.size();
-  for (const CodePoint point : points_run_by(execution).at_all)
-    known.first_at.emplace(point, tested);
-  known.features.merge(features_of(execution));
-  if (is_rare || known.first_at.size() + known.features.size() > before)
-    known.cases.push_back(tested);
+  for (const CodePoint point : points) {
+    AtPoint& at = known.points[point];
+    if (is_rare && is_undisturbed(tested)) {
+      at.rare_cases.push_back(tested);
+    } else if ((features & ~at.features).any()) {
+      at.other_cases.push_back(tested);
+    }
+    at.features |= features;
+    ++at.visits;
+  }
 }
 
-std::vector<TellingCases::Reaching> TellingCases::at(CodePoint point) const {
+std::vector<TellingCases::Reaching> TellingCases::for_breakage(const Breakage& breakage) const {
   std::vector<Reaching> reaching;
   for (const auto& [name, known] : targets_) {
-    const auto first = known.first_at.find(point);
-    if (first == known.first_at.end()) continue;
-    std::vector<Shared> cases{first->second};
-    for (const Shared& other : known.cases) {
-      if (other != first->second) cases.push_back(other);
-    }
-    // Faults cost most and tell least.
-    std::stable_partition(cases.begin() + 1, cases.end(), [](const Shared& tested) {
-      return tested->faults.empty() && tested->schedule.empty();
-    });
-    reaching.push_back({known.target, std::move(cases)});
+    if (!known.points.contains(breakage.point)) continue;
+    const bool is_diverted = known.points.contains(breakage.lost_way);
+    // Other branches may lead to the lost way too.
+    const AtPoint& at_branch = known.points.at(breakage.point);
+    const AtPoint& at_way = is_diverted ? known.points.at(breakage.lost_way) : at_branch;
+    const AtPoint& at = at_way.visits < at_branch.visits ? at_way : at_branch;
+    std::vector<Shared> cases = at.rare_cases + at.other_cases;
+    std::stable_partition(cases.begin(), cases.end(), is_undisturbed);
+    reaching.push_back({known.target, std::move(cases), is_diverted});
   }
   return reaching;
 }

@@ -1,33 +1,42 @@
 #pragma once
 
+#include <bitset>
 #include <memory>
 #include <mutex>
 
 #include "framework/model/cases/target.h"
+#include "framework/model/patch.h"
 #include "framework/model/verdicts/judgement.h"
 
 namespace streamcheck {
 
-// What a search has found worth running again on broken code: for each target, its rare cases, the
-// first that ran each point of the patch, and the first with each state, step, event and fault.
+// What a search has found worth running again on broken code. Of a target's cases that ran a point
+// of the patch, those are its rare ones, and the first with each state, setting, step and fault.
 class TellingCases {
  public:
   using Shared = std::shared_ptr<const Case>;
   struct Reaching {
     const Target* target;
-    std::vector<Shared> cases;  // the one that first ran the point, and then the others
+    std::vector<Shared> cases;  // the most promising first
+    bool is_diverted = false;   // a case of the target went the way that the breakage cuts off
   };
 
+  // `execution` has all points that its clean runs reached, unless it reuses those.
   void add(const Target& target, const Execution& execution, bool is_rare);
   // No worker is running.
-  [[nodiscard]] std::vector<Reaching> at(CodePoint point) const;
+  [[nodiscard]] std::vector<Reaching> for_breakage(const Breakage& breakage) const;
 
  private:
+  using Features = std::bitset<1024>;
+  struct AtPoint {
+    Number visits = 0;
+    Features features;
+    std::vector<Shared> rare_cases;
+    std::vector<Shared> other_cases;
+  };
   struct OfTarget {
     const Target* target;
-    std::map<CodePoint, Shared> first_at;
-    std::set<std::string> features;
-    std::vector<Shared> cases;
+    std::map<CodePoint, AtPoint> points;
   };
 
   std::mutex mutex_;
