@@ -64,16 +64,29 @@ void add_scan_from(ScanProgram& program, Number block, bool is_synchronized) {
                         {{"synchronize_seqscans", is_synchronized ? "on" : "off"}});
 }
 
-// A location past the end stands for block 0, and stays until a synchronized scan reports another.
+// A location past the end stands for block 0, and stays until a synchronized scan reports another:
+// one in every 16 blocks, and 0 at its end.
 void add_location_check(ScanProgram& program, const Case& tested, bool is_synchronized) {
   if (may_be_disturbed(tested)) return;
   program.keep_from_copies();
+  const std::string reports = fmt::format(
+      "(SELECT {} AND blocks_in('t') > setting::int / 4 FROM pg_settings WHERE name = "
+      "'shared_buffers')",
+      is_synchronized && !HeapTable(tested.fixture).temporary());
   add_scan_from(program, max_block_number, is_synchronized);
-  program.add(check(
-      "scan-location",
-      fmt::format("SELECT scan_location('t') FROM pg_settings WHERE name = 'shared_buffers' AND "
-                  "(scan_location('t') = 0) <> ({} AND blocks_in('t') > setting::int / 4)",
-                  is_synchronized && !HeapTable(tested.fixture).temporary())));
+  program.add(
+      check("scan-location",
+            fmt::format("SELECT WHERE scan_location('t') <> CASE WHEN {} THEN 0 ELSE {} END",
+                        reports, max_block_number)));
+  program.add(observe("synchronize",
+                      fmt::format("SELECT report_scan_location('t', {}); SET LOCAL "
+                                  "synchronize_seqscans = {}; SELECT FROM t WHERE "
+                                  "(ctid::text::point)[0] > 16 LIMIT 1; SET LOCAL "
+                                  "synchronize_seqscans = DEFAULT",
+                                  max_block_number, is_synchronized),
+                      Compare::ignored));
+  program.add(check("scan-location", fmt::format("SELECT WHERE (scan_location('t') = {}) = {}",
+                                                 max_block_number, reports)));
 }
 
 void add_foreign_table(ScanProgram& program) {
@@ -126,8 +139,13 @@ Case larger_than_a_quarter_of_the_pool() {
   return {.fixture = {{"blocks", default_pool_blocks / 4 + 1}},
           .steps = {{"scan-location"},
                     {"scan-location", {{"synchronized", true}}},
-                    {"set-params", {{"rows", Number{40}}}},
                     {"reverse", {{"rows", Number{40}}}}}};
+}
+
+// Apart from the others, since a known bug makes an assertion build abort.
+Case rescan_without_its_ring() {
+  return {.fixture = {{"blocks", default_pool_blocks / 4 + 1}},
+          .steps = {{"set-params", {{"rows", Number{40}}}}}};
 }
 
 // The pool is so small that a backend's share of it is no buffer at all.
@@ -157,7 +175,8 @@ Target target() {
           .script = script,
           .example = example_with({{"query"}}),
           .rare_cases = {ScanProgram::rare_case({}), reversals_and_a_foreign_table(),
-                         larger_than_a_quarter_of_the_pool(), rescan_into_a_ring()},
+                         larger_than_a_quarter_of_the_pool(), rescan_without_its_ring(),
+                         rescan_into_a_ring()},
           .callbacks = {"heap_scan_stream_read_next_serial", "heap_scan_stream_read_next_parallel"},
           .due_states = ScanProgram::due_states(),
           .mutants = {

@@ -86,6 +86,7 @@ Target target() {
                          {.fixture = {{"blocks", example_blocks}},
                           .steps = {{"query",
                                      {{"first_block", Number{3}}, {"block_count", Number{9}}}}}}},
+          .callbacks = {"heap_scan_stream_read_next_serial"},
           // Its executor node puts a rescan off until the next read, so it never resets twice.
           .due_states = {{"rescan-before-first-read"}, {"left-early"}}};
 }
