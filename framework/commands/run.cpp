@@ -50,8 +50,11 @@ void survey_targets(Search& search, Recorder& recorder, Targets& targets,
   run_showing_progress(search, cases, recorder, generation.time);
   recorder.update([&](Summary& summary) {
     generation.shares = shares_of_patch(summary);
-    if (generation.shares.empty() || !may_leave_out || has_failed(summary)) return;
-    const std::set<std::string> chosen = targets_worth_the_time(summary);
+    if (generation.shares.empty() || !may_leave_out) return;
+    std::set<std::string> chosen = targets_worth_the_time(summary);
+    for (const Finding& bug : bugs_of(summary)) {
+      if (fails_the_run(summary, bug)) chosen.insert(bug.target);
+    }
     std::erase_if(targets, [&](const Target* target) {
       TargetTally& tally = tally_of(summary, target->name);
       if (chosen.contains(target->name) || !tally.skipped.empty()) return false;

@@ -17,6 +17,8 @@ struct Sent {
   std::optional<Rows> due;
   bool in_any_order = false;
   bool is_judged = true;
+  // test_aio zeroes what it cuts off a read, so a page that was invalid here is empty there.
+  bool may_lose_rows_instead = false;
 };
 
 Sent unjudged(std::string sql, Session session = Session::under_test) {
@@ -64,11 +66,14 @@ std::string rows_text(const Rows& rows) {
 }
 
 Due due_of(const Sent& wrong) {
-  if (wrong.result == nullptr) return {Due::no_error, "no crash and no hang"};
-  if (wrong.result->error) return {Due::no_error, "no error"};
-  if (!wrong.due->empty() &&
-      wrong.due->back().find(" rows in all, with the digest ") != std::string::npos)
-    refuse_export("a result that is too long to write out");
+  const bool is_too_long =
+      wrong.due && !wrong.due->empty() &&
+      wrong.due->back().find(" rows in all, with the digest ") != std::string::npos;
+  if (!wrong.may_lose_rows_instead || !wrong.due || is_too_long) {
+    if (wrong.result == nullptr) return {Due::no_error, "no crash and no hang"};
+    if (wrong.result->error) return {Due::no_error, "no error"};
+  }
+  if (is_too_long) refuse_export("a result that is too long to write out");
   return {wrong.in_any_order ? Due::rows_in_any_order : Due::rows, rows_text(*wrong.due),
           *wrong.due};
 }
@@ -211,6 +216,7 @@ std::optional<Demonstration> by_a_result(const Execution& execution,
     return under_failing_reads(execution, *run);
   }
   std::vector<Sent> sent = interleaved(execution, *run, steps_of(script, *run, clean));
+  for (Sent& each : sent) each.may_lose_rows_instead = injection.has_value();
   if (injection) sent = std::vector{attaching(*injection)} + sent + std::vector{detaching()};
   return up_to_the_first_wrong(sent + observations_of(script, *run, clean));
 }

@@ -125,7 +125,10 @@ std::string patch_html(const Summary& summary) {
   constexpr std::size_t most_unfolded = 5;
   const BreakageCounts counts = summary.breakages ? breakage_counts(summary) : BreakageCounts{};
   std::string text = summary.breakages ? "<p>" + breakage_sentence(summary, counts) : "";
-  for (const FileCoverage& file : patch_coverage(summary)) {
+  std::vector<FileCoverage> files = patch_coverage(summary);
+  std::stable_partition(files.begin(), files.end(),
+                        [](const FileCoverage& file) { return file.changed > 0; });
+  for (const FileCoverage& file : files) {
     text += fmt::format(
         "<details{}><summary><code>{}</code>: {} of {} changed lines ran, {} after a "
         "fault</summary><div class=\"scrolls\"><table class=\"diff\">{}</table></div></details>\n",

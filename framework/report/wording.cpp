@@ -108,7 +108,8 @@ std::vector<std::string> notes_of(const Summary& summary) {
                                 fmt::join(summary.uncovered_streams, ", ")));
   }
   for (const TargetTally& target : summary.targets) {
-    if (!target.why_no_meeting.empty() && target.meetings.size() < summary.io_methods.size())
+    if (target.skipped.empty() && !target.why_no_meeting.empty() &&
+        target.meetings.size() < summary.io_methods.size())
       notes.push_back(
           fmt::format("{} need not meet another reader: {}", target.name, target.why_no_meeting));
   }

@@ -70,7 +70,7 @@ Loss loss_from_log(const std::string& log, const std::optional<SqlError>& last_e
   refuse_if_machine_failed(log);
   if (const auto line = rest_of_line(log, "TRAP: failed Assert(\"")) {
     return {false, "assert-" + stable_title(line->substr(0, line->find("\"), File"))),
-            "failed Assert(\"" + *line};
+            "failed Assert(\"" + line->substr(0, line->rfind(", PID: "))};
   }
   if (const auto line = rest_of_line(log, "SUMMARY: AddressSanitizer: ")) {
     return {false, line->substr(0, line->find(' ')), "AddressSanitizer: " + *line};

@@ -3,12 +3,22 @@
 namespace streamcheck {
 namespace {
 
+// A second connection may come as an event or as an actor.
+bool is_the_same_through_an_actor(const Finding& by_event, const Finding& by_actor) {
+  const std::string opening = by_event.target + "/expected-result/";
+  return !by_event.smallest.events.empty() && by_event.failure.signature.starts_with(opening) &&
+         by_actor.failure.signature ==
+             by_event.target + "/any-schedule/" + by_event.failure.signature.substr(opening.size());
+}
+
 bool is_one_bug(const Finding& one, const Finding& other) {
   if (one.failure.fixed != other.failure.fixed) return false;
   if (one.known || other.known)
     return one.known && other.known && one.known->cause == other.known->cause;
   // Under `exec` there is no case.
   if (one.failure.shared != other.failure.shared || one.smallest.target.empty()) return false;
+  if (is_the_same_through_an_actor(one, other) || is_the_same_through_an_actor(other, one))
+    return true;
   if (one.signatures_shown.empty() || other.signatures_shown.empty())
     return one.smallest == other.smallest;
   return one.signatures_shown.contains(other.failure.signature) &&
@@ -69,16 +79,19 @@ int major_of(const BuildName& build) {
 
 std::vector<Finding> bugs_of(const Summary& summary) {
   std::vector<Finding> bugs;
-  std::vector<const Finding*> firsts;
+  std::vector<std::vector<const Finding*>> members;
   for (const Finding& finding : summary.findings) {
     if (finding.failure.fixed && may_still_be_there(summary, finding)) continue;
-    const auto first = std::ranges::find_if(
-        firsts, [&](const Finding* other) { return is_one_bug(*other, finding); });
-    if (first != firsts.end()) {
-      add_to(bugs[first - firsts.begin()], finding);
+    const auto group = std::ranges::find_if(members, [&](const auto& others) {
+      return std::ranges::any_of(others,
+                                 [&](const Finding* other) { return is_one_bug(*other, finding); });
+    });
+    if (group != members.end()) {
+      add_to(bugs[group - members.begin()], finding);
+      group->push_back(&finding);
     } else {
       bugs.push_back(finding);
-      firsts.push_back(&finding);
+      members.push_back({&finding});
     }
   }
   std::stable_partition(bugs.begin(), bugs.end(),

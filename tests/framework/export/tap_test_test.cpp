@@ -44,6 +44,9 @@ TEST(Demonstration, CutsEveryReadWhereThatComesToTheSame) {
   run.steps[0].rows = {"1"};
   EXPECT_EQ(demonstrated(execution),
             "0:SELECT inj_io_short_read_attach(8192); 0:TABLE t; 2 row(s): 1 2");
+  // The server's own short read leaves zeroes where ours left an invalid page.
+  fail_with(run, "XX001", "invalid page");
+  EXPECT_THAT(demonstrated(execution), testing::EndsWith("2 row(s): 1 2"));
   run.reads.push_back(disk_read(4, 8));
   EXPECT_FALSE(injection_for(execution));
 }

@@ -43,6 +43,15 @@ TEST(Bugs, AreTwoIfOneHasACaseOfItsOwn) {
   EXPECT_EQ(bugs_of({.findings = {finding_of("a", {"b"}), finding_of("b")}}).size(), 2);
 }
 
+TEST(Bugs, AreOneIfAnEventAndAnActorBreakTheSameExpectation) {
+  Summary summary{.findings = {finding_of("expected-result"), finding_of("any-schedule")}};
+  EXPECT_EQ(bugs_of(summary).size(), 2);
+  summary.findings[0].smallest.events = {{"grow"}};
+  EXPECT_EQ(bugs_of(summary).size(), 1);
+  summary.findings[1].failure.signature = "t/any-schedule/y";
+  EXPECT_EQ(bugs_of(summary).size(), 2);
+}
+
 TEST(Bugs, OfAnOlderCampaignAreOneIfTheirCasesAreEqual) {
   Summary summary{.findings = {finding_of("a"), finding_of("b")}};
   for (Finding& finding : summary.findings) finding.signatures_shown.clear();
