@@ -103,9 +103,10 @@ class KeyScan {
     const std::vector<KeyedRow> all = table_->rows_between(first_, last_);
     Rows rows;
     for (const KeyedRow& outer : all) {
-      for (const KeyedRow& inner : std::ranges::equal_range(all, outer.key, {}, &KeyedRow::key)) {
+      for (auto inner = std::ranges::lower_bound(all, outer.key, {}, &KeyedRow::key);
+           inner != all.end() && inner->key == outer.key; ++inner) {
         if (std::ssize(rows) == most_joined_rows) return rows;
-        rows.push_back(std::to_string(is_index_only_ ? 2 * outer.key : outer.id + inner.id));
+        rows.push_back(std::to_string(is_index_only_ ? 2 * outer.key : outer.id + inner->id));
       }
     }
     return rows;

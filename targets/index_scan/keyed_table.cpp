@@ -33,9 +33,9 @@ Parameters KeyedTable::parameters() {
 }
 
 std::vector<EventKind> KeyedTable::events() {
-  const auto writer = [](const char* name, Parameters parameters, auto sql) {
+  const auto writer = [](const char* name, const Parameters& parameters, auto sql) {
     return EventKind{.name = name,
-                     .parameters = std::move(parameters),
+                     .parameters = parameters,
                      .races = true,
                      .sql = [sql](const Case& tested, const Values& values) -> std::string {
                        if (tested.fixture.word("persistence") == "temporary") return "";

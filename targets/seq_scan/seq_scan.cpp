@@ -148,6 +148,14 @@ Case rescan_without_its_ring() {
           .steps = {{"set-params", {{"rows", Number{40}}}}}};
 }
 
+// From 4096 blocks on, a parallel scan hands out several at a time.
+Case parallel_in_chunks() {
+  Case rare{.fixture = {{"blocks", Number{1100}}},
+            .steps = Entries(3, {"grow", {{"blocks", Number{1100}}}})};
+  rare.steps.push_back({"parallel"});
+  return rare;
+}
+
 // The pool is so small that a backend's share of it is no buffer at all.
 Case rescan_into_a_ring() {
   return {
@@ -176,7 +184,7 @@ Target target() {
           .example = example_with({{"query"}}),
           .rare_cases = {ScanProgram::rare_case({}), reversals_and_a_foreign_table(),
                          larger_than_a_quarter_of_the_pool(), rescan_without_its_ring(),
-                         rescan_into_a_ring()},
+                         rescan_into_a_ring(), parallel_in_chunks()},
           .callbacks = {"heap_scan_stream_read_next_serial", "heap_scan_stream_read_next_parallel"},
           .due_states = ScanProgram::due_states(),
           .mutants = {

@@ -89,7 +89,7 @@ struct Script {
   Effect effect = Effect::none;
   std::vector<ActorScript> actors;
   DueEffects due;
-  std::int8_t examined_relation = 0;  // whose reads, pauses and rings are compared
+  int examined_relation = 0;  // whose reads, pauses and rings are compared
 
   // The part of the expectation that no statement's rows can express.
   std::function<std::optional<Shortfall>(const Run&)> expectation;
