@@ -73,7 +73,7 @@ std::string diff_that_adds(const std::string& source, int first_line = 1) {
 // The stock install, but with a library folder that has only ours.
 class Patches : public testing::Test {
  protected:
-  void build(const Words& flags) {
+  void build(const Words& flags, const std::string& table = "TABLE") {
     const Install install = find_install(chosen_pg(), [](const std::string&) {});
     const std::filesystem::path library = streamcheck.folder / "lib/tally.so";
     streamcheck.folder.write("contrib/tally/tally.c", tally_source);
@@ -91,12 +91,12 @@ class Patches : public testing::Test {
     streamcheck.folder.write("my.patch", diff_that_adds(tally_source));
     streamcheck.folder.write("tally.sql", fmt::format(R"(-- streamcheck: relations t
 -- streamcheck: setup
-CREATE TABLE t AS SELECT generate_series(1, 3000) id;
+CREATE {} t AS SELECT generate_series(1, 3000) id;
 CREATE FUNCTION count_blocks(regclass) RETURNS int AS '{}' LANGUAGE C;
 -- streamcheck: operation
 SELECT count_blocks('t');
 )",
-                                                      library.string()));
+                                                      table, library.string()));
   }
 
   [[nodiscard]] Ran run_with(const Words& more) const {
@@ -123,7 +123,8 @@ SELECT count_blocks('t');
 
 TEST_F(Patches, ShowWhichLinesRanAndWhichAfterAFault) {
   for (const char* optimisation : {"-O0", "-O2"}) {
-    build({"-g", optimisation});
+    // Were the table shared, another backend could meet a fault before the function begins.
+    build({"-g", optimisation}, "TEMPORARY TABLE");
     expect_the_one_line_out_of_reach(run_tally());
     const std::string page = read_file(streamcheck.folder / "streamcheck-out/patch-report.html");
     const auto row = [](const char* state, const char* part) {
