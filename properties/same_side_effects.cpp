@@ -2,7 +2,7 @@
 // choose a ring for the same blocks, take the same predicate locks and dirty the same blocks. The
 // streamified side does what its target says is due, and counts and pays for its reads. A stream
 // has the flag that its work calls for, keeps to its I/O settings, combines and announces reads
-// where it can, and is ended.
+// where that helps, lets go of its look-ahead on cached blocks, and is ended.
 //
 // Excused: up to `slack_blocks` without a pause, as at the ends of a loop; runs with events;
 // interrupts between an index page's dead entries; predicate locks where the target says so;

@@ -36,6 +36,8 @@ struct Breakage {
   // Where a branch can no longer go, or else `point`. A case must run both to show the breakage.
   CodePoint lost_way = 0;
   int lost_line = 0;  // of that, if it is a branch's and in this file
+  // Where a branch must now go, or else `point`.
+  CodePoint kept_way = 0;
 };
 
 // A part of the patch that cannot be watched in this install.

@@ -98,9 +98,9 @@ std::vector<BrokenInstruction> broken_branches(const Instruction& branch, std::s
   // The lowest bit of the opcode negates its condition.
   bytes[is_short ? 0 : 1] ^= 1;
   return {{branch.address, "branch inverted", bytes},
-          {branch.address, "branch always taken", jump, branch.end()},
+          {branch.address, "branch always taken", jump, branch.end(), branch.destination()},
           {branch.address, "branch never taken", std::string(bytes.size(), nop_opcode),
-           branch.destination()}};
+           branch.destination(), branch.end()}};
 }
 
 std::vector<BrokenInstruction> broken(const Instruction& instruction, const LineTables& tables,

@@ -10,8 +10,9 @@ struct BrokenInstruction {
   std::uint64_t address;
   std::string change;
   std::string bytes;  // as many as it had
-  // For a branch that can now go only one way: where the other led.
+  // For a branch that can now go only one way: where the other led, and where this one does.
   std::uint64_t lost_way = 0;
+  std::uint64_t kept_way = 0;
 };
 
 // `text` is the source line that the row belongs to.

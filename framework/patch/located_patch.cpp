@@ -211,12 +211,14 @@ class PatchLocator {
           ++patch_.breakages_set_aside;
           continue;
         }
-        const bool has_lost_way = function->has(broken.lost_way);
+        const auto way_to = [&](std::uint64_t address) {
+          return watch(*copy.module, function->has(address) ? address : broken.address);
+        };
         patch_.breakages.push_back(
             {path, line.number, line.text, broken.change, function->name,
-             watch(*copy.module, broken.address), broken.bytes,
-             watch(*copy.module, has_lost_way ? broken.lost_way : broken.address),
-             has_lost_way ? line_at(broken.lost_way, *copy.rows) : 0});
+             watch(*copy.module, broken.address), broken.bytes, way_to(broken.lost_way),
+             function->has(broken.lost_way) ? line_at(broken.lost_way, *copy.rows) : 0,
+             way_to(broken.kept_way)});
       }
     }
   }

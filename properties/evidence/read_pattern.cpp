@@ -109,12 +109,56 @@ Breach never_advising(const StreamTrace& stream) {
   return {};
 }
 
+// Advice hinders the kernel's own read-ahead, which takes over once the run's first read is done.
+Breach advising_without_end(const StreamTrace& stream) {
+  int in_a_row = 0;
+  std::uint32_t next_block = no_block;
+  for (const TraceRecord& record : stream) {
+    if (breaks_off(record)) in_a_row = 0;
+    if (record.mark != Mark::read) continue;
+    if (!record.needs_wait || !record.advised || record.single) {
+      in_a_row = 0;
+    } else if (record.block != next_block) {
+      in_a_row = 1;
+    } else if (in_a_row > 0) {
+      ++in_a_row;
+    }
+    if (record.needs_wait) next_block = record.block + record.count;
+    if (in_a_row < stream.front().io_limit + reads_to_adapt) continue;
+    return violation_at(record, "advice-never-stops",
+                        fmt::format("the stream advises the kernel of {} sequential reads in a "
+                                    "row, up to block {}",
+                                    in_a_row, record.block));
+  }
+  return {};
+}
+
+// Looking far ahead gains nothing on cached blocks, and the pins are missed elsewhere.
+Breach never_shrinking(const StreamTrace& stream) {
+  constexpr int modest_pins = 16;
+  constexpr int hits_for_each_pin = 4;
+  const int most_pins =
+      (stream.front().io_limit + 1) * std::max<int>(stream.front().combine_limit, modest_pins);
+  int hits = 0;
+  for (const TraceRecord& record : stream) {
+    if (breaks_off(record)) hits = 0;
+    if (record.mark != Mark::read) continue;
+    hits = record.needs_wait ? 0 : hits + 1;
+    if (hits < hits_for_each_pin * most_pins || record.pins <= modest_pins) continue;
+    return violation_at(
+        record, "look-ahead-never-shrinks",
+        fmt::format("the stream still holds {} pins after {} cached blocks in a row", record.pins,
+                    hits));
+  }
+  return {};
+}
+
 }  // namespace
 
 std::vector<Violation> unfit_reads_of(const StreamTrace& stream) {
   std::vector<Violation> violations;
-  for (const auto check :
-       {beyond_its_settings, never_combining, never_asynchronous, never_advising}) {
+  for (const auto check : {beyond_its_settings, never_combining, never_asynchronous, never_advising,
+                           advising_without_end, never_shrinking}) {
     if (const Breach breach = check(stream)) violations.push_back(*breach);
   }
   return violations;

@@ -95,6 +95,14 @@ Case split_runs_with_gaps() {
           .steps = {{"begin", {{"blocks", blocks}, {"full", true}}}, {"drain"}}};
 }
 
+// The look-ahead must grow from one block, give up advice in a run, and shrink on cached blocks.
+Case adapting_to(const Numbers& blocks, Number concurrency, Number combine_limit) {
+  return {
+      .settings = {{"effective_io_concurrency", concurrency}, {"io_combine_limit", combine_limit}},
+      .fixture = {{"blocks", Number{200}}},
+      .steps = {{"begin", {{"blocks", blocks}, {"uncounted", true}}}, {"drain"}}};
+}
+
 Case with_a_small_ring() {
   return {.fixture = {{"blocks", Number{40}},
                       {"strategy", "vacuum"},
@@ -116,6 +124,8 @@ std::vector<Case> rare_cases() {
           at_the_limits_of({{"tablespace_io_concurrency", Number{3}}}, "logged", true),
           at_the_limits_of({{"io_combine_limit", Number{2}}}),
           split_runs_with_gaps(),
+          adapting_to(run_of(0, 50, 2) + run_of(101, 99, 1), 4, 2),
+          adapting_to(run_of(0, 100, 1) + run_of(0, 100, 1) + run_of(0, 100, 1), 1, 16),
           short_of_pins("logged"),
           short_of_pins("temporary"),
           into_and_out_of_the_fast_path(false),

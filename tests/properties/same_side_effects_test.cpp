@@ -227,6 +227,41 @@ TEST_F(SameSideEffects, WantsAdviceForScatteredReadsExactlyWhereItIsAllowed) {
   EXPECT_EQ(verdict(), "violated: undue-advice");
 }
 
+TEST_F(SameSideEffects, WantsAdviceToStopInASequentialRun) {
+  begin().advised = true;
+  begin().combine_limit = 1;
+  for (std::uint32_t block = 0; block < 33; ++block) add_cold_read(block).advised = true;
+  EXPECT_EQ(verdict(), "held");
+  add_cold_read(33).advised = true;
+  EXPECT_EQ(verdict(), "violated: advice-never-stops");
+  streamified.trace.back().block = 34;
+  EXPECT_EQ(verdict(), "held");
+}
+
+TEST_F(SameSideEffects, LeavesAdviceAloneInARunThatACachedBlockHasInterrupted) {
+  begin().advised = true;
+  begin().combine_limit = 1;
+  add_cold_read(0).advised = true;
+  streamified.trace.push_back(stream_read(90));
+  for (std::uint32_t block = 1; block < 40; ++block) add_cold_read(block).advised = true;
+  EXPECT_EQ(verdict(), "held");
+  streamified.trace[1].block = 80;
+  EXPECT_EQ(verdict(), "violated: advice-never-stops");
+}
+
+TEST_F(SameSideEffects, WantsTheLookAheadToShrinkOnCachedBlocks) {
+  const TraceRecord hit = with(stream_read(0), [](auto& record) { record.pins = 17; });
+  streamified.trace.insert(streamified.trace.end(), 191, hit);
+  EXPECT_EQ(verdict(), "held");
+  streamified.trace.push_back(hit);
+  EXPECT_EQ(verdict(), "violated: look-ahead-never-shrinks");
+  streamified.trace.back().pins = 16;
+  EXPECT_EQ(verdict(), "held");
+  add_cold_read(1);
+  streamified.trace.push_back(hit);
+  EXPECT_EQ(verdict(), "held");
+}
+
 TEST_F(SameSideEffects, AsksNoCheckBetweenDeadEntriesButStillADelayPoint) {
   add_blocks(10, paused(direct_visit(0)), hand_over(0));
   script.due.may_pass_dead_entries = true;

@@ -82,9 +82,8 @@ Result counted_wait(Stream& stream, ReadBuffersOperation* operation,
     count_stream_read(stream, before, 0);
   } else {
     const Result result = real(operation);
-    stream.seen.waits += result ? 1 : 0;
-    stream.seen.needless_waits +=
-        !result && (operation->flags & READ_BUFFERS_SYNCHRONOUSLY) == 0 ? 1 : 0;
+    const bool has_waited = result || (operation->flags & READ_BUFFERS_SYNCHRONOUSLY) != 0;
+    ++(has_waited ? stream.seen.waits : stream.seen.needless_waits);
     count_stream_read(stream, before, 0);
     return result;
   }

@@ -11,8 +11,8 @@ struct SimulatedQueue;
 struct SeenReads {
   uint64 reads;
   uint64 blocks;
-  uint64 waits;           // in which a read was not yet done
-  uint64 needless_waits;  // in which an asynchronous one was
+  uint64 waits;           // in which a read was synchronous, or not yet done
+  uint64 needless_waits;  // in which an asynchronous one was done
 };
 
 struct Stream {

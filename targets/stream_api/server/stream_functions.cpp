@@ -12,6 +12,7 @@ extern "C" {
 #include "common/pg_prng.h"
 #include "storage/proc.h"
 #include "utils/array.h"
+#include "utils/memutils.h"
 }
 
 namespace streamcheck::probe::stream_api {
@@ -157,6 +158,12 @@ List* walk_in_step(int length, pg_prng_state& random, List* answers) {
   return answers;
 }
 
+Size bytes_in_use() {
+  MemoryContextCounters counters;
+  MemoryContextMemConsumed(TopTransactionContext, &counters);
+  return counters.totalspace - counters.freespace;
+}
+
 Consumed& stream_of(FunctionCallInfo fcinfo) {
   return streams[PG_GETARG_UINT32(0) % streams.size()];
 }
@@ -276,18 +283,24 @@ SQL_FUNCTION(streamcheck_stream_reset) {
   });
 }
 
-// Gives a row if the stream's statistics are wrong.
+// Gives a row if the stream's statistics are wrong, or its memory stays.
 SQL_FUNCTION(streamcheck_stream_end) {
   const Rows rows(fcinfo);
   Consumed& consumed = stream_of(fcinfo);
   // It lives as long as the transaction.
   const streamcheck::probe::Stream& watched = *streamcheck::probe::find_stream(consumed.stream);
+  // Waiting for a read may allocate.
+  const bool is_idle = watched.pins == 0;
+  bool keeps_memory = false;
   in_transaction_scope([&] {
+    const Size bytes_before = bytes_in_use();
     read_stream_end(consumed.stream);
+    keeps_memory = is_idle && bytes_in_use() >= bytes_before;
     FreeAccessStrategy(consumed.strategy);
     relation_close(consumed.relation, NoLock);
   });
   if (watched.reader != streamcheck::Reader::real || !watched.recording) return 0;
+  if (keeps_memory) rows.add_text("read_stream_end() freed no memory");
   if (const char* wrong = consumed.statistics.contradiction(
           watched, std::max<int64>(0, consumed.buffers_taken - consumed.stops),
           consumed.blocks_named))

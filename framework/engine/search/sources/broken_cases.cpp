@@ -121,9 +121,8 @@ BrokenCases::BrokenCases(const Summary& unbroken, const TellingCases& telling,
     std::map<std::string, double> shares = shares_around(breakage, unbroken);
     for (const TellingCases::Reaching& each : reaching)
       shares[each.target->name] += nearness_of_callbacks(*each.target, breakage, *unbroken.patch);
-    std::sort(reaching.begin(), reaching.end(), [&](const auto& one, const auto& other) {
-      return std::pair(one.is_diverted, shares[one.target->name]) >
-             std::pair(other.is_diverted, shares[other.target->name]);
+    std::ranges::sort(reaching, std::greater(), [&](const TellingCases::Reaching& each) {
+      return std::tuple(each.is_always_diverted, each.is_diverted, shares[each.target->name]);
     });
     const bool diverts_a_case = !reaching.empty() && reaching.front().is_diverted;
     candidates_.push_back({&breakage, std::move(reaching), {.diverts_a_case = diverts_a_case}});

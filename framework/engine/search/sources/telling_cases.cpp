@@ -69,7 +69,8 @@ std::vector<TellingCases::Reaching> TellingCases::for_breakage(const Breakage& b
     const AtPoint& at = at_way.visits < at_branch.visits ? at_way : at_branch;
     std::vector<Shared> cases = at.rare_cases + at.other_cases;
     std::stable_partition(cases.begin(), cases.end(), is_undisturbed);
-    reaching.push_back({known.target, std::move(cases), is_diverted});
+    reaching.push_back({known.target, std::move(cases), is_diverted,
+                        is_diverted && !known.points.contains(breakage.kept_way)});
   }
   return reaching;
 }

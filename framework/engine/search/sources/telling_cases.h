@@ -19,6 +19,8 @@ class TellingCases {
     const Target* target;
     std::vector<Shared> cases;  // the most promising first
     bool is_diverted = false;   // a case of the target went the way that the breakage cuts off
+    // None went the other way. This is surer, since both ways may lead to the same place.
+    bool is_always_diverted = false;
   };
 
   // `execution` has all points that its clean runs reached, unless it reuses those.
