@@ -28,6 +28,7 @@ bool watch_start(ReadBuffersOperation* operation, BlockNumber block, const int& 
   Stream* stream = real_stream_reading();
   if (stream == nullptr || !stream->recording) return start();
 
+  if (stream->draining) forget_abandoned_ios(*stream);
   if (stream->fork == MAIN_FORKNUM)
     stream->met_another_actor |= record_meeting(stream->watched, block, count);
   mutants::before_read_is_seen(*stream, *operation);

@@ -80,8 +80,8 @@ void close_stream(Stream* stream);
 Stream* find_stream(const ReadStream* real);
 Stream* first_open_stream();
 
-// A stream may give a read up without waiting for it. This is called when it drops a pin in reset
-// or end, since its operations are freed by the time that end returns.
+// A stream may give a read up without waiting for it. This is called when it starts a read or drops
+// a pin in reset or end, since its operations are reused, and freed by the time that end returns.
 void forget_abandoned_ios(Stream& stream);
 
 // By the settings of the session and the tablespace.

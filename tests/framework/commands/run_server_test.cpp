@@ -61,6 +61,23 @@ TEST(Run, AcceptsAResetThatGivesItsReadsUp) {
   EXPECT_GT(ran.json()["targets"][0]["stream_states"]["worker"]["end-with-io"], 0);
 }
 
+TEST(Run, DoesNotCountAReadThatWasGivenUpAsInFlight) {
+  const Program streamcheck;
+  // Short of pins, the stream leaves a read pending. Its end gives up the read of block 1,
+  // and then starts that of block 2.
+  streamcheck.folder.write("case.toml", R"(format = 3
+target = "bitmap-heap-scan"
+io_method = "worker"
+mutant = "fix/abandon-reads-on-reset"
+steps = [{ op = "fetch", count = 1 }]
+settings = { shared_buffers = 128, effective_io_concurrency = 0 }
+fixture = { blocks = 3, rows_per_block = 1 }
+)");
+  const Ran ran = streamcheck.run({"replay", "case.toml", "--pg", "18.6", "--json"});
+  ASSERT_EQ(ran.status, 0) << ran;
+  EXPECT_GT(ran.json()["targets"][0]["stream_states"]["worker"]["end-with-io"], 0);
+}
+
 TEST(Releases, APathThatOnlyTheBaselineStreamsIsAGap) {
   const Ran ran = Program().run({"run", "btree-vacuum", "gin-vacuum", "--pg", "17.10", "--baseline",
                                  "18.6", "--seed", "1", "--cases", "1", "--no-corpus"});
