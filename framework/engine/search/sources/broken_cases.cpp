@@ -122,8 +122,12 @@ BrokenCases::BrokenCases(const Summary& unbroken, const TellingCases& telling,
     for (const TellingCases::Reaching& each : reaching)
       shares[each.target->name] += nearness_of_callbacks(*each.target, breakage, *unbroken.patch);
     std::ranges::sort(reaching, std::greater(), [&](const TellingCases::Reaching& each) {
-      return std::tuple(each.is_always_diverted, each.is_diverted, shares[each.target->name]);
+      return std::pair(each.is_diverted, shares[each.target->name]);
     });
+    // The nearest checks most, but may only seem to be diverted.
+    if (!reaching.empty())
+      std::stable_partition(reaching.begin() + 1, reaching.end(),
+                            [](const auto& each) { return each.is_always_diverted; });
     const bool diverts_a_case = !reaching.empty() && reaching.front().is_diverted;
     candidates_.push_back({&breakage, std::move(reaching), {.diverts_a_case = diverts_a_case}});
   }
