@@ -2,7 +2,8 @@
 //
 // Excused: what legacy reads without a strategy, and the look-ahead of such a scan; a consumer that
 // holds pins, which takes buffers out of the ring; temporary relations, which have no ring; runs
-// with events or cache flushes; and reads that current-strategy has already refused.
+// with events or cache flushes; pages that a heap scan dirties, which its ring gives up unless
+// their WAL happens to be flushed; and reads that current-strategy has already refused.
 
 #include <fmt/format.h>
 
@@ -15,9 +16,12 @@ namespace {
 struct RingUse {
   Number ring_blocks = 0;
   Number rings = 0;
+  // A scan without a stream has a ring of its own.
+  std::set<int> steps_with_direct_rings;
   Number reads_without_ring = 0;
   // Blocks whose slot in the ring still held a pinned buffer, so that they took one from outside.
   Number reads_into_a_pinned_ring = 0;
+  bool is_a_heap_scans = false;
   bool temporary = false;
   bool wrong_strategy = false;
 };
@@ -31,6 +35,9 @@ RingUse ring_use(const Run& run, int relation) {
     use.ring_blocks = std::max<Number>(use.ring_blocks, record.ring_blocks);
     // A rescan may bring a new strategy.
     if (record.mark == Mark::begin || record.mark == Mark::reset) ++use.rings;
+    if (record.mark == Mark::visit && record.ring_blocks > 0)
+      use.steps_with_direct_rings.insert(record.statement);
+    use.is_a_heap_scans |= record.consumer == Consumer::heap_scan;
     if (record.mark == Mark::read || record.mark == Mark::visit) {
       if (record.ring_blocks == 0) use.reads_without_ring += std::max<int>(1, record.count);
     }
@@ -75,7 +82,10 @@ Verdict judge_relation(const Execution& execution, int index) {
       before.reads_without_ring == 0
           ? 0
           : before.reads_without_ring + unused_look_ahead_without_ring(streamified, index);
-  const Number excess = cached - (cached_by_legacy + without_ring + written + ring * now.rings);
+  const Number given_up =
+      index == 0 && now.is_a_heap_scans ? Number(streamified.effects.dirtied.count()) : 0;
+  const Number in_rings = ring * (now.rings + std::ssize(now.steps_with_direct_rings));
+  const Number excess = cached - (cached_by_legacy + without_ring + written + given_up + in_rings);
   if (excess <= 0) return held();
   const bool is_from_pins = excess <= now.reads_into_a_pinned_ring;
   return violated(

@@ -34,6 +34,8 @@ Pacing pacing_of(const Run& run, int relation, Pause pause) {
 
 RingChoices ring_choices_of(const Run& run, int relation) {
   RingChoices choices;
+  // current-strategy reports these, and they do not show what the consumer chose.
+  std::set<RingChoices::key_type> wrong;
   std::map<std::pair<std::uint32_t, std::uint32_t>, const TraceRecord*> last_reads;
   for (const TraceRecord& record : run.trace) {
     if (!is_the_operations(record) || record.relation != relation || record.temporary) continue;
@@ -44,9 +46,11 @@ RingChoices ring_choices_of(const Run& run, int relation) {
     if (!is_visit(record)) continue;
     const TraceRecord* read =
         record.mark == Mark::visit ? &record : last_reads[{record.stream, record.block}];
-    if (read != nullptr && read->strategy_use == StrategyUse::current)
-      choices[{record.statement, record.block}].insert(read->ring_blocks > 0);
+    if (read == nullptr) continue;
+    choices[{record.statement, record.block}].insert(read->ring_blocks > 0);
+    if (read->strategy_use != StrategyUse::current) wrong.emplace(record.statement, record.block);
   }
+  for (const auto& place : wrong) choices.erase(place);
   return choices;
 }
 

@@ -30,6 +30,21 @@ TEST_F(RingFootprint, AllowsARingForEachReset) {
   expect_limit(24);
 }
 
+TEST_F(RingFootprint, AllowsARingForEachStepThatHasOneWithoutAStream) {
+  streamified.trace.push_back(direct_visit(1));
+  expect_limit(16);
+  streamified.trace += {direct_visit(2, 8), direct_visit(3, 8)};
+  expect_limit(24);
+}
+
+TEST_F(RingFootprint, AllowsTheBlocksThatAHeapScanDirtiesButNotAVacuum) {
+  streamified.effects.dirtied = 0b111;
+  streamified.trace[0].consumer = Consumer::vacuum;
+  expect_limit(16);
+  streamified.trace[0].consumer = Consumer::heap_scan;
+  expect_limit(19);
+}
+
 TEST_F(RingFootprint, AllowsTheBlocksThatTheStepsAdded) {
   streamified.relations[0].blocks_after += 3;
   expect_limit(19);

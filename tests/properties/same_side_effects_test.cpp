@@ -227,6 +227,14 @@ TEST_F(SameSideEffects, WantsAdviceForScatteredReadsExactlyWhereItIsAllowed) {
   EXPECT_EQ(verdict(), "violated: undue-advice");
 }
 
+TEST_F(SameSideEffects, TakesNoChoiceOfRingFromABlockThatLegacyAlsoReadWithAWrongStrategy) {
+  legacy.trace = {direct_visit(3, 8), direct_visit(3, 8)};
+  streamified.trace += {stream_read(3, 8), hand_over(3), stream_read(3), hand_over(3)};
+  EXPECT_EQ(verdict(), "violated: no-strategy");
+  legacy.trace[1].strategy_use = StrategyUse::freed;
+  EXPECT_EQ(verdict(), "held");
+}
+
 TEST_F(SameSideEffects, WantsAdviceToStopInASequentialRun) {
   begin().advised = true;
   begin().combine_limit = 1;
