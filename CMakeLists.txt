@@ -81,7 +81,7 @@ endfunction()
 add_library(streamcheck_driver OBJECT)
 set(stages framework/engine)
 add_part(streamcheck_driver cases framework/model ${stages}/generate ${stages}/shrink framework/sql
-         framework/fixtures targets)
+         framework/c_source framework/fixtures targets)
 add_part(streamcheck_driver engine ${stages}/execute ${stages}/judge ${stages}/record ${stages}/search
          framework/server framework/system properties)
 target_link_libraries(streamcheck_driver PUBLIC streamcheck_libraries)

@@ -32,10 +32,12 @@ Verdict judge_stream(const StreamTrace& stream) {
     const char* owner = record.consumer == Consumer::vacuum    ? "vacuum"
                         : record.consumer == Consumer::unknown ? "consumer"
                                                                : "scan";
-    verdict += violated(violation_at(
+    Violation violation = violation_at(
         record, detail,
         fmt::format("{}the {} {}", record.after_rescan ? "after the rescan " : "", owner,
-                    fmt::format(fmt::runtime(explanations.at(use)), record.block))));
+                    fmt::format(fmt::runtime(explanations.at(use)), record.block)));
+    violation.wrong_value = std::to_string(record.statement);
+    verdict += violated(violation);
   }
   return verdict;
 }

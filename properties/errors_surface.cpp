@@ -93,7 +93,7 @@ Verdict judge_error(const Execution& execution, const Outcome& outcome,
                          });
   if (!explained) {
     return violated(
-        {"wrong-error",
+        {"wrong-error-" + stable_title(run.error->message),
          fmt::format("after {}, the error does not name the cause and the file: {} \"{}\"",
                      failures.front().kind, run.error->sqlstate, run.error->message),
          "", run.steps.size() - 1});

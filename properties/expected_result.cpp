@@ -36,6 +36,7 @@ Verdict judge(const Execution& execution) {
                        : std::ranges::count(legacy, violation.message, &Violation::message) > 0
                            ? both_sides
                            : "on the streamified side, ";
+    if (violation.wrong_value.empty()) violation.wrong_value = violation.message;
     violation.message = side + violation.message;
     verdict += violated(violation);
   }

@@ -9,12 +9,23 @@ namespace streamcheck::properties::no_crash {
 namespace {
 
 Verdict judge_health(const Run& run) {
-  Verdict verdict =
-      run.loss ? violated({run.loss->title, run.loss->detail, "", run.steps.size()}) : held();
+  Verdict verdict = held();
+  // The details have line numbers and addresses, which a patch moves.
+  if (run.loss) {
+    verdict += violated({run.loss->title,
+                         run.loss->detail,
+                         "",
+                         run.steps.size(),
+                         {},
+                         std::to_string(run.steps.size())});
+  }
+  std::map<std::string, int> leaks;
   for (const std::string& warning : run.warnings) {
     if (!is_leak_warning(warning)) continue;
-    verdict += violated(
-        {stable_title(warning.substr(0, warning.find(':'))), "the server warns: " + warning});
+    const std::string title = title_of_leak(warning);
+    verdict += violated({.detail = title,
+                         .message = "the server warns: " + warning,
+                         .wrong_value = std::to_string(++leaks[title])});
   }
   return verdict;
 }

@@ -82,7 +82,10 @@ Verdict judge(const Execution& execution) {
        fmt::format("\"{}\", although legacy's {} pin(s), {} stream(s) and an allowance of {} fit "
                    "in {} buffers",
                    run.error->message, legacy_pins, streams, pool.allowance, pool.buffers),
-       "stream", run.steps.size() - 1});
+       "stream",
+       run.steps.size() - 1,
+       {},
+       std::to_string(run.steps.size())});
 }
 
 }  // namespace

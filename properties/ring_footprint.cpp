@@ -93,7 +93,12 @@ Verdict judge_relation(const Execution& execution, int index) {
        fmt::format("{} blocks of {} stay cached, against {} under legacy, with a ring of {}{}",
                    cached, execution.relations[index], cached_by_legacy, ring,
                    is_from_pins ? " that the stream's pins fill" : ""),
-       is_from_pins ? "stream" : ""});
+       is_from_pins ? "stream" : "",
+       0,
+       {},
+       is_from_pins ? "within its pins" : "",
+       false,
+       is_from_pins});
 }
 
 Verdict judge(const Execution& execution) {

@@ -50,7 +50,8 @@ Verdict judge(const Execution& execution) {
   if (is_inconclusive(legacy) || is_inconclusive(streamified))
     return not_applicable(inconclusive_run);
   if (execution.sides.legacy_by == LegacyBy::baseline && !execution.script.may_fail &&
-      !unmet_expectations(execution.script, legacy).empty()) {
+      !unmet_expectations(execution.script, legacy).empty() &&
+      unmet_expectations(execution.script, streamified).empty()) {
     return excused("the baseline misses the expectation");
   }
   const bool physical = !execution.sides.majors_differ &&

@@ -94,7 +94,11 @@ Breach missing_pauses(const Execution& execution, Pause pause) {
       fmt::format("{} of {} blocks of {} are processed with no {} since the block before{}",
                   now.unpaused, now.blocks, execution.relations.at(relation),
                   is_delay ? "vacuum_delay_point()" : "CHECK_FOR_INTERRUPTS()",
-                  falls_behind ? fmt::format(", against {} under legacy", legacy.unpaused) : "")};
+                  falls_behind ? fmt::format(", against {} under legacy", legacy.unpaused) : ""),
+      "",
+      0,
+      {},
+      std::to_string(now.unpaused)};
 }
 
 Breach skips_without_a_check(const Execution& execution) {

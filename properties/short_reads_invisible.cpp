@@ -20,7 +20,8 @@ Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
     return not_applicable("a read or the statement was made to fail, which errors-surface judges");
   Verdict verdict =
       same_as_clean_run(execution.script, outcome.clean, {faulted, "under short or late reads"});
-  if (faulted.error && !verdict.violations.empty()) verdict.violations.front().detail = "error";
+  if (faulted.error && !verdict.violations.empty())
+    verdict.violations.front().detail = "error-" + stable_title(faulted.error->message);
   return verdict;
 }
 

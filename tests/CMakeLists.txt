@@ -35,7 +35,7 @@ file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS *_server_test.cpp)
 list(REMOVE_ITEM unit_sources ${server_sources})
 set(shared_support generated.cpp locations.cpp program.cpp temporary_folder.cpp)
 add_test_program(unit_tests "${unit_sources}" "${shared_support};outcomes.cpp" LABELS unit)
-add_test_program(server_tests "${server_sources}" "${shared_support};denied_calls.cpp;stock_server.cpp"
+add_test_program(server_tests "${server_sources}" "${shared_support};denied_calls.cpp;own_extension.cpp;stock_server.cpp"
                  LABELS program FIXTURES_REQUIRED server)
 
 foreach(script IN ITEMS framework/report/report_in_chromium scripts/spread)

@@ -5,9 +5,12 @@
 #include <thread>
 
 #include "framework/cli/outputs.h"
+#include "framework/commands/output_checks.h"
 #include "framework/commands/waivers.h"
 #include "framework/model/cases/schema.h"
 #include "framework/model/errors.h"
+#include "framework/report/html.h"
+#include "framework/report/mail.h"
 
 namespace streamcheck {
 namespace {
@@ -160,7 +163,11 @@ class Program {
       if (separator != end) options_.operands.insert(options_.operands.end(), separator + 1, end);
     } catch (const CLI::Success& request) {
       return app_.exit(request);
+    } catch (const CannotTest&) {
+      remove_earlier_reports();
+      throw;
     } catch (const CLI::ParseError& error) {
+      remove_earlier_reports();
       if (is_exec && separator == end)
         throw CannotTest(error.what(),
                          "Put -- before your command, or see `streamcheck exec --help`.");
@@ -172,6 +179,7 @@ class Program {
     if (chosen_ == nullptr)
       throw CannotTest("no command was given",
                        "Try `streamcheck run`, or see `streamcheck --help`.");
+    remove_earlier_reports();
     int status = status_cannot_test;
     try {
       status = chosen_(options_);
@@ -185,6 +193,25 @@ class Program {
 
  private:
   using Command = int (*)(const Options&);
+
+  // By the words as they were typed, since a refusal may have come before they were stored.
+  void remove_earlier_reports() {
+    for (const CLI::App* command : app_.get_subcommands()) {
+      const auto given = [&](const char* name, const std::filesystem::path& otherwise) {
+        const CLI::Option* option = command->get_option_no_throw(name);
+        return option != nullptr && !option->results().empty()
+                   ? std::filesystem::path(option->results().back())
+                   : otherwise;
+      };
+      remove_earlier_report(given("--junit", {}));
+      const std::string& name = command->get_name();
+      if (name != "run" && name != "fuzz" && name != "merge") continue;
+      const std::filesystem::path out = given("--out", options_.out);
+      remove_earlier_report(out / mail_file_name);
+      remove_earlier_report(out / patch_report_name);
+      if (name != "run") remove_earlier_report(out / campaign_report_name);
+    }
+  }
 
   CLI::App& add_command(const std::string& name, const std::string& summary, Command command) {
     return *app_.add_subcommand(name, summary)->callback([this, command] { chosen_ = command; });

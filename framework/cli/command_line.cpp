@@ -12,6 +12,7 @@ namespace streamcheck {
 int run_command_line(int argc, char** argv) {
   ignore_libpq_environment();
   catch_interruptions();
+  survive_the_file_size_limit();
   try {
     fill_closed_standard_streams();
     return dispatch(argc, argv);

@@ -34,7 +34,7 @@ void print_result(const std::string& text) {
 int exit_status_of(const Summary& summary, const Options& options) {
   const Conclusion conclusion = conclusion_of(summary);
   if (conclusion == Conclusion::fail) return status_finding;
-  if (!summary.problems.empty()) return status_cannot_test;
+  if (!summary.problems.empty() || conclusion == Conclusion::untested) return status_cannot_test;
   if (summary.interrupted) return interrupted_status();
   return conclusion == Conclusion::incomplete && options.require_complete ? status_cannot_test
                                                                           : status_held;
@@ -57,6 +57,10 @@ int show_summary(Summary summary, const Options& options,
     if (!options.junit.empty())
       try_to([&] { write_output_file(options.junit, junit_report(summary)); });
   }
+  if (summary.problems.empty() && conclusion_of(summary) == Conclusion::untested) {
+    const Problem why = why_untested(summary).value();
+    print_problem({"untested: " + why.cause, why.remedy});
+  }
   summary.problems += failed_writes;
   for (const Problem& problem : summary.problems) print_problem(problem);
   return exit_status_of(summary, options);
@@ -77,10 +81,12 @@ int show_replay(const Options& options) {
   const Replayed replayed = replay_command(options);
   if (!options.sql && !options.tap) return show_summary(replayed.summary, options);
   print_result(replayed.exported);
-  for (const Problem& problem : replayed.summary.problems) print_problem(problem);
-  return !replayed.summary.problems.empty() ? status_cannot_test
-         : replayed.summary.interrupted     ? interrupted_status()
-                                            : status_held;
+  std::vector<Problem> problems = replayed.summary.problems;
+  if (const auto why = why_untested(replayed.summary); why && problems.empty()) problems = {*why};
+  for (const Problem& problem : problems) print_problem(problem);
+  return !problems.empty()              ? status_cannot_test
+         : replayed.summary.interrupted ? interrupted_status()
+                                        : status_held;
 }
 
 int show_fuzz(const Options& options) {

@@ -31,8 +31,8 @@ Summary whole_campaign(const CampaignFolder& folder, const Options& options, boo
 }
 
 void write_report(const Summary& whole, const Options& options) {
-  write_file_atomically(options.out / "report.html", html_report(whole));
-  write_file_atomically(options.out / mail_file_name, mail_summary(whole));
+  write_output_file(options.out / campaign_report_name, html_report(whole));
+  write_output_file(options.out / mail_file_name, mail_summary(whole));
 }
 
 }  // namespace streamcheck

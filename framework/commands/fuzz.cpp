@@ -11,6 +11,7 @@
 #include "framework/engine/search/sources/fault_plan_cases.h"
 #include "framework/engine/search/sources/generated_cases.h"
 #include "framework/engine/search/sources/saved_cases.h"
+#include "framework/report/html.h"
 #include "framework/report/progress.h"
 
 namespace streamcheck {
@@ -122,7 +123,7 @@ Summary fuzz_command(const Options& options) {
     whole = whole_campaign(folder, options, whole.interrupted);
     note_findings_of_earlier_texts(whole, targets);
     write_report(whole, options);
-    announce("the report is " + (options.out / "report.html").string());
+    announce("the report is " + (options.out / campaign_report_name).string());
   });
   whole.problems = recorder.snapshot().problems;
   return whole;

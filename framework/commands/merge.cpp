@@ -5,10 +5,12 @@
 #include "framework/commands/commands.h"
 #include "framework/commands/output_checks.h"
 #include "framework/model/errors.h"
+#include "framework/system/interruption.h"
 
 namespace streamcheck {
 
 Summary merge_command(const Options& options) {
+  end_at_interruptions();
   Catalog catalog;
   require_writable_outputs(options);
   const CampaignFolder folder(options.out, catalog.lookup());

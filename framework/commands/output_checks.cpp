@@ -1,9 +1,11 @@
 #include "framework/commands/output_checks.h"
 
 #include <fmt/core.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include <cstring>
+#include <fstream>
 
 #include "framework/model/errors.h"
 
@@ -34,7 +36,21 @@ void require_writable_report(const fs::path& file) {
   std::error_code absent;
   if (fs::is_directory(file, absent)) throw CannotTest(file.string() + " is a folder", remedy);
   if (fs::is_other(file, absent)) return;
-  require_writable_folder(fs::absolute(file).parent_path(), remedy);
+  fs::path behind_links = fs::absolute(file);
+  for (int links = 0; links < MAXSYMLINKS && fs::is_symlink(behind_links, absent); ++links)
+    behind_links = behind_links.parent_path() / fs::read_symlink(behind_links);
+  require_writable_folder(behind_links.parent_path(), remedy);
+}
+
+void remove_earlier_report(const fs::path& file) {
+  constexpr std::size_t head_bytes = 400;
+  std::error_code left_as_it_is;
+  if (!fs::is_regular_file(file, left_as_it_is)) return;
+  std::string head(head_bytes, ' ');
+  std::ifstream(file).read(head.data(), head_bytes);
+  const bool is_ours = head.starts_with("streamcheck: ") ||
+                       head.find("streamcheck on PostgreSQL") != std::string::npos;
+  if (is_ours) fs::remove(fs::canonical(file), left_as_it_is);
 }
 
 void require_writable_outputs(const Options& options) {

@@ -95,6 +95,13 @@ Replayed replay_command(const Options& options) {
   const ChosenServers chosen(options, targets);
   Summary start = opening_summary(options, chosen, targets);
   start.origin = CaseOrigin::saved;
+  // A folder may have cases for other releases.
+  for (TargetTally& target : start.targets) {
+    target.is_named = std::ranges::any_of(cases, [&](const SavedCase& saved) {
+      return saved.tested.target == target.name &&
+             std::ranges::count(options.operands, saved.file.string()) > 0;
+    });
+  }
   start.seed = cases.front().tested.seed;
   std::vector<SourcedCase> sourced_cases;
   for (SavedCase& saved : cases) {

@@ -33,6 +33,36 @@ std::string build_digest(const Servers& servers) {
   return fmt::format("{:016x}", hash);
 }
 
+// A logbook of an earlier release names only the server. Its libraries are then told by their age.
+bool is_rebuilt(const BuildName& stored, const Server& server,
+                const std::filesystem::path& logbook) {
+  if (stored.id == server.name().id) return false;
+  if (!server.name().has_id(stored.id)) return true;
+  const std::vector<std::filesystem::path> modules = modules_of(server.install());
+  return !server.install().is_provisioned &&
+         std::any_of(modules.begin() + 1, modules.end(), [&](const std::filesystem::path& library) {
+           return last_write_time(library) > last_write_time(logbook);
+         });
+}
+
+// The report adds up all of a folder's logbooks, of which another host's has other builds.
+void require_same_builds(const Logbook& stored, const Logbook& fresh, bool is_resumed,
+                         const Servers& servers, const std::filesystem::path& folder) {
+  const auto has_changed = [&](const BuildName& build, const Server* server) {
+    return server != nullptr && (is_resumed || build.path == server->name().path) &&
+           is_rebuilt(build, *server, folder / stored.file_name());
+  };
+  if (!(is_resumed && stored.build != fresh.build) &&
+      !has_changed(stored.summary.server, &servers.tested) &&
+      !has_changed(stored.summary.baseline, servers.baseline))
+    return;
+  throw CannotTest(
+      fmt::format(
+          "the server or one of its libraries has been rebuilt since the campaign in {} began",
+          folder.string()),
+      "Give another --out. `streamcheck replay` tries the old findings on the new build.");
+}
+
 }  // namespace
 
 Logbook logbook_for(const Options& options, const ChosenServers& chosen, const Targets& targets,
@@ -41,16 +71,20 @@ Logbook logbook_for(const Options& options, const ChosenServers& chosen, const T
                 opening_summary(options, chosen, targets)};
   fresh.summary.seed = seed_of(options);
 
-  for (Logbook& stored : folder.logbooks()) {
+  const auto is_resumed = [&](const Logbook& stored) {
+    return stored.command == fresh.command &&
+           stored.summary.seed == options.seed.value_or(stored.summary.seed);
+  };
+  std::vector<Logbook> logbooks = folder.logbooks();
+  for (const Logbook& stored : logbooks) {
     require_same_servers(stored.summary, fresh.summary, options.out);
-    if (stored.command != fresh.command ||
-        stored.summary.seed != options.seed.value_or(stored.summary.seed))
-      continue;
-    if (stored.build != fresh.build) {
-      throw CannotTest(
-          fmt::format("the server has been rebuilt since the campaign in {} began",
-                      options.out.string()),
-          "Give another --out. `streamcheck replay` tries the old findings on the new build.");
+    require_same_builds(stored, fresh, is_resumed(stored), chosen.servers(), options.out);
+  }
+  for (Logbook& stored : logbooks) {
+    if (!is_resumed(stored)) continue;
+    if (!stored.summary.server.id.empty()) {
+      stored.summary.server = fresh.summary.server;
+      stored.summary.baseline = fresh.summary.baseline;
     }
     announce(fmt::format("resuming after {} cases and {:.0f} s", stored.summary.cases(),
                          stored.summary.seconds));

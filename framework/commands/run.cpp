@@ -84,7 +84,7 @@ void write_reports(Summary& summary, const Options& options) {
     announce(fmt::format("{} is in {}", what, (options.out / name).string()));
   };
   try {
-    if (summary.patch) write("the annotated diff", "patch-report.html", html_report(summary));
+    if (summary.patch) write("the annotated diff", patch_report_name, html_report(summary));
     if (summary.cases() + summary.corpus_cases > 0 && (summary.patch || summary.has_baseline()))
       write("a summary for a mail", mail_file_name, mail_summary(summary));
   } catch (const CannotTest& error) {
@@ -104,6 +104,11 @@ Summary run_command(const Options& given) {
   const Properties properties = chosen_properties(options);
   require_writable_outputs(options);
   const std::shared_ptr<const Patch> patch = chosen_patch(options);
+  if (patch && !patch->has_code()) {
+    Summary summary = summary_without_a_server(options);
+    summary.patch = patch;
+    return summary;
+  }
 
   const ChosenServers chosen(options, targets, patch.get());
   Summary start = opening_summary(options, chosen, targets);
@@ -115,7 +120,6 @@ Summary run_command(const Options& given) {
   TellingCases telling;
   SearchOptions search_options = options_for_generated_cases(options, mutant);
   if (options.mutate) {
-    search_options.watches_each_case = true;
     search_options.on_case_recorded = [&](const SourcedCase& sourced, const JudgedCase& judged,
                                           Executor&) {
       if (judged.execution)
@@ -140,7 +144,7 @@ Summary run_command(const Options& given) {
                                .guided = follows_patch,
                                .has_gaps = has_gaps_in(recorder),
                                .overtime = options.time ? Seconds{} : default_overtime};
-  if (follows_patch && targets.size() > 1)
+  if (follows_patch && targets.size() > 1 && !patch->may_be_anywhere)
     survey_targets(search, recorder, targets, generation, options.operands.empty());
   GeneratedCases generated(targets, generation);
   FaultPlanCases with_faults(generated, false);

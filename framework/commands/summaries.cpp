@@ -15,13 +15,6 @@ constexpr Number cases_that_must_reach = 32;
 
 void note_meaningless_targets(Summary& summary) {
   if (summary.interrupted || has_failed(summary) || !summary.problems.empty()) return;
-  const auto is_skipped = [](const TargetTally& target) { return !target.skipped.empty(); };
-  if (std::ranges::all_of(summary.targets, is_skipped)) {
-    const TargetTally& first = summary.targets.at(0);
-    summary.problems.push_back(
-        {fmt::format("nothing was tested; {} is skipped: {}", first.name, first.skipped),
-         "Choose another target, or another install with --pg."});
-  }
   for (const TargetTally& target : summary.targets) {
     if (target.reached > 0 || target.cases < cases_that_must_reach) continue;
     summary.problems.push_back(
@@ -79,7 +72,19 @@ Summary opening_summary(const Options& options, const ChosenServers& chosen,
   for (const Server* server : {&servers.tested, servers.baseline}) {
     if (server != nullptr) summary.other_gaps += gaps_of_blind_hooks(*server);
   }
-  for (const Target* target : targets) tally_of(summary, target->name);
+  if (summary.server.id == summary.baseline.id)
+    summary.notes.emplace_back("--pg and --baseline are the same build, so no change was compared");
+  for (const Target* target : targets)
+    tally_of(summary, target->name).is_named = !options.operands.empty();
+  return summary;
+}
+
+Summary summary_without_a_server(const Options& options) {
+  Summary summary{.server = name_of(find_install(options.pg, announce)),
+                  .baseline = options.baseline.empty()
+                                  ? BuildName{}
+                                  : name_of(find_install(options.baseline, announce))};
+  apply_report_options(summary, options);
   return summary;
 }
 

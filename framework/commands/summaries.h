@@ -12,6 +12,9 @@ void apply_report_options(Summary& summary, const Options& options);
 Summary opening_summary(const Options& options, const ChosenServers& chosen,
                         const Targets& targets);
 
+// For a command that has nothing to run.
+Summary summary_without_a_server(const Options& options);
+
 // The recorder's summary, with the streams that no target covers, and with a problem if it would be
 // a pass that means nothing.
 Summary closing_summary(Recorder& recorder, const Search& search);

@@ -7,10 +7,10 @@
 namespace streamcheck {
 namespace {
 
-// A patch to contrib leaves the id as it is. A fetched release lies elsewhere on each machine.
+// A fetched release lies elsewhere on each machine.
 bool is_the_same(const BuildName& saved, const Server& server) {
   const BuildName now = server.name();
-  return saved.id == now.id && (server.install().is_provisioned || saved.path == now.path);
+  return now.has_id(saved.id) && (server.install().is_provisioned || saved.path == now.path);
 }
 
 }  // namespace

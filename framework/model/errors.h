@@ -30,10 +30,16 @@ class TargetBroken : public CannotTest {
 // The user pressed Ctrl-C or sent SIGTERM.
 class Interrupted : public std::exception {};
 
+inline constexpr const char* raise_the_file_size_limit =
+    "Raise `ulimit -f`, which also limits shared memory.";
+
 inline Problem problem_of(const std::exception& error) {
   if (const auto* refusal = dynamic_cast<const CannotTest*>(&error)) return refusal->problem;
-  if (dynamic_cast<const std::system_error*>(&error) != nullptr)
-    return {error.what(), "Check permissions, free space and resource limits."};
+  if (const auto* failure = dynamic_cast<const std::system_error*>(&error)) {
+    return {error.what(), failure->code() == std::errc::file_too_large
+                              ? raise_the_file_size_limit
+                              : "Check permissions, free space and resource limits."};
+  }
   return {std::string("internal error: ") + error.what(),
           "Please report it, with the command line."};
 }

@@ -13,10 +13,12 @@ namespace streamcheck {
 using CodePoints = std::set<CodePoint>;
 
 struct PatchLine {
-  int number = 0;
+  int number = 0;  // after the patch. A removed line has that of the line that follows it
   std::string text;
   bool is_changed = false;  // otherwise it is context
-  CodePoints points;        // where its code begins, in every copy that the compiler made
+  CodePoints points;        // it has run if any of these has
+  bool is_removed = false;
+  bool is_unplaced = false;  // it changes code, and the build does not show where
 };
 
 struct PatchedFile {
@@ -53,8 +55,13 @@ struct Patch {
   Number breakages_set_aside = 0;
   // Those of the lines and breakages, and the entry of each function that has a changed line.
   std::vector<CodePoint> points;  // sorted
+  CodePoints points_of_lines;
   std::vector<UnwatchedPart> unwatched;
+  bool may_be_anywhere = false;  // one of those lies in no known function
   std::vector<std::string> notes;
+  std::vector<std::string> diffs;  // the files that it was read from
+
+  [[nodiscard]] bool has_code() const { return !points.empty() || !unwatched.empty(); }
 };
 
 struct PointsRun {

@@ -33,14 +33,12 @@ class Aligner {
       places_[source_[index]].push_back(index);
   }
 
-  std::vector<PatchLine> align() {
+  std::map<int, int> align() {
     for (int begin = 0, end = 1; begin < std::ssize(lines_); begin = end++) {
       while (end < std::ssize(lines_) && lines_[end].number == lines_[end - 1].number + 1) ++end;
       place({begin, end}, {0, static_cast<int>(source_.size())});
     }
-    std::vector<PatchLine> result;
-    for (const auto& [index, line] : found_) result.push_back(line);
-    return result;
+    return std::move(found_);
   }
 
  private:
@@ -85,11 +83,8 @@ class Aligner {
     const Match match = longest_match(hunk, within);
     if (match.length == 0) return;
     shift_ = match.source + 1 - lines_[match.wanted].number;
-    for (int step = 0; step < match.length; ++step) {
-      const PatchLine& line = lines_[match.wanted + step];
-      PatchLine& kept = found_[match.source + step];
-      kept = {match.source + step + 1, line.text, kept.is_changed || line.is_changed};
-    }
+    for (int step = 0; step < match.length; ++step)
+      found_[match.wanted + step] = match.source + step + 1;
     const Stretch before{hunk.begin, match.wanted};
     const Stretch after{match.wanted + match.length, hunk.end};
     const auto reach = [](Stretch rest) { return 2 * (rest.end - rest.begin) + nearby_lines; };
@@ -102,7 +97,7 @@ class Aligner {
   std::vector<int> wanted_;  // equal lines have one id
   std::vector<int> source_;
   std::vector<std::vector<int>> places_;  // in the source, by id
-  std::map<int, PatchLine> found_;
+  std::map<int, int> found_;
   int shift_ = 0;
 };
 
@@ -112,8 +107,8 @@ bool has_words(const std::string& line) {
   return std::ranges::any_of(line, [](unsigned char byte) { return std::isalnum(byte) != 0; });
 }
 
-std::vector<PatchLine> aligned(const std::vector<PatchLine>& lines,
-                               const std::vector<std::string>& source) {
+std::map<int, int> aligned(const std::vector<PatchLine>& lines,
+                           const std::vector<std::string>& source) {
   return Aligner(lines, source).align();
 }
 

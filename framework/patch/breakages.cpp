@@ -1,9 +1,8 @@
 #include "framework/patch/breakages.h"
 
-#include <Zydis/Zydis.h>
-
-#include <optional>
 #include <span>
+
+#include "framework/patch/instructions.h"
 
 namespace streamcheck {
 namespace {
@@ -12,34 +11,6 @@ constexpr char nop_opcode = '\x90';
 constexpr char return_opcode = '\xC3';
 constexpr char jump_opcode = '\xE9';
 constexpr char short_jump_opcode = '\xEB';
-
-struct Instruction {
-  std::uint64_t address;
-  ZydisDecodedInstruction decoded;
-  std::array<ZydisDecodedOperand, ZYDIS_MAX_OPERAND_COUNT> operands;
-
-  [[nodiscard]] std::uint64_t end() const { return address + decoded.length; }
-  [[nodiscard]] bool is(ZydisInstructionCategory category) const {
-    return decoded.meta.category == category;
-  }
-  // 0 unless the instruction itself says where it goes.
-  [[nodiscard]] std::uint64_t destination() const {
-    return decoded.raw.imm[0].is_relative != 0 ? end() + decoded.raw.imm[0].value.s : 0;
-  }
-};
-
-std::optional<Instruction> instruction_at(std::uint64_t address, const LineTables& tables) {
-  const std::uint64_t offset = address - tables.text_address;
-  ZydisDecoder decoder;
-  ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-  Instruction instruction{address};
-  if (offset >= tables.text.size() ||
-      !ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, &tables.text[offset],
-                                           tables.text.size() - offset, &instruction.decoded,
-                                           instruction.operands.data())))
-    return std::nullopt;
-  return instruction;
-}
 
 enum class ResultUse { none, read, overwritten };
 
@@ -65,14 +36,14 @@ ResultUse use_of(ZydisRegister result, const Instruction& instruction) {
 }
 
 // Follows every way through the function, until the register gets another value.
-bool is_read_from(std::uint64_t start, ZydisRegister result, const LineTables& tables) {
-  const CompiledFunction* function = tables.function_at(start - 1);
+bool is_read_from(std::uint64_t start, ZydisRegister result, const MachineCode& code) {
+  const CompiledFunction* function = code.function_at(start - 1);
   std::set<std::uint64_t> passed;
   for (std::vector<std::uint64_t> open{start}; !open.empty();) {
     const std::uint64_t address = open.back();
     open.pop_back();
     if (function == nullptr || !function->has(address) || !passed.insert(address).second) continue;
-    const std::optional<Instruction> next = instruction_at(address, tables);
+    const std::optional<Instruction> next = instruction_at(address, code);
     const ResultUse use = next ? use_of(result, *next) : ResultUse::read;
     if (use == ResultUse::read) return true;
     if (use == ResultUse::overwritten || next->is(ZYDIS_CATEGORY_CALL) ||
@@ -103,18 +74,19 @@ std::vector<BrokenInstruction> broken_branches(const Instruction& branch, std::s
            branch.destination(), branch.end()}};
 }
 
-std::vector<BrokenInstruction> broken(const Instruction& instruction, const LineTables& tables,
+std::vector<BrokenInstruction> broken(const Instruction& instruction, const MachineCode& code,
                                       const std::string& text) {
   const std::uint64_t address = instruction.address;
   const std::size_t length = instruction.decoded.length;
   if (instruction.is(ZYDIS_CATEGORY_COND_BR))
-    return broken_branches(instruction, tables.text.substr(address - tables.text_address, length));
+    return broken_branches(instruction,
+                           std::string(code.text.substr(address - code.text_address, length)));
   if (may_pass_on_a_result(text)) return {};
   if (instruction.is(ZYDIS_CATEGORY_CALL) &&
-      !is_read_from(instruction.end(), ZYDIS_REGISTER_RAX, tables) &&
-      !is_read_from(instruction.end(), ZYDIS_REGISTER_ZMM0, tables))
+      !is_read_from(instruction.end(), ZYDIS_REGISTER_RAX, code) &&
+      !is_read_from(instruction.end(), ZYDIS_REGISTER_ZMM0, code))
     return {{address, "call skipped", std::string(length, nop_opcode)}};
-  const CompiledFunction* function = tables.function_at(address);
+  const CompiledFunction* function = code.function_at(address);
   const bool is_tail_call = instruction.is(ZYDIS_CATEGORY_UNCOND_BR) && function != nullptr &&
                             instruction.destination() != 0 &&
                             !function->has(instruction.destination());
@@ -124,13 +96,13 @@ std::vector<BrokenInstruction> broken(const Instruction& instruction, const Line
 
 }  // namespace
 
-std::vector<BrokenInstruction> breakages_in(const LineRow& row, const LineTables& tables,
+std::vector<BrokenInstruction> breakages_in(const LineRow& row, const MachineCode& code,
                                             const std::string& text) {
   std::vector<BrokenInstruction> found;
   for (std::uint64_t address = row.code.first; address < row.code.second;) {
-    const std::optional<Instruction> instruction = instruction_at(address, tables);
+    const std::optional<Instruction> instruction = instruction_at(address, code);
     if (!instruction) break;
-    for (BrokenInstruction& each : broken(*instruction, tables, text))
+    for (BrokenInstruction& each : broken(*instruction, code, text))
       found.push_back(std::move(each));
     address = instruction->end();
   }

@@ -16,7 +16,7 @@ struct BrokenInstruction {
 };
 
 // `text` is the source line that the row belongs to.
-std::vector<BrokenInstruction> breakages_in(const LineRow& row, const LineTables& tables,
+std::vector<BrokenInstruction> breakages_in(const LineRow& row, const MachineCode& code,
                                             const std::string& text);
 
 }  // namespace streamcheck

@@ -15,8 +15,6 @@ using KnownLines = std::map<std::string, std::vector<PatchLine>>;
 constexpr const char* no_file = "/dev/null";
 constexpr const char* miscounted =
     "the hunk's lines do not add up, as after an edit or a line wrap";
-constexpr const char* write_it_anew =
-    "Give the file as `git diff`, `git show` or `git format-patch` writes it.";
 
 // Git quotes an unusual name as C does.
 std::string unquoted(const std::string& quoted) {
@@ -66,15 +64,45 @@ bool read_range(std::istream& words, char sign, LineRange& range) {
   return true;
 }
 
+bool begins_a_mail(const std::string& line) {
+  return line.starts_with("From ") && line.ends_with(" Mon Sep 17 00:00:00 2001");
+}
+
+// A commit message may quote a diff. The mail's own comes after its last diffstat or, under
+// --no-stat, has the header that git gives it. Gives the mail's end for an empty commit.
+std::size_t end_of_message(const std::vector<std::string>& lines, std::size_t first) {
+  std::size_t after_stat = first;
+  std::size_t end = first + 1;
+  for (bool has_dashes = false; end < lines.size() && !begins_a_mail(lines[end]); ++end) {
+    const std::string& line = lines[end];
+    has_dashes |= line == "---";
+    if (has_dashes && line.starts_with(' ') && line.find(" changed, ") != std::string::npos &&
+        line.ends_with(')') && lines[end - 1].find(" | ") != std::string::npos)
+      after_stat = end;
+    if (line.starts_with("@@ -")) has_dashes = false;
+  }
+  for (std::size_t at = after_stat; at + 1 < end; ++at) {
+    const bool is_quoted = after_stat == first && lines[at + 1].starts_with("--- ");
+    if (lines[at].starts_with("diff --git ") && !is_quoted) return at;
+  }
+  return end;
+}
+
 class DiffReader {
  public:
   DiffReader(const std::string& text, std::string name, KnownLines& known)
       : lines_(lines_of(text)), name_(std::move(name)), known_(known) {}
 
-  void read() {
+  bool read() {
     bool has_a_file = false;
+    bool has_a_commit = false;
     for (std::string renamed; at_ < lines_.size();) {
       const std::string& line = lines_[at_];
+      has_a_commit |= begins_a_mail(line) || (at_ == 0 && line.starts_with("commit "));
+      if (begins_a_mail(line)) {
+        at_ = end_of_message(lines_, at_);
+        continue;
+      }
       has_a_file |= line.starts_with("diff --git ");
       if (line.starts_with("@@@ "))
         refuse("this is the combined diff of a merge", "Give `git diff BASE` of what was built.");
@@ -90,7 +118,7 @@ class DiffReader {
         known_[name_in(line.substr(10))] = std::move(known_.extract(renamed).mapped());
       ++at_;
     }
-    if (!has_a_file) throw CannotTest(name_ + " holds no unified diff", write_it_anew);
+    return has_a_file || has_a_commit;
   }
 
  private:
@@ -125,9 +153,16 @@ class DiffReader {
     }
   }
 
-  // Gives true if an earlier diff has changed that line.
-  bool pass_old_line(int number, const std::string& text) {
-    if (next_earlier_ == earlier_.size() || earlier_[next_earlier_].number != number) return false;
+  // Gives true if an earlier diff has added that line. What one has removed before it goes on to
+  // stand before `new_number`.
+  bool pass_old_line(int number, const std::string& text, int new_number,
+                     std::vector<PatchLine>& result) {
+    const auto is_next = [&] {
+      return next_earlier_ < earlier_.size() && earlier_[next_earlier_].number == number;
+    };
+    for (; is_next() && earlier_[next_earlier_].is_removed; ++next_earlier_)
+      result.emplace_back(earlier_[next_earlier_]).number = new_number;
+    if (!is_next()) return false;
     if (without_spaces(earlier_[next_earlier_].text) != without_spaces(text)) {
       refuse("this does not fit the diffs before it",
              "Give a series once and in order, oldest first, or one `git diff BASE` of it all.");
@@ -142,7 +177,7 @@ class DiffReader {
     if (!read_range(header, '-', before) || !read_range(header, '+', after))
       refuse("this is no hunk header", write_it_anew);
     keep_earlier_before(before.first, result);
-    if (!result.empty() && result.back().number >= after.first)
+    if (!result.empty() && result.back().number >= after.first + (result.back().is_removed ? 1 : 0))
       refuse("this hunk is out of place", write_it_anew);
 
     for (++at_; before.count > 0 || after.count > 0 || has_at(0, "\\"); ++at_) {
@@ -154,8 +189,10 @@ class DiffReader {
       const bool is_new = line[0] == ' ' || line[0] == '+';
       if ((!is_old && !is_new) || (is_old && before.count-- == 0) || (is_new && after.count-- == 0))
         refuse(miscounted, write_it_anew);
-      const bool is_changed = !is_old || pass_old_line(before.first++, line.substr(1));
-      if (is_new) result.push_back({after.first++, line.substr(1), is_changed});
+      const std::string text = line.substr(1);
+      const bool is_added = !is_old || pass_old_line(before.first++, text, after.first, result);
+      if (is_new) result.push_back({after.first++, text, is_added});
+      if (!is_new && !is_added) result.push_back({after.first, text, true, {}, true});
     }
     if (has_at(0, "+")) refuse(miscounted, write_it_anew);
     shift_ = after.first - before.first;
@@ -187,13 +224,13 @@ std::vector<std::string> lines_of(const std::string& text) {
   return lines;
 }
 
-void DiffSeries::add(const std::string& text, const std::string& name) {
+bool DiffSeries::add(const std::string& text, const std::string& name) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw CannotTest(name + " is UTF-16", "Write it with `git diff --output=FILE`.");
   if (text.starts_with("\x1F\x8B")) throw CannotTest(name + " is compressed", "Unpack it first.");
   if (text.starts_with("\x1B["))
     throw CannotTest(name + " has colour codes", "Write it with `git diff --no-color`.");
-  DiffReader(text, name, lines_).read();
+  return DiffReader(text, name, lines_).read();
 }
 
 std::vector<PatchedFile> DiffSeries::files() const {

@@ -7,11 +7,15 @@
 
 namespace streamcheck {
 
-// Applies one diff after another, and keeps what they show of each file as it is in the end.
+inline constexpr const char* write_it_anew =
+    "Give the file as `git diff`, `git show` or `git format-patch` writes it.";
+
+// Applies one diff after another, and keeps their sum as one diff of each file.
 class DiffSeries {
  public:
-  // `name` is for messages. Throws CannotTest.
-  void add(const std::string& text, const std::string& name);
+  // Gives false if the text has neither a diff nor a commit. `name` is for messages. Throws
+  // CannotTest.
+  bool add(const std::string& text, const std::string& name);
 
   // Those with a changed line. No line has points yet.
   [[nodiscard]] std::vector<PatchedFile> files() const;

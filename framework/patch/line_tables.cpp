@@ -1,134 +1,157 @@
 #include "framework/patch/line_tables.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <fcntl.h>
-#include <gelf.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
-#include <memory>
 
-#include "framework/system/descriptor.h"
+#include "framework/model/errors.h"
 
 namespace streamcheck {
 namespace {
 
-// By libdw's own string for each, which its rows point to.
-using WantedFiles = std::map<const char*, std::string>;
+namespace fs = std::filesystem;
 
-WantedFiles wanted_files_of(Dwarf_Die& unit,
-                            const std::function<bool(const std::string&)>& is_wanted) {
-  Dwarf_Files* files = nullptr;
-  std::size_t count = 0;
-  if (dwarf_getsrcfiles(&unit, &files, &count) != 0) return {};
-  Dwarf_Attribute attribute;
-  const char* folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
-  WantedFiles wanted;
-  for (std::size_t index = 0; index < count; ++index) {
-    const char* name = dwarf_filesrc(files, index, nullptr, nullptr);
-    if (name == nullptr) continue;
-    const std::string path =
-        folder == nullptr || name[0] == '/' ? name : folder + ("/" + std::string(name));
-    if (is_wanted(path)) wanted[name] = std::filesystem::path(path).lexically_normal();
-  }
-  return wanted;
-}
-
-bool is_the_main_loop(Dwarf_Die& unit) {
-  const char* name = dwarf_diename(&unit);
-  return name != nullptr && std::filesystem::path(name).filename() == "postgres.c";
-}
-
-void add_rows(Dwarf_Die& unit, const WantedFiles& wanted, LineTables& tables) {
+void add_rows(Dwarf_Die unit, const char* source, RowsByLine& lines) {
   Dwarf_Lines* rows = nullptr;
   std::size_t count = 0;
   if (dwarf_getsrclines(&unit, &rows, &count) != 0) return;
-  const std::vector<LineRow>* line_before = nullptr;  // that of the instruction before this row
+  int line_before = 0;  // that of the instruction before this row
   for (std::size_t index = 0; index + 1 < count; ++index) {
     Dwarf_Line* row = dwarf_onesrcline(rows, index);
-    const auto file = wanted.find(dwarf_linesrc(row, nullptr, nullptr));
     LineRow found;
     bool ends_sequence = false;
     int number = 0;
     dwarf_lineaddr(row, &found.code.first);
     dwarf_lineaddr(dwarf_onesrcline(rows, index + 1), &found.code.second);
-    dwarf_linebeginstatement(row, &found.begins_statement);
     dwarf_lineendsequence(row, &ends_sequence);
-    dwarf_lineno(row, &number);
-
-    std::vector<LineRow>* line = file == wanted.end() || ends_sequence || number == 0
-                                     ? nullptr
-                                     : &tables.sources[file->second][number];
-    const bool is_empty = found.code.first == found.code.second;
+    if (dwarf_linesrc(row, nullptr, nullptr) == source && !ends_sequence)
+      dwarf_lineno(row, &number);
     // After a call that never returns, an empty row of its line is at some other line's code.
-    if (line != nullptr && !(is_empty && line == line_before)) line->push_back(found);
-    if (!is_empty) line_before = line;
+    if (number != 0 && !(found.is_empty() && number == line_before)) {
+      dwarf_linebeginstatement(row, &found.begins_statement);
+      dwarf_linecol(row, &found.column);
+      lines[number].push_back(found);
+    }
+    if (!found.is_empty()) line_before = number;
   }
 }
 
-int add_function(Dwarf_Die* entry, void* functions) {
-  const char* name = dwarf_diename(entry);
-  CompiledFunction function{name != nullptr ? name : ""};
-  Dwarf_Addr base = 0;
-  AddressRange range;
-  for (std::ptrdiff_t next = 0;
-       (next = dwarf_ranges(entry, next, &base, &range.first, &range.second)) > 0;) {
-    if (range.first != 0) function.ranges.push_back(range);
-  }
-  if (!function.ranges.empty())
-    static_cast<std::vector<CompiledFunction>*>(functions)->push_back(std::move(function));
-  return DWARF_CB_OK;
+Dwarf_Word number_in(Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word number = 0;
+  dwarf_formudata(dwarf_attr(&entry, name, &attribute), &number);
+  return number;
 }
 
-void add_text(Elf* elf, LineTables& tables) {
-  std::size_t names = 0;
-  elf_getshdrstrndx(elf, &names);
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
-    GElf_Shdr header;
-    if (gelf_getshdr(section, &header) == nullptr) continue;
-    const char* name = elf_strptr(elf, names, header.sh_name);
-    if (name == nullptr || std::strcmp(name, ".text") != 0) continue;
-    const Elf_Data* data = elf_rawdata(section, nullptr);
-    if (data == nullptr || data->d_buf == nullptr) return;
-    tables.text.assign(static_cast<const char*>(data->d_buf), data->d_size);
-    tables.text_address = header.sh_addr;
+void add_inlined_calls(Dwarf_Die parent, std::size_t file,
+                       std::multimap<int, std::uint64_t>& calls) {
+  Dwarf_Die entry;
+  for (int end = dwarf_child(&parent, &entry); end == 0; end = dwarf_siblingof(&entry, &entry)) {
+    const int tag = dwarf_tag(&entry);
+    if (tag != DW_TAG_subprogram && tag != DW_TAG_lexical_block && tag != DW_TAG_inlined_subroutine)
+      continue;
+    add_inlined_calls(entry, file, calls);
+    if (tag != DW_TAG_inlined_subroutine || number_in(entry, DW_AT_call_file) != file) continue;
+    Dwarf_Addr first = 0;
+    Dwarf_Addr ignored = 0;
+    if (dwarf_entrypc(&entry, &first) != 0) dwarf_ranges(&entry, 0, &ignored, &first, &ignored);
+    if (dwarf_haspc(&entry, first) == 1) calls.emplace(number_in(entry, DW_AT_call_line), first);
   }
 }
 
 }  // namespace
 
-bool CompiledFunction::has(std::uint64_t address) const {
-  return std::ranges::any_of(ranges, [&](const AddressRange& range) {
-    return address >= range.first && address < range.second;
-  });
-}
-
-const CompiledFunction* LineTables::function_at(std::uint64_t address) const {
-  if (address - text_address >= text.size()) return nullptr;
-  for (const CompiledFunction& function : functions) {
-    if (function.has(address)) return &function;
-  }
-  return nullptr;
-}
-
-LineTables read_line_tables(const std::filesystem::path& module,
-                            const std::function<bool(const std::string&)>& is_wanted) {
-  const Descriptor file(open(module.c_str(), O_RDONLY | O_CLOEXEC));
-  const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(dwarf_begin(file.get(), DWARF_C_READ),
-                                                      dwarf_end);
-  LineTables tables;
+Module::Module(fs::path file)
+    : file_(std::move(file)), descriptor_(open(file_.c_str(), O_RDONLY | O_CLOEXEC)) {
+  elf_version(EV_CURRENT);
+  elf_.reset(elf_begin(descriptor_.get(), ELF_C_READ_MMAP, nullptr));
+  dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
+  std::map<std::string, std::vector<Mention>*> by_spelling;
   Dwarf_Die unit;
+  // Under -gsplit-dwarf these are skeletons, which keep the line tables.
   for (Dwarf_CU* at = nullptr;
-       dwarf_get_units(dwarf.get(), at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
-    tables.has_the_servers_main_loop |= is_the_main_loop(unit);
-    const WantedFiles wanted = wanted_files_of(unit, is_wanted);
-    if (wanted.empty()) continue;
-    add_rows(unit, wanted, tables);
-    dwarf_getfuncs(&unit, add_function, &tables.functions, 0);
+       dwarf_get_units(dwarf_.get(), at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
+    Dwarf_Files* files = nullptr;
+    std::size_t count = 0;
+    if (dwarf_getsrcfiles(&unit, &files, &count) != 0) continue;
+    Dwarf_Attribute attribute;
+    const char* folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    for (std::size_t index = 0; index < count; ++index) {
+      const char* name = dwarf_filesrc(files, index, nullptr, nullptr);
+      if (name == nullptr) continue;
+      const std::string path =
+          folder == nullptr || name[0] == '/' ? name : folder + ("/" + std::string(name));
+      std::vector<Mention>*& mentions = by_spelling[path];
+      if (mentions == nullptr) mentions = &mentions_[fs::path(path).lexically_normal()];
+      mentions->push_back({unit, index, name});
+    }
   }
-  if (!tables.sources.empty()) add_text(dwarf_getelf(dwarf.get()), tables);
-  return tables;
+}
+
+std::vector<std::string> Module::sources() const {
+  std::vector<std::string> paths;
+  for (const auto& [path, mentions] : mentions_) paths.push_back(path);
+  return paths;
+}
+
+const RowsByLine& Module::rows_of(const std::string& source) {
+  const auto [rows, is_new] = rows_.try_emplace(source);
+  if (is_new && mentions_.contains(source)) {
+    for (const Mention& mention : mentions_.at(source))
+      add_rows(mention.unit, mention.name, rows->second);
+  }
+  return rows->second;
+}
+
+const std::multimap<int, std::uint64_t>& Module::inlined_calls_of(const std::string& source) {
+  const auto [calls, is_new] = inlined_calls_.try_emplace(source);
+  for (const Mention& mention : is_new ? mentions_.at(source) : std::vector<Mention>{}) {
+    Dwarf_Die split{};
+    dwarf_cu_info(mention.unit.cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
+    add_inlined_calls(split.addr != nullptr ? split : mention.unit, mention.index, calls->second);
+  }
+  return calls->second;
+}
+
+const MachineCode& Module::code() {
+  if (!code_) code_ = read_machine_code(elf_.get());
+  return *code_;
+}
+
+LineTables::LineTables(const Install& install) {
+  for (const fs::path& file : modules_of(install)) {
+    Module& module = modules_.emplace_back(file);
+    for (const std::string& source : module.sources()) sources_[source].push_back(&module);
+  }
+}
+
+std::optional<std::string> LineTables::source_named(const std::string& path) const {
+  const std::string ending = fs::path("/" + path).lexically_normal();
+  std::optional<std::string> found;
+  for (const bool follows_links : {false, true}) {
+    for (const auto& [source, modules] : sources_) {
+      std::error_code empty_if_gone;
+      const std::string whole =
+          follows_links ? fs::canonical(source, empty_if_gone).string() : "/" + source;
+      if (!whole.ends_with(ending)) continue;
+      if (found && path.find('/') == std::string::npos) {
+        throw CannotTest(fmt::format("the diff's {} may be {} or {}", path, *found, source),
+                         "Write the diff at the top of the source tree.");
+      }
+      // An extension may have been compiled against a copy of a header.
+      if (!found || modules.front() == &modules_.front()) found = source;
+    }
+    if (found) break;
+  }
+  return found;
+}
+
+bool LineTables::cover_the_server() const {
+  return std::ranges::any_of(modules_.front().sources(), [](const std::string& source) {
+    return fs::path(source).filename() == "postgres.c";
+  });
 }
 
 }  // namespace streamcheck

@@ -1,55 +1,23 @@
 #include "framework/patch/located_patch.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
+
+#include <future>
 
 #include "framework/model/errors.h"
-#include "framework/patch/alignment.h"
+#include "framework/model/summaries/patch_coverage.h"
 #include "framework/patch/breakages.h"
-#include "framework/patch/diff.h"
+#include "framework/patch/build_check.h"
+#include "framework/patch/changed_code.h"
+#include "framework/patch/file_role.h"
 #include "framework/patch/source_lines.h"
-#include "framework/system/files.h"
 
 namespace streamcheck {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr const char* build_it =
     "Run `make install` or `ninja install`, and give the diff of what was built.";
-
-struct Module {
-  fs::path file;
-  LineTables tables;
-};
-
-// One source file's code in one module.
-struct Compiled {
-  const Module* module;
-  std::string source;
-  const RowsByLine* rows;
-};
-
-bool is_the_file(const std::string& source, const std::string& path) {
-  return source.ends_with(path.substr(path.rfind('/') + 1)) &&
-         ("/" + fs::path(source).lexically_normal().string())
-             .ends_with(fs::path("/" + path).lexically_normal().string());
-}
-
-Number telling_lines(const std::vector<PatchLine>& lines) {
-  return std::ranges::count_if(
-      lines, [](const PatchLine& line) { return line.is_changed && has_words(line.text); });
-}
-
-// A line that has code although it cannot, or 0.
-int misfit_among(const std::vector<PatchLine>& lines, const std::vector<Compiled>& copies) {
-  for (const PatchLine& line : lines) {
-    for (const Compiled& copy : copies) {
-      if (copy.rows->contains(line.number) && cannot_have_code(line.text)) return line.number;
-    }
-  }
-  return 0;
-}
+constexpr const char* review_it = "Every target was run on its account. Check it by other means.";
 
 int line_at(std::uint64_t address, const RowsByLine& lines) {
   for (const auto& [number, rows] : lines) {
@@ -60,29 +28,27 @@ int line_at(std::uint64_t address, const RowsByLine& lines) {
   return 0;
 }
 
+// By the diff alone, for a file that the install does not show.
+bool changes_tokens(const PatchedFile& file) {
+  const FileVersions versions = versions_from_diff(file.lines);
+  return !std::ranges::equal(c_source::tokens_of(versions.before),
+                             c_source::tokens_of(versions.after), {}, &c_source::Token::text,
+                             &c_source::Token::text);
+}
+
 class PatchLocator {
  public:
-  explicit PatchLocator(bool with_breakages) : with_breakages_(with_breakages) {}
+  PatchLocator(InspectedBuild& build, bool with_breakages)
+      : build_(build), sources_(build.tables, build.files), with_breakages_(with_breakages) {}
 
-  void read_module(const fs::path& file, const std::vector<PatchedFile>& files) {
-    modules_.push_back({file, read_line_tables(file, [&](const std::string& source) {
-                          return std::ranges::any_of(files, [&](const PatchedFile& patched) {
-                            return is_the_file(source, patched.path);
-                          });
-                        })});
-  }
-
-  Patch locate(const std::vector<PatchedFile>& files) {
-    for (const PatchedFile& file : files) locate_file(file);
-    if (!modules_.front().tables.has_the_servers_main_loop && patch_.files.empty()) {
-      throw CannotTest(modules_.front().file.string() + " has no line tables, which --patch needs",
-                       "Build with --enable-debug or meson's default, and do not strip it.");
-    }
-    if (2 * lines_not_built_ > lines_compared_) {
-      throw CannotTest(fmt::format("the diff is not what was built: {} of its {} added lines are "
-                                   "not in the install's source",
-                                   lines_not_built_, lines_compared_),
-                       build_it);
+  Patch locate(const std::vector<PatchedFile>& diff) {
+    for (const PatchedFile& file : diff) {
+      const auto built = std::ranges::find(build_.files, file.path, &BuiltFile::path);
+      if (built != build_.files.end()) {
+        locate_file(*built);
+      } else {
+        note_absent(file);
+      }
     }
     if (points_.size() > max_code_points || patch_.modules.size() > max_modules) {
       throw CannotTest(
@@ -95,157 +61,140 @@ class PatchLocator {
     return std::move(patch_);
   }
 
+  [[nodiscard]] const FunctionNames& changed_functions() const { return functions_; }
+
  private:
-  [[nodiscard]] std::vector<Compiled> copies_of(const std::string& path) const {
-    std::vector<Compiled> copies;
-    for (const Module& module : modules_) {
-      for (const auto& [source, rows] : module.tables.sources) {
-        if (!is_the_file(source, path)) continue;
-        if (!copies.empty() && source != copies.front().source &&
-            path.find('/') == std::string::npos) {
-          throw CannotTest(
-              fmt::format("the diff's {} may be {} or {}", path, copies.front().source, source),
-              "Write the diff at the top of the source tree.");
-        }
-        copies.push_back({&module, source, &rows});
-      }
-    }
-    return copies;
+  void note_absent(const PatchedFile& file) {
+    const FileRole role = role_of_file(file.path);
+    if (role == FileRole::aside || (role == FileRole::c_source && !changes_tokens(file))) return;
+    patch_.may_be_anywhere = true;
+    patch_.unwatched.push_back(
+        role == FileRole::c_source
+            ? UnwatchedPart{file.path + " is in no line table of the install",
+                            "Build and install it with debug information, contrib included."}
+            : UnwatchedPart{file.path + " is not C, so the build does not show where it is used",
+                            review_it});
   }
 
-  void locate_file(PatchedFile file) {
-    const std::vector<Compiled> copies = copies_of(file.path);
-    if (copies.empty()) {
-      note_absent(file);
-      return;
+  void locate_file(const BuiltFile& built) {
+    PatchedFile file{built.path, built.versions.lines};
+    const std::vector<ChangedLine> changes = changed_code_of(built, sources_);
+    const std::set<int> aside = lines_set_aside(built.versions.after);
+    std::vector<int> in_no_function;
+    std::vector<int> without_code;
+    for (std::size_t index = 0; index < changes.size(); ++index) {
+      const ChangedLine& change = changes[index];
+      PatchLine& line = file.lines[index];
+      for (const Place& entry : change.entries) watch(entry);
+      for (const Place& place : change.places) line.points.insert(watch(place));
+      patch_.points_of_lines.insert(line.points.begin(), line.points.end());
+      line.is_unplaced = change.has_code && change.places.empty();
+      if (line.is_unplaced)
+        (change.is_in_no_function() ? in_no_function : without_code).push_back(line.number);
+      if (with_breakages_ && line.is_changed && !line.is_removed && !change.entries.empty())
+        add_breakages(built, line, aside.contains(line.number));
     }
-    const std::set<int> aside = lines_set_aside(renumber(file, copies));
-    for (PatchLine& line : file.lines) {
-      for (const Compiled& copy : copies) {
-        if (line.is_changed && copy.rows->contains(line.number) && !is_for_the_loader(line.text))
-          add_code(file.path, line, copy, aside.contains(line.number));
-      }
+    patch_.may_be_anywhere |= !in_no_function.empty();
+    if (!in_no_function.empty()) {
+      patch_.unwatched.push_back(
+          {fmt::format("{}: data, or not used by any code that the build shows: {}", file.path,
+                       line_list(in_no_function)),
+           review_it});
     }
+    if (!without_code.empty()) {
+      patch_.unwatched.push_back(
+          {fmt::format("{}: merged with other lines, or not compiled: {}", file.path,
+                       line_list(without_code)),
+           "Build with -O0 and assertions, to see whether those lines run."});
+    }
+    if (built.versions.lost_lines > 0 || patch_.has_code()) note_doubts(built);
     patch_.files.push_back(std::move(file));
   }
 
-  // Documentation, tests, clients and declarations have no code in a server.
-  void note_absent(const PatchedFile& file) {
-    const std::string path = "/" + file.path;
-    const bool is_servers = path.find("/src/backend/") != std::string::npos;
-    if (!path.ends_with(".c") || (!is_servers && path.find("/contrib/") == std::string::npos))
-      return;
-    if (is_servers) {
-      lines_compared_ += telling_lines(file.lines);
-      lines_not_built_ += telling_lines(file.lines);
-    }
-    patch_.unwatched.push_back({file.path + " is in no line table of the install",
-                                "Build and install it with line tables, contrib included."});
-  }
-
-  // Gives the file's lines the numbers that the line tables have for them. Gives all lines that are
-  // known of it.
-  std::vector<PatchLine> renumber(PatchedFile& file, const std::vector<Compiled>& copies) {
-    const Compiled& copy = copies.front();
-    const bool is_c = file.path.ends_with(".c") || file.path.ends_with(".h");
-    const bool is_there =
-        fs::is_regular_file(copy.source) && access(copy.source.c_str(), R_OK) == 0;
-    const std::vector<std::string> source =
-        is_there ? lines_of(read_file(copy.source)) : std::vector<std::string>{};
-    std::vector<PatchLine> whole;
-    for (const std::string& text : source)
-      whole.push_back({static_cast<int>(whole.size()) + 1, text});
-
-    const Number added = telling_lines(file.lines);
-    lines_compared_ += added;
-    if (!is_there || (is_c && misfit_among(whole, copies) != 0)) {
-      if (const int line = is_c ? misfit_among(file.lines, copies) : 0; line != 0) {
-        throw CannotTest(fmt::format("the diff is not what was built: it has no code at {}:{}, "
-                                     "and the install has",
-                                     file.path, line),
-                         build_it);
-      }
-      patch_.notes.push_back(fmt::format(
-          "the source of {} {} since the build, so the diff's line numbers were trusted", file.path,
-          is_there ? "has changed" : "has gone"));
-      return file.lines;
-    }
-    if (fs::last_write_time(copy.source) > fs::last_write_time(copy.module->file))
-      patch_.notes.push_back(file.path +
-                             " is newer than the install, which may lack its last edit");
-    file.lines = aligned(file.lines, source);
-    if (const Number lost = added - telling_lines(file.lines); lost > 0) {
-      lines_not_built_ += lost;
+  void note_doubts(const BuiltFile& built) {
+    if (const Number lost = built.versions.lost_lines; lost > 0) {
+      patch_.may_be_anywhere = true;
       patch_.unwatched.push_back(
-          {fmt::format("{} of the lines added to {} are not in the install's source", lost,
-                       file.path),
+          {fmt::format("{} of the lines changed in {} are not in the install's source", lost,
+                       built.path),
            build_it});
     }
-    return whole;
+    if (built.may_be_stale) {
+      patch_.unwatched.push_back(
+          {built.path + " is newer than the install. It fits the install's line tables, but so "
+                        "would an edit that moves no token",
+           "If you have edited it since, run `make install` or `ninja install`."});
+    } else if (!built.versions.is_whole) {
+      patch_.notes.push_back(fmt::format(
+          "the source of {} has changed or gone since the build, so only the diff's own lines were "
+          "checked against the install",
+          built.path));
+    }
   }
 
-  CodePoint watch(const Module& module, std::uint64_t address) {
-    const std::string name = &module == &modules_.front() ? "" : module.file.string();
+  CodePoint watch(const Place& place) {
+    Module& module = *place.module;
+    const std::string name = &module == &build_.tables.server() ? "" : module.file().string();
     if (std::ranges::count(patch_.modules, name) == 0) patch_.modules.push_back(name);
     const auto number = std::ranges::find(patch_.modules, name) - patch_.modules.begin();
-    return *points_.insert(code_point(number, address)).first;
+    functions_[module.file().filename()].insert(module.code().function_at(place.address)->name);
+    return *points_.insert(code_point(number, place.address)).first;
   }
 
-  void add_code(const std::string& path, PatchLine& line, const Compiled& copy, bool is_set_aside) {
-    const LineTables& tables = copy.module->tables;
-    const std::vector<LineRow>& rows = copy.rows->at(line.number);
-    if (std::ranges::all_of(rows,
-                            [](const LineRow& row) { return row.code.first == row.code.second; }))
-      return;
-    // The optimiser moves other instructions out of their branches, so they are the second choice.
-    const bool has_statement = std::ranges::any_of(rows, &LineRow::begins_statement);
-    for (const LineRow& row : rows) {
-      const CompiledFunction* function = tables.function_at(row.code.first);
-      if (function == nullptr) continue;
-      watch(*copy.module, function->ranges.front().first);
-      if (row.begins_statement || !has_statement)
-        line.points.insert(watch(*copy.module, row.code.first));
-      if (!with_breakages_) continue;
-      for (const BrokenInstruction& broken : breakages_in(row, tables, line.text)) {
-        if (is_set_aside) {
-          ++patch_.breakages_set_aside;
-          continue;
+  void add_breakages(const BuiltFile& built, const PatchLine& line, bool is_set_aside) {
+    for (Module* module : build_.tables.sources().at(built.source)) {
+      const RowsByLine& rows = module->rows_of(built.source);
+      if (!rows.contains(line.number)) continue;
+      for (const LineRow& row : rows.at(line.number)) {
+        const CompiledFunction* function = module->code().function_at(row.code.first);
+        if (function == nullptr) continue;
+        for (const BrokenInstruction& broken : breakages_in(row, module->code(), line.text)) {
+          if (is_set_aside) {
+            ++patch_.breakages_set_aside;
+            continue;
+          }
+          const auto way_to = [&](std::uint64_t address) {
+            return watch({module, function->has(address) ? address : broken.address});
+          };
+          patch_.breakages.push_back(
+              {built.path, line.number, line.text, broken.change, function->name,
+               way_to(broken.address), broken.bytes, way_to(broken.lost_way),
+               function->has(broken.lost_way) ? line_at(broken.lost_way, rows) : 0,
+               way_to(broken.kept_way)});
         }
-        const auto way_to = [&](std::uint64_t address) {
-          return watch(*copy.module, function->has(address) ? address : broken.address);
-        };
-        patch_.breakages.push_back(
-            {path, line.number, line.text, broken.change, function->name,
-             watch(*copy.module, broken.address), broken.bytes, way_to(broken.lost_way),
-             function->has(broken.lost_way) ? line_at(broken.lost_way, *copy.rows) : 0,
-             way_to(broken.kept_way)});
       }
     }
   }
 
+  InspectedBuild& build_;
+  BuiltSources sources_;
   bool with_breakages_;
-  std::vector<Module> modules_;  // the server first
   Patch patch_;
   CodePoints points_;
-  Number lines_compared_ = 0;
-  Number lines_not_built_ = 0;
+  FunctionNames functions_;
 };
 
 }  // namespace
 
-Patch locate_patch(const std::vector<PatchedFile>& files, const fs::path& server,
-                   const fs::path& library_folder, bool with_breakages) {
-  std::set<fs::path> libraries;
-  for (const fs::directory_entry& entry : fs::directory_iterator(library_folder)) {
-    // With some layouts the clients' libraries are there too.
-    const bool is_clients = entry.path().filename().string().starts_with("lib") &&
-                            entry.path().filename() != "libpqwalreceiver.so";
-    if (entry.path().extension() == ".so" && !is_clients) libraries.insert(entry.path());
+Patch locate_patch(const std::vector<PatchedFile>& diff, const Install& tested,
+                   const std::optional<Install>& baseline, bool with_breakages) {
+  auto inspected_baseline = std::async(std::launch::async, [&] {
+    return baseline ? std::make_unique<InspectedBuild>(*baseline, diff) : nullptr;
+  });
+  InspectedBuild build(tested, diff);
+  PatchLocator locator(build, with_breakages);
+  Patch patch = locator.locate(diff);
+  if (!patch.has_code()) return patch;
+  if (patch.points.empty() && !build.tables.cover_the_server() &&
+      std::ranges::none_of(build.files, [&](const BuiltFile& file) {
+        return build.tables.sources().contains(file.source);
+      })) {
+    throw CannotTest(
+        build.tables.server().file().string() + " has no line tables, which --patch needs",
+        "Build with --enable-debug or meson's default, and do not strip it.");
   }
-  PatchLocator locator(with_breakages);
-  locator.read_module(server, files);
-  for (const fs::path& library : libraries) locator.read_module(library, files);
-  return locator.locate(files);
+  require_fitting_builds(build, inspected_baseline.get().get(), locator.changed_functions());
+  return patch;
 }
 
 }  // namespace streamcheck

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <filesystem>
+#include <optional>
 
 #include "framework/model/patch.h"
+#include "framework/server/install.h"
 
 namespace streamcheck {
 
-// Finds the files' changed lines in the server and its libraries. Throws CannotTest if those have
-// no line tables, or were plainly built from something else.
-Patch locate_patch(const std::vector<PatchedFile>& files, const std::filesystem::path& server,
-                   const std::filesystem::path& library_folder, bool with_breakages);
+// Finds a diff's changes in the server and its libraries. Throws CannotTest if those have no line
+// tables or lack the patch, or if the baseline has it.
+Patch locate_patch(const std::vector<PatchedFile>& diff, const Install& tested,
+                   const std::optional<Install>& baseline, bool with_breakages);
 
 }  // namespace streamcheck

@@ -25,10 +25,8 @@ std::string exec_report(const Summary& summary) {
       : status != 0       ? fmt::format("FAIL: the command exited with status {} under {}", status,
                                         summary.io_methods.back())
       : conclusion_of(summary) == Conclusion::pass ? "PASS: every stream kept its contract"
-                                                   : "INCOMPLETE: no stream was checked";
-  std::vector<std::string> notes = summary.notes;
-  for (const std::string& signature : unmatched_waivers(summary))
-    notes.push_back(fmt::format("the waiver of {} matched nothing", signature));
+                                                   : verdict_text(summary);
+  const std::vector<std::string> notes = summary.notes + notes_on_waivers(summary);
   return text + builds_text(summary.server, {}) + notes_text(notes) + text_table(rows, "lrr") +
          gaps_text(summary) +
          fmt::format(

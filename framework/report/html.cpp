@@ -18,7 +18,7 @@ h2 { margin-top: 2.2rem } h3 { margin: 0 0 .4rem; font-size: 1.05rem; overflow-w
 code, .timeline { font: 13px/1.4 ui-monospace, monospace } code { background: #f1f3f5; padding: .1rem .3rem; overflow-wrap: anywhere }
 table { border-collapse: collapse } th, td { padding: .15rem .5rem; text-align: left }
 #verdict { padding: .7rem 1rem; font-weight: 600; border-left: 6px solid }
-.pass { background: #e7f5ea; border-color: #2b8a3e } .incomplete { background: #fff4d6; border-color: #e67700 } .fail { background: #fdecec; border-color: #c92a2a }
+.pass { background: #e7f5ea; border-color: #2b8a3e } .incomplete, .untested { background: #fff4d6; border-color: #e67700 } .fail { background: #fdecec; border-color: #c92a2a }
 article { border: 1px solid #ced4da; border-left: 6px solid #c92a2a; margin: 1rem 0; padding: .8rem 1rem }
 article.known { border-left-color: #868e96 } article.fixed { border-left-color: #2b8a3e }
 .folded { margin-top: 1.2rem } .folded > summary { font-size: 1.25rem; font-weight: 700 } pre { overflow-x: auto }

@@ -112,12 +112,14 @@ std::string json_report(const Summary& summary) {
               {"unmatched_waivers", unmatched_waivers(summary)},
               {"no_longer_reproduced", summary.no_longer_reproduced},
               {"uncovered_streams", summary.uncovered_streams},
-              {"notes", summary.notes}};
+              {"notes", summary.notes + notes_on_waivers(summary)}};
   for (const TargetTally& target : summary.targets) report["targets"].push_back(to_json(target));
   for (const Finding& bug : bugs_of(summary))
     report[bug.failure.fixed ? "fixed" : "findings"].push_back(to_json(summary, bug));
   for (const Gap& gap : gaps_of(summary))
     report["gaps"].push_back({{"target", gap.target}, {"what", gap.what}, {"remedy", gap.remedy}});
+  if (conclusion_of(summary) == Conclusion::untested)
+    report["untested"] = why_untested(summary)->cause;
   if (summary.patch) report["patch"] = patch_json(summary);
   if (summary.command_status) report["command_status"] = *summary.command_status;
   return json_text(report);

@@ -43,6 +43,13 @@ std::string junit_report(const Summary& summary) {
               : skip(standing_of(summary, finding)));
   }
   for (const Gap& gap : gaps_of(summary)) add(gap.target, "gap: " + gap.what, 0, skip(gap.remedy));
+  const bool is_untested = conclusion_of(summary) == Conclusion::untested;
+  if (is_untested) {
+    const Problem why = why_untested(summary).value();
+    add("run", "untested", 0,
+        fmt::format(R"(<error type="untested" message="{}">{}</error>)", escaped(why.cause),
+                    escaped(why.remedy)));
+  }
   if (const int status = summary.command_status.value_or(0); status != 0) {
     ++failures;
     add(summary.targets.at(0).name, "command", 0,
@@ -55,8 +62,8 @@ std::string junit_report(const Summary& summary) {
     builds +=
         fmt::format(R"(<property name="baseline" value="{}"/>)", escaped(summary.baseline.text()));
   const std::string counts =
-      fmt::format(R"(tests="{}" failures="{}" errors="0" skipped="{}" time="{:.3f}")", tests,
-                  failures, skipped, summary.seconds);
+      fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}")", tests,
+                  failures, is_untested ? 1 : 0, skipped, summary.seconds);
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite "
       "name=\"streamcheck on PostgreSQL {1}\" {0}>\n    <properties><property name=\"verdict\" "

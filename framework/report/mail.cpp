@@ -18,8 +18,13 @@ std::string section(const std::string& heading, const std::string& items) {
   return items.empty() ? "" : "\n" + heading + ":\n" + items;
 }
 
-std::string what_was_tried(const Summary& summary) {
+std::string paths_text(const std::vector<std::string>& names) {
   constexpr std::size_t most_named = 8;
+  return names.empty() || names.size() > most_named ? counted(std::ssize(names), "code path")
+                                                    : fmt::format("{}", fmt::join(names, ", "));
+}
+
+std::string what_was_tried(const Summary& summary) {
   TargetTally total;
   std::vector<std::string> names;
   for (const TargetTally& target : summary.targets) {
@@ -30,26 +35,46 @@ std::string what_was_tried(const Summary& summary) {
   for (const auto& [method, fired] : total.faults_fired) {
     for (const auto& [kind, count] : fired) kinds.insert(kind);
   }
-  std::string text = item(fmt::format(
-      "{} of {}, under io_method {} (seed {}, {:.0f} s)",
-      counted(total.cases + summary.corpus_cases, "case"),
-      names.empty() || names.size() > most_named ? counted(std::ssize(names), "code path")
-                                                 : fmt::format("{}", fmt::join(names, ", ")),
-      fmt::join(summary.io_methods, ", "), summary.seed, summary.seconds));
+  std::string text =
+      item(fmt::format("{} of {}, under io_method {} (seed {}, {:.0f} s)",
+                       counted(total.cases + summary.corpus_cases, "case"), paths_text(names),
+                       fmt::join(summary.io_methods, ", "), summary.seed, summary.seconds));
   if (total.faulted_runs > 0)
     text += item(fmt::format("{} with injected faults: {}", counted(total.faulted_runs, "run"),
                              fmt::join(kinds, ", ")));
   if (concurrent_cases(total) > 0)
     text += item(counted(concurrent_cases(total), "case") +
                  " in which one backend met another's read in flight");
-  if (!summary.patch) return text;
-  Number changed = 0;
-  Number ran = 0;
+  return text;
+}
+
+// A run that executed no changed line says nothing about the patch, so it is left out.
+std::string what_the_patch_got(const Summary& summary) {
+  FileCoverage lines{};
   for (const FileCoverage& file : patch_coverage(summary)) {
-    changed += file.changed;
-    ran += file.ran;
+    lines.changed += file.changed;
+    lines.ran += file.ran;
+    lines.ran_after_fault += file.ran_after_fault;
   }
-  text += item(fmt::format("{} of the patch's {} changed lines with code ran", ran, changed));
+  std::string text = item(fmt::format(
+      "{} of the patch's {} changed lines with code ran, {} of them also after an injected fault",
+      lines.ran, lines.changed, lines.ran_after_fault));
+  const PatchRuns runs = patch_runs_in(summary);
+  if (runs.runs == 0) return text;
+  std::vector<std::string> names;
+  for (const TargetTally& target : summary.targets) {
+    if (target.patch_runs.runs > 0) names.push_back(target.name);
+  }
+  text += item(fmt::format("changed lines ran in {} of {}, under io_method {} (seed {}, {:.0f} s)",
+                           counted(runs.runs, "run"), paths_text(names),
+                           fmt::join(runs.io_methods, ", "), summary.seed, summary.seconds));
+  text +=
+      item(runs.faulted_runs == 0 ? "none of those runs had an injected fault"
+                                  : fmt::format("{} of those runs had injected faults: {}",
+                                                runs.faulted_runs, fmt::join(runs.faults, ", ")));
+  if (runs.meetings > 0)
+    text +=
+        item(fmt::format("in {} of them one backend met another's read in flight", runs.meetings));
   if (!summary.breakages) return text;
   const BreakageCounts counts = breakage_counts(summary);
   return text + item(fmt::format("{} of {} slips made on purpose in those lines were noticed",
@@ -80,7 +105,7 @@ std::string mail_summary(const Summary& summary) {
                                (summary.has_baseline()
                                     ? item("baseline: PostgreSQL " + summary.baseline.text())
                                     : "")) +
-         section("Tried", what_was_tried(summary)) +
+         section("Tried", summary.patch ? what_the_patch_got(summary) : what_was_tried(summary)) +
          section(summary.has_baseline() && !summary.strict ? "New" : "Found", items["FAIL"]) +
          section("Fixed", items["FIXED"]) + section("Also on the baseline", items["UNCHANGED"]) +
          section("Waived", items["WAIVED"]) + section("Not covered", gaps) +

@@ -49,21 +49,25 @@ std::string unnoticed_text(const Summary& summary, const BreakageCounts& counts)
 
 std::string annotated_lines(const FileCoverage& coverage, const Summary& summary,
                             const BreakageCounts& counts) {
-  constexpr std::array classes{"context", "no-code", "never-ran", "ran", "ran-after-fault"};
-  constexpr std::array labels{"", "", "never ran", "ran", "ran after a fault"};
+  constexpr std::array classes{"context",   "no-code", "unnoticed",
+                               "never-ran", "ran",     "ran-after-fault"};
+  constexpr std::array labels{"", "", "cannot be watched", "never ran", "ran", "ran after a fault"};
   const PatchedFile& file = *coverage.file;
   std::string rows;
   for (std::size_t index = 0; index < file.lines.size(); ++index) {
     const PatchLine& line = file.lines[index];
     const auto state = static_cast<std::size_t>(coverage.states[index]);
-    if (index > 0 && line.number != file.lines[index - 1].number + 1)
+    if (index > 0 && line.number > file.lines[index - 1].number + 1)
       rows += "<tr class=\"context\"><td>&#8942;<td><td><td></td>\n";
-    rows +=
-        fmt::format("<tr class=\"{}\"><td>{}<td>{}<td>{}<td>{}</td>\n", classes.at(state),
-                    line.number, labels.at(state), line.is_changed ? "+" : "", escaped(line.text));
+    rows += fmt::format("<tr class=\"{}\"><td>{}<td>{}<td>{}<td>{}</td>\n", classes.at(state),
+                        line.is_removed ? "" : std::to_string(line.number), labels.at(state),
+                        line.is_removed   ? "-"
+                        : line.is_changed ? "+"
+                                          : "",
+                        escaped(line.text));
     for (const std::size_t unnoticed : counts.unnoticed) {
       const Breakage& breakage = summary.patch->breakages[unnoticed];
-      if (breakage.line == line.number && breakage.path == file.path)
+      if (breakage.line == line.number && !line.is_removed && breakage.path == file.path)
         rows += fmt::format("<tr class=\"unnoticed\"><td><td><td><td>{}</td>\n",
                             escaped(unnoticed_change(summary, unnoticed)));
     }
@@ -139,13 +143,21 @@ std::string patch_html(const Summary& summary) {
 }
 
 Json patch_json(const Summary& summary) {
-  Json report{{"files", Json::array()}, {"targets", Json::array()}};
+  const PatchRuns runs = patch_runs_in(summary);
+  Json report{{"diffs", summary.patch->diffs},
+              {"files", Json::array()},
+              {"targets", Json::array()},
+              {"runs", runs.runs},
+              {"faulted_runs", runs.faulted_runs},
+              {"io_methods", runs.io_methods},
+              {"faults", runs.faults}};
   for (const FileCoverage& file : patch_coverage(summary)) {
     report["files"].push_back({{"path", file.file->path},
                                {"changed", file.changed},
                                {"ran", file.ran},
                                {"ran_after_fault", file.ran_after_fault},
-                               {"never_ran", file.never_ran}});
+                               {"never_ran", file.never_ran},
+                               {"unplaced", file.unplaced}});
   }
   for (const auto& [target, share] : shares_of_patch(summary)) report["targets"].push_back(target);
   if (summary.breakages) report["mutants"] = breakages_json(summary);

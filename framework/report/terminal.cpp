@@ -126,6 +126,7 @@ std::string recapitulation(const Summary& summary, const std::vector<Finding>& f
 
 std::string terminal_report(const Summary& summary) {
   constexpr int screen_lines = 22;
+  if (summary.targets.empty()) return verdict_text(summary) + ".\n";
   std::vector<Finding> failing;
   std::vector<Finding> fixed;
   std::vector<Finding> tolerated;

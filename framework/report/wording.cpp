@@ -95,14 +95,34 @@ std::string verdict_of(const Summary& summary, const TargetTally& target) {
   return !target.broken.cause.empty() ? "given up" : has_gaps ? "incomplete" : verdict;
 }
 
+std::vector<std::string> notes_on_waivers(const Summary& summary) {
+  std::vector<std::string> notes;
+  for (const std::string& signature : unmatched_waivers(summary)) {
+    const std::set<std::string> finer = finer_signatures(summary, signature);
+    notes.push_back(
+        finer.empty() ? fmt::format("the waiver of {} matched nothing", signature)
+                      : fmt::format("the waiver of {} names more than one cause, and waives none. "
+                                    "In its place, write those that you mean of: {}",
+                                    signature, fmt::join(finer, ", ")));
+  }
+  for (const Finding& bug : bugs_of(summary)) {
+    const std::vector<std::string> left = unwaived_signatures(summary, bug);
+    if (left.empty() || left.size() == bug.also.size() + 1) continue;
+    notes.push_back(
+        fmt::format("a waiver covers only a part of the finding {}. If the rest has the "
+                    "same cause, also waive: {}",
+                    bug.failure.signature, fmt::join(left, ", ")));
+  }
+  return notes;
+}
+
 std::vector<std::string> notes_of(const Summary& summary) {
   std::vector<std::string> notes = summary.notes;
   for (const std::filesystem::path file : summary.no_longer_reproduced) {
     notes.push_back(
         fmt::format("the known bug of {} no longer reproduces", file.filename().string()));
   }
-  for (const std::string& signature : unmatched_waivers(summary))
-    notes.push_back(fmt::format("the waiver of {} matched nothing", signature));
+  notes += notes_on_waivers(summary);
   if (!summary.uncovered_streams.empty()) {
     notes.push_back(fmt::format("no target covers the streams with these callbacks: {}",
                                 fmt::join(summary.uncovered_streams, ", ")));
@@ -173,8 +193,9 @@ std::string verdict_text(const Summary& summary) {
   for (const Finding& bug : bugs_of(summary)) ++labels[label_of(summary, bug)];
   const Number gaps = std::ssize(gaps_of(summary));
   const std::string finding = summary.has_baseline() && !summary.strict ? "new finding" : "finding";
-  std::string verdict = labels["FAIL"] > 0    ? "FAIL: " + counted(labels["FAIL"], finding)
-                        : summary.interrupted ? "INTERRUPTED: no finding so far"
+  std::string verdict = labels["FAIL"] > 0      ? "FAIL: " + counted(labels["FAIL"], finding)
+                        : summary.interrupted   ? "INTERRUPTED: no finding so far"
+                        : why_untested(summary) ? "UNTESTED: " + why_untested(summary)->cause
                         : conclusion_of(summary) == Conclusion::pass ? "PASS: every property held"
                         : gaps > 0 ? "INCOMPLETE: " + counted(gaps, "gap") + " and no " + finding
                                    : "INCOMPLETE: no finding before it had to stop";

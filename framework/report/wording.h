@@ -28,6 +28,8 @@ std::string builds_text(const BuildName& server, const BuildName& baseline);
 // "skipped: " and the reason.
 std::string verdict_of(const Summary& summary, const TargetTally& target);
 
+std::vector<std::string> notes_on_waivers(const Summary& summary);
+
 // The summary's own notes, and what else a reader should know about the run.
 std::vector<std::string> notes_of(const Summary& summary);
 

@@ -11,6 +11,7 @@
 #include "framework/system/files.h"
 #include "framework/system/interruption.h"
 #include "framework/system/locations.h"
+#include "framework/system/stopwatch.h"
 
 namespace streamcheck {
 namespace {
@@ -83,8 +84,7 @@ void Cluster::start() {
 }
 
 std::unique_ptr<Connection> Cluster::connect() {
-  const auto deadline = std::chrono::steady_clock::now() + 120s;
-  while (std::chrono::steady_clock::now() < deadline) {
+  for (const TimeBudget time{120s}; !time.is_spent();) {
     // Each refused connection costs the server a process, so wait until it says that it is ready.
     if (is_ready(log())) {
       if (auto connection = Connection::open(data_folder_)) return connection;

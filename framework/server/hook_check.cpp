@@ -4,6 +4,8 @@
 
 #include <span>
 
+#include "framework/server/throwaway_cluster.h"
+
 namespace streamcheck {
 
 const std::vector<HookExercise>& hook_exercises() {
@@ -22,7 +24,9 @@ const std::vector<HookExercise>& hook_exercises() {
        {"heap_rescan", "read_stream_reset", "StartReadBuffer"}},
       {"DELETE FROM hooked WHERE id + 0 < 9", {"ReadBuffer", "MarkBufferDirty"}},
       {"VACUUM hooked", {"vacuum_delay_point", "index_vacuum_cleanup"}},
-      {"ANALYZE hooked", {"vacuum_delay_point", "read_stream_begin_relation", "read_stream_end"}},
+      {"ANALYZE hooked",
+       {"vacuum_delay_point", "read_stream_begin_relation", "read_stream_next_buffer",
+        "read_stream_end"}},
       {"DROP TABLE hooked", {}},
       {"",
        {"FreeAccessStrategy", "ProcWaitForSignal", "pgaio_wref_wait", "FileReadV",
@@ -34,7 +38,8 @@ const std::vector<HookExercise>& hook_exercises() {
 std::set<std::string> blind_hooks(Cluster& cluster, Sessions& sessions,
                                   const std::vector<HookExercise>& exercises) {
   const std::span hooks(cluster.control().hooks.data(), cluster.control().hook_count);
-  std::set<std::string> blind;
+  std::map<std::string, bool> sees;
+  sessions.connection(Session::under_test);
   cluster.control().mode = {.reader = Reader::real};
   for (const HookExercise& exercise : exercises) {
     for (HookUse& hook : hooks) hook.was_called = false;
@@ -42,33 +47,38 @@ std::set<std::string> blind_hooks(Cluster& cluster, Sessions& sessions,
     for (std::size_t index = 0; index < hooks.size(); ++index) {
       const std::string name = hooks[index].name.data();
       if (std::ranges::count(exercise.hooks, name) == 0) continue;
-      const bool sees =
-          exercise.sql.empty()
-              ? sessions.require(fmt::format("SELECT has_caller({})", index)) == Rows{"t"}
-              : hooks[index].was_called;
-      if (!sees) blind.insert(name);
+      sees[name] |= exercise.sql.empty()
+                        ? sessions.require(fmt::format("SELECT has_caller({})", index)) == Rows{"t"}
+                        : hooks[index].was_called;
     }
   }
   cluster.control().mode = {};
+  std::set<std::string> blind;
+  for (const auto& [name, has_seen_a_call] : sees) {
+    if (!has_seen_a_call) blind.insert(name);
+  }
   return blind;
 }
 
-void require_hooks_to_see_a_scan(Cluster& cluster, Sessions& sessions) {
-  Control& control = cluster.control();
-  control.mode = {.reader = Reader::real, .recording = true};
-  sessions.require("SELECT count(*) FROM pg_catalog.pg_am WHERE amname::text <> ''");
-  control.mode = {};
-
-  std::set<Mark> seen;
-  control.trace.drain([&](const TraceRecord& record) {
-    if (record.mark != Mark::read || record.pins_taken > 0) seen.insert(record.mark);
-  });
-  for (const Mark mark : {Mark::begin, Mark::ask, Mark::read, Mark::hand_over, Mark::end}) {
-    if (seen.contains(mark)) continue;
-    throw CannotTest(fmt::format("the probe's hooks saw no `{}` in a sequential scan",
-                                 mark_names[static_cast<int>(mark)]),
-                     "Build PostgreSQL without link-time optimisation.");
+std::set<std::string> check_hooks(const Server& server) {
+  std::set<std::string> blind;
+  try {
+    ThrowawayCluster cluster(server, {{"search_path", "streamcheck"}, {"autovacuum", "off"}});
+    Sessions sessions(*cluster);
+    blind = blind_hooks(*cluster, sessions, hook_exercises());
+  } catch (const ServerLost&) {
+    return {};
+  } catch (const TargetBroken&) {
+    return {};
   }
+  for (const char* hook : {"read_stream_begin_relation", "read_stream_next_buffer"}) {
+    if (!blind.contains(hook)) continue;
+    throw CannotTest(
+        fmt::format("neither a sequential scan nor ANALYZE calls {}(), as far as the probe can see",
+                    hook),
+        "If your patch does not explain that, build without link-time optimisation.");
+  }
+  return blind;
 }
 
 }  // namespace streamcheck

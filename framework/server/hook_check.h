@@ -14,10 +14,12 @@ struct HookExercise {
 // In order, since they share a table. A bundled implementation's hooks are shown by its example.
 const std::vector<HookExercise>& hook_exercises();
 
+// Those that no exercise shows to work. A bug may keep one statement from making a call.
 std::set<std::string> blind_hooks(Cluster& cluster, Sessions& sessions,
                                   const std::vector<HookExercise>& exercises);
 
-// Without these no stream can be followed at all.
-void require_hooks_to_see_a_scan(Cluster& cluster, Sessions& sessions);
+// Gives the blind hooks, and refuses a server whose streams cannot be followed at all. Gives none
+// if an exercise fails: that is the build's bug, which the cases are there to find.
+std::set<std::string> check_hooks(const class Server& server);
 
 }  // namespace streamcheck

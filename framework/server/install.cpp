@@ -1,9 +1,12 @@
 #include "framework/server/install.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <set>
 #include <sstream>
 
+#include "framework/model/stable_hash.h"
 #include "framework/server/build_folder.h"
 #include "framework/server/server_program.h"
 #include "framework/system/process.h"
@@ -43,6 +46,13 @@ void refuse_link_time_optimisation(const Install& install) {
                    "Build it without -flto (meson: -Db_lto=false).");
 }
 
+std::string identity_of(const Install& install) {
+  std::uint64_t hash = stable_hash("");
+  for (const fs::path& module : modules_of(install))
+    hash = stable_hash(module.filename().string() + build_id_of(module), hash);
+  return fmt::format("{:016x}{}", hash, build_id_of(install.bin_folder / "postgres"));
+}
+
 Install describe_install(const fs::path& pg_config) {
   const Finished answer = ask_pg_config({fs::absolute(pg_config), "--version", "--bindir",
                                          "--includedir", "--includedir-server", "--sharedir"});
@@ -77,7 +87,8 @@ Install describe_install(const fs::path& pg_config) {
         fmt::format("Install them (Debian: postgresql-server-dev-{}).", release->major));
   }
   refuse_link_time_optimisation(install);
-  install.build_id = build_id_of(install.bin_folder / "postgres");
+  install.library_folder = ask_pg_config({install.pg_config, "--pkglibdir"}).output;
+  install.build_id = identity_of(install);
   if (is_staged(pg_config))
     install.library_path = ask_pg_config({install.pg_config, "--libdir"}).output;
   return install;
@@ -143,8 +154,19 @@ Install find_install(const std::string& choice, const Announce& announce) {
   throw CannotTest(fmt::format("there is no PostgreSQL at {}", choice), pg_remedy);
 }
 
-fs::path library_folder_of(const Install& install) {
-  return ask_pg_config({install.pg_config, "--pkglibdir"}).output;
+std::vector<fs::path> modules_of(const Install& install) {
+  std::set<fs::path> libraries;
+  std::error_code none_if_missing;
+  for (const auto& entry : fs::directory_iterator(install.library_folder, none_if_missing)) {
+    // With some layouts the clients' libraries are there too.
+    const std::string name = entry.path().filename();
+    const bool is_clients = name.starts_with("lib") && name != "libpqwalreceiver.so";
+    if (name.ends_with(".so") && !is_clients && access(entry.path().c_str(), R_OK) == 0)
+      libraries.insert(entry.path());
+  }
+  std::vector modules{install.bin_folder / "postgres"};
+  modules.insert(modules.end(), libraries.begin(), libraries.end());
+  return modules;
 }
 
 }  // namespace streamcheck

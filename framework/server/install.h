@@ -2,7 +2,9 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
+#include "framework/model/build_name.h"
 #include "framework/model/release.h"
 #include "framework/system/cache.h"
 
@@ -18,7 +20,8 @@ struct Install {
   std::filesystem::path pg_config;
   // Of an install that is staged in a build folder, whose programs look for libraries elsewhere.
   std::filesystem::path library_path;
-  std::string build_id;
+  std::filesystem::path library_folder;
+  std::string build_id;         // a digest of its modules' ids, and then the server's own id
   bool is_provisioned = false;  // by us, so it never changes
 };
 
@@ -26,7 +29,11 @@ struct Install {
 // empty for the default.
 Install find_install(const std::string& choice, const Announce& announce);
 
-// Where its contrib modules are.
-std::filesystem::path library_folder_of(const Install& install);
+inline BuildName name_of(const Install& install, bool has_assertions = false) {
+  return {install.version, install.bin_folder.parent_path(), install.build_id, has_assertions};
+}
+
+// The server, and then every library that it may load from its library folder.
+std::vector<std::filesystem::path> modules_of(const Install& install);
 
 }  // namespace streamcheck

@@ -53,16 +53,15 @@ Server::Server(Install install, const Targets& targets, const Announce& announce
       sessions.require("SELECT setting FROM pg_settings WHERE name = 'segment_size'").at(0));
   if (segment_blocks_ > usual_segment_blocks)
     notes_.emplace_back("no case reads across a segment's end: segments are larger than 1 GB");
-  require_hooks_to_see_a_scan(cluster, sessions);
   learn_settings(
       sessions.require("SELECT name || ' ' || CASE vartype WHEN 'integer' THEN "
                        "min_val || ' ' || max_val ELSE '' END FROM pg_settings"));
   const Rows offered =
       sessions.require("SELECT unnest(enumvals) FROM pg_settings WHERE name = 'io_method'");
   define_functions(sessions, targets);
-  blind_hooks_ = streamcheck::blind_hooks(cluster, sessions, hook_exercises());
   sessions.require("VACUUM (FREEZE)");
   shut_down(cluster);
+  blind_hooks_ = check_hooks(*this);
   find_io_methods(offered);
 }
 

@@ -28,10 +28,7 @@ class Server {
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
   [[nodiscard]] std::uint8_t kinds_without_io_uring() const { return kinds_without_io_uring_; }
   [[nodiscard]] bool has_assertions() const { return has_assertions_; }
-  [[nodiscard]] BuildName name() const {
-    return {install().version, install().bin_folder.parent_path(), install().build_id,
-            has_assertions_};
-  }
+  [[nodiscard]] BuildName name() const { return name_of(install(), has_assertions_); }
   [[nodiscard]] Number segment_blocks() const { return segment_blocks_; }
   [[nodiscard]] const std::set<std::string>& blind_hooks() const { return blind_hooks_; }
   [[nodiscard]] bool has_direct_io() const { return has_direct_io_; }

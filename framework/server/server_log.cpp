@@ -79,8 +79,10 @@ Loss loss_from_log(const std::string& log, const std::optional<SqlError>& last_e
     return {false, "panic-" + stable_title(*line), "PANIC: " + *line};
   }
   if (const auto line = rest_of_line(log, "was terminated by signal ")) {
-    return {child_was_killed(log), stable_title(*line),
-            "a server process was terminated by signal " + *line};
+    const std::optional<std::string> site = rest_of_line(log, crash_site_prefix);
+    const std::string how = *line + (site ? " in " + *site + "()" : "");
+    return {child_was_killed(log), stable_title(how),
+            "a server process was terminated by signal " + how};
   }
   const std::string message = last_error ? last_error->message : last_lines(log);
   return {false, "lost-" + stable_title(message), "the connection was lost: " + message};

@@ -23,7 +23,9 @@ bool write_to(const fs::path& file, std::string_view content) {
 
 [[noreturn]] void refuse_write(const fs::path& file, int error) {
   throw CannotTest(fmt::format("cannot write {}: {}", file.string(), std::strerror(error)),
-                   "Check the folder's permissions and the free space on its disk.");
+                   error == EFBIG
+                       ? raise_the_file_size_limit
+                       : "Check the folder's permissions and the free space on its disk.");
 }
 
 }  // namespace
@@ -65,7 +67,7 @@ void write_file_atomically(const fs::path& file, std::string_view content) {
 
 void write_output_file(const fs::path& file, std::string_view content) {
   std::error_code reported_by_the_write;
-  if (fs::is_other(file, reported_by_the_write)) {
+  if (fs::is_other(file, reported_by_the_write) || fs::is_symlink(file, reported_by_the_write)) {
     if (!write_to(file, content)) refuse_write(file, errno);
     return;
   }

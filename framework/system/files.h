@@ -17,7 +17,8 @@ std::string read_input_file(const std::filesystem::path& file);
 // A reader sees the old content or the new, never a part.
 void write_file_atomically(const std::filesystem::path& file, std::string_view content);
 
-// The same, but a device or a pipe is written to as it is, and missing folders are made.
+// The same, but a device, a pipe or a symbolic link is written to as it is, and missing folders are
+// made.
 void write_output_file(const std::filesystem::path& file, std::string_view content);
 
 // Those that a killed writer of `file` has left.

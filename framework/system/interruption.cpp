@@ -24,6 +24,18 @@ void catch_interruptions() {
   }
 }
 
+void end_at_interruptions() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    if (signal(number, SIG_DFL) == SIG_IGN) signal(number, SIG_IGN);
+  }
+  stop_if_interrupted();
+}
+
+void survive_the_file_size_limit() {
+  // Unlike SIG_IGN, a handler is not passed on to the programs that we start.
+  signal(SIGXFSZ, [](int) {});
+}
+
 void stop_if_interrupted() {
   if (received != 0) throw Interrupted();
 }

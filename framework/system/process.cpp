@@ -15,6 +15,7 @@
 
 #include "framework/system/files.h"
 #include "framework/system/interruption.h"
+#include "framework/system/stopwatch.h"
 
 namespace streamcheck {
 namespace {
@@ -89,12 +90,12 @@ void Process::signal(int number) const {
 }
 
 std::optional<int> Process::wait_for(std::chrono::milliseconds timeout) {
-  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  const TimeBudget time{timeout};
   int raw = 0;
   while (!status_) {
     if (waitpid(pid_, &raw, WNOHANG) == pid_) {
       status_ = WIFEXITED(raw) ? WEXITSTATUS(raw) : 128 + WTERMSIG(raw);
-    } else if (std::chrono::steady_clock::now() >= deadline) {
+    } else if (time.is_spent()) {
       break;
     } else {
       pollfd exit{handle_.get(), POLLIN, 0};
@@ -113,6 +114,8 @@ Finished run_to_end(Command command) {
   const Descriptor output(or_throw(memfd_create("output", MFD_CLOEXEC), "capture output"));
   command.output_fd = command.error_fd = output.get();
   const int status = Process(command).wait();
+  if (status == 128 + SIGXFSZ)
+    throw std::system_error(EFBIG, std::generic_category(), "cannot run " + command.arguments[0]);
   std::string text = read_file(fmt::format("/proc/self/fd/{}", output.get()));
   if (text.ends_with('\n')) text.pop_back();
   return {status, text};

@@ -7,13 +7,16 @@ namespace streamcheck {
 
 using Seconds = std::chrono::duration<double>;
 
+// Stands still while this process is suspended, as by Ctrl-Z or in a frozen container.
+Seconds time_awake();
+
 // Runs from when it is made.
 class Stopwatch {
  public:
-  [[nodiscard]] Seconds elapsed() const { return std::chrono::steady_clock::now() - started_; }
+  [[nodiscard]] Seconds elapsed() const { return time_awake() - started_; }
 
  private:
-  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  Seconds started_ = time_awake();
 };
 
 struct TimeBudget {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "framework/model/stable_hash.h"
 #include "framework/model/unicode.h"
 
 namespace streamcheck::properties {
@@ -63,6 +64,19 @@ std::optional<std::string> rows_differ(Compare compare, Rows wanted, Rows actual
                      quoted_row(actual, actual_row), quoted_row(wanted, wanted_row));
 }
 
+Violation violation_of_rows(std::string detail, std::string message, std::size_t step,
+                            Compare compare, const Result& actual) {
+  Rows rows = actual.rows;
+  if (compare == Compare::unordered) std::ranges::sort(rows);
+  std::uint64_t hash = stable_hash(actual.error ? stable_title(actual.error->message) : "");
+  for (const std::string& row : rows) hash = stable_hash(row + "\n", hash);
+  return {.detail = std::move(detail),
+          .message = std::move(message),
+          .step = step,
+          .wrong_value = fmt::format("{} {:016x}", step, hash),
+          .is_of_rows = true};
+}
+
 bool physically_comparable(const Script& script, const Run& first, const Run& second) {
   return !first.raced && !second.raced && !script.pages_depend_on_eviction &&
          !first.had_cache_flushes && !corrupted_a_map(first) && !corrupted_a_map(second) &&
@@ -80,11 +94,12 @@ Verdict same_as_clean_run(const Script& script, const Run& clean, const NamedRun
 
 std::optional<Violation> first_difference(const Script& script, const NamedRun& wanted,
                                           const NamedRun& actual, bool physical) {
-  const auto violation = [&](const std::string& label, const std::string& place,
+  const auto violation = [&](const Statement& statement, const Result& result,
                              const std::string& how, std::size_t step) {
-    return Violation{label,
-                     fmt::format("{} differs {} from {}: {}", place, actual.name, wanted.name, how),
-                     "", step};
+    return violation_of_rows(statement.label,
+                             fmt::format("{} differs {} from {}: {}", place_of(statement),
+                                         actual.name, wanted.name, how),
+                             step, statement.compare, result);
   };
   const Statements statements = script.steps + script.observations;
   const std::vector<Result> wanted_results = results_of(wanted.run);
@@ -94,7 +109,7 @@ std::optional<Violation> first_difference(const Script& script, const NamedRun& 
     const Statement& statement = statements[index];
     if (const auto how =
             results_differ(statement, wanted_results[index], actual_results[index], physical)) {
-      return violation(statement.label, place_of(statement), *how,
+      return violation(statement, actual_results[index], *how,
                        index < script.steps.size() ? index : 0);
     }
     if (index < script.steps.size() && wanted_results[index].error) return {};
@@ -102,10 +117,12 @@ std::optional<Violation> first_difference(const Script& script, const NamedRun& 
   if (!physical) return {};
   if (const auto how =
           rows_differ(Compare::exact, wanted.run.pages_after, actual.run.pages_after)) {
-    return violation("pages", "a masked page (relation, fork, block, hash)", *how, 0);
+    return violation({.label = "pages", .origin = "a masked page (relation, fork, block, hash)"},
+                     {actual.run.pages_after}, *how, 0);
   }
   if (const auto how = rows_differ(Compare::exact, wanted.run.wal_blocks, actual.run.wal_blocks)) {
-    return violation("wal", "the list of blocks in WAL", *how, 0);
+    return violation({.label = "wal", .origin = "the list of blocks in WAL"},
+                     {actual.run.wal_blocks}, *how, 0);
   }
   return {};
 }
@@ -126,10 +143,10 @@ std::optional<Violation> wrong_before_error(const Script& script, const Run& cle
       wanted.resize(std::min(wanted.size(), actual.size()));
     }
     if (const auto how = rows_differ(step.compare, wanted, actual)) {
-      return Violation{
+      return violation_of_rows(
           step.label,
-          fmt::format("{}, {} differs from the clean run: {}", when, place_of(step), *how), "",
-          index};
+          fmt::format("{}, {} differs from the clean run: {}", when, place_of(step), *how), index,
+          step.compare, failed.steps[index]);
     }
   }
   return {};

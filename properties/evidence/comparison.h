@@ -25,6 +25,10 @@ std::string ending_of(const Result& result);
 // Says how `actual` differs from `wanted`, if it does.
 std::optional<std::string> rows_differ(Compare compare, Rows wanted, Rows actual);
 
+// For wrong rows, with all of them as its value.
+Violation violation_of_rows(std::string detail, std::string message, std::size_t step,
+                            Compare compare, const Result& actual);
+
 // Could look-ahead or timing rightly have changed pages and statistics between these runs?
 bool physically_comparable(const Script& script, const Run& first, const Run& second);
 

@@ -8,18 +8,21 @@ namespace streamcheck::properties {
 namespace {
 
 std::optional<Violation> unmet_by(const Statement& statement, const Result& result,
-                                  const Rows* expected) {
+                                  const Rows* expected, std::size_t step = 0) {
   if (result.error) {
     return Violation{statement.label + "-fails-" + stable_title(result.error->message),
-                     fmt::format("{} {}", place_of(statement), ending_of(result))};
+                     fmt::format("{} {}", place_of(statement), ending_of(result)),
+                     "",
+                     step,
+                     {},
+                     std::to_string(step)};
   }
   const auto difference =
       expected != nullptr ? rows_differ(statement.compare, *expected, result.rows) : std::nullopt;
   if (!difference) return {};
-  return Violation{
-      .detail = statement.label,
-      .message = fmt::format("{} is not as expected: {}", place_of(statement), *difference),
-      .wrong_value = *difference};
+  return violation_of_rows(
+      statement.label, fmt::format("{} is not as expected: {}", place_of(statement), *difference),
+      step, statement.compare, result);
 }
 
 }  // namespace
@@ -27,8 +30,8 @@ std::optional<Violation> unmet_by(const Statement& statement, const Result& resu
 std::vector<Violation> unmet_expectations(const Script& script, const Run& run) {
   std::vector<Violation> unmet;
   // A cursor that has gone wrong stays wrong, and its later steps have labels that begin alike.
-  const auto follows_from_an_earlier = [&](const Statement& step) {
-    return std::ranges::any_of(unmet, [&](const Violation& earlier) {
+  const auto earlier_cause_of = [&](const Statement& step) {
+    return std::ranges::find_if(unmet, [&](const Violation& earlier) {
       return earlier.detail.starts_with(step.label) || step.label.starts_with(earlier.detail);
     });
   };
@@ -40,9 +43,10 @@ std::vector<Violation> unmet_expectations(const Script& script, const Run& run) 
     const Rows* expected = prediction != run.predictions.end() ? &prediction->second.rows
                            : step.expected                     ? &*step.expected
                                                                : nullptr;
-    auto violation = unmet_by(step, run.steps[index], expected);
-    if (!violation || (!run.steps[index].error && follows_from_an_earlier(step))) continue;
-    violation->step = index;
+    auto violation = unmet_by(step, run.steps[index], expected, index);
+    if (!violation) continue;
+    if (const auto cause = earlier_cause_of(step); cause != unmet.end() && !run.steps[index].error)
+      violation->detail = cause->detail;
     unmet.push_back(*violation);
   }
   if (!unmet.empty()) return unmet;
@@ -54,9 +58,8 @@ std::vector<Violation> unmet_expectations(const Script& script, const Run& run) 
   }
   if (!unmet.empty() || !script.expectation) return unmet;
   if (const std::optional<Shortfall> shortfall = script.expectation(run))
-    unmet.push_back({.detail = shortfall->label,
-                     .message = shortfall->message,
-                     .wrong_value = shortfall->message});
+    unmet.push_back(
+        {.detail = shortfall->label, .message = shortfall->message, .is_of_rows = true});
   return unmet;
 }
 

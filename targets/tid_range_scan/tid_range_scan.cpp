@@ -88,7 +88,10 @@ Target target() {
                                      {{"first_block", Number{3}}, {"block_count", Number{9}}}}}}},
           .callbacks = {"heap_scan_stream_read_next_serial"},
           // Its executor node puts a rescan off until the next read, so it never resets twice.
-          .due_states = {{"rescan-before-first-read"}, {"left-early"}}};
+          .due_states = {{"rescan-before-first-read"}, {"left-early"}},
+          .mutants = {{"tid-range-not-reset", "expected-result",
+                       "a TID range scan changes direction without a reset of its stream",
+                       MutantPlace::probe}}};
 }
 
 }  // namespace streamcheck::targets::tid_range_scan

@@ -57,9 +57,9 @@ TEST_F(ErrorsSurface, FailsOnAPartialResultWithoutAnError) {
 TEST_F(ErrorsSurface, FailsOnAnotherCodeOrAnotherFile) {
   auto& faulted = fail_on_both_sides();
   fail_with(faulted, "XX000", faulted.error->message);
-  EXPECT_EQ(verdict(), "violated: wrong-error");
+  EXPECT_EQ(verdict(), "violated: wrong-error-could-not-read-blocks-in-file");
   fail_with(faulted, "58030", "could not read blocks 3..3 in file \"base/5/1259\"");
-  EXPECT_EQ(verdict(), "violated: wrong-error");
+  EXPECT_EQ(verdict(), "violated: wrong-error-could-not-read-blocks-in-file");
 }
 
 TEST_F(ErrorsSurface, WantsTheRowsBeforeTheErrorToBeAPrefix) {
@@ -106,7 +106,7 @@ TEST_F(ErrorsSurface, TakesAnyErrorOnlyAfterACancel) {
   fail_with(faulted, "57014", "canceled");
   faulted.trace = {event_at(1)};
   execution.tested.events = {{"evict"}};
-  EXPECT_EQ(verdict(), "violated: wrong-error");
+  EXPECT_EQ(verdict(), "violated: wrong-error-canceled");
   execution.tested.events = {{"cancel"}};
   EXPECT_EQ(verdict(), "held");
 }

@@ -84,7 +84,7 @@ TEST_F(ExpectedResult, GoesOnAfterAWrongStepWithThoseThatAreUnrelated) {
   script.steps += {expect("scan-after-reversal", "", {"1"}), expect("count", "", {"1"})};
   legacy.steps += {{{"1"}}, {{"1"}}};
   streamified.steps = {{}, {}, {}};
-  EXPECT_EQ(verdict(), "violated: scan count");
+  EXPECT_EQ(verdict(), "violated: scan scan count");
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ TEST_F(NoCrash, FailsOnAHang) {
 
 TEST_F(NoCrash, FailsOnALeakWarning) {
   streamified.warnings = {"resource was not closed: [12] (rel=base/5/16384)"};
-  EXPECT_EQ(verdict(), "violated: resource-was-not-closed");
+  EXPECT_EQ(verdict(), "violated: resource-was-not-closed-buffer-pin");
 }
 
 TEST_F(NoCrash, ExcusesACrashOfTheLegacySideOnlyIfItIsABaseline) {

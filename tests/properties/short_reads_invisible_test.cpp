@@ -19,7 +19,7 @@ TEST_F(ShortReadsInvisible, FailsOnOtherRowsAfterADelay) {
 
 TEST_F(ShortReadsInvisible, FailsOnAnError) {
   fail_with(add_fault(execution, execution.streamified, "short-read", 3), "XX001", "read only 0");
-  EXPECT_EQ(verdict(), "violated: error");
+  EXPECT_EQ(verdict(), "violated: error-read-only");
 }
 
 TEST_F(ShortReadsInvisible, FailsOnOtherPagesUnlessAnEventRaced) {
@@ -39,7 +39,7 @@ TEST_F(ShortReadsInvisible, LeavesACutInsideABlockToErrorsSurface) {
 TEST_F(ShortReadsInvisible, LeavesARunToErrorsSurfaceOnlyIfAnotherFaultFired) {
   execution.tested.faults = {{"eof"}};
   fail_with(add_fault(execution, execution.streamified, "short-read", 3), "58030", "EIO");
-  EXPECT_EQ(verdict(), "violated: error");
+  EXPECT_EQ(verdict(), "violated: error-eio");
   add_fault(execution, execution.streamified, "eio", 4);
   EXPECT_THAT(verdict(), is_not_applicable("errors-surface"));
 }
@@ -49,7 +49,7 @@ TEST_F(ShortReadsInvisible, LeavesARunToErrorsSurfaceOnlyIfItsEventCancelledIt) 
   fail_with(faulted, "57014", "canceled");
   faulted.trace = {event_at(3)};
   execution.tested.events = {{"evict"}};
-  EXPECT_EQ(verdict(), "violated: error");
+  EXPECT_EQ(verdict(), "violated: error-canceled");
   execution.tested.events = {{"cancel"}};
   EXPECT_THAT(verdict(), is_not_applicable("errors-surface"));
 }

@@ -10,23 +10,17 @@ std::span<WatchedPoint> points_in(CodePages& code) {
   return {code.points.data(), code.point_count};
 }
 
-std::uint8_t hits_missing(CodePoint point, const PointsRun& seen) {
-  return (seen.at_all.contains(point) ? 0 : hit_at_all) |
-         (seen.after_a_fault.contains(point) ? 0 : hit_after_a_fault);
-}
-
 void want(std::uint8_t hits, WatchedPoint& watched, CodePages& code) {
   watched.hits = 0;
   watched.wanted_hits = hits;
-  if ((hits & hit_at_all) != 0) code.bytes[watched.place] = breakpoint;
+  code.bytes[watched.place] = breakpoint;
 }
 
 }  // namespace
 
-CodeWatch::CodeWatch(CodePages& code, const PointsRun& seen) : code_(code) {
+CodeWatch::CodeWatch(CodePages& code) : code_(code) {
   code.fault_has_fired = false;
-  for (WatchedPoint& watched : points_in(code))
-    want(hits_missing(watched.point, seen), watched, code);
+  for (WatchedPoint& watched : points_in(code)) want(hit_at_all | hit_after_a_fault, watched, code);
 }
 
 CodeWatch::CodeWatch(CodePages& code, const Breakage& breakage) : code_(code) {
@@ -55,7 +49,7 @@ PointsRun CodeWatch::points_run() const {
   PointsRun run;
   for (const WatchedPoint& watched : points_in(code_)) {
     const std::uint8_t hits = watched.hits & watched.wanted_hits;
-    if ((hits & hit_at_all) != 0) run.at_all.insert(watched.point);
+    if ((hits & hit_at_all) != 0) run.at_all.insert(run.at_all.end(), watched.point);
     if ((hits & hit_after_a_fault) != 0) run.after_a_fault.insert(watched.point);
   }
   return run;

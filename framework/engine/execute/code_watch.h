@@ -8,8 +8,7 @@ namespace streamcheck {
 // The server's processes are idle when it is made and when it ends.
 class CodeWatch {
  public:
-  // Leaves out the points that have been seen.
-  CodeWatch(CodePages& code, const PointsRun& seen);
+  explicit CodeWatch(CodePages& code);
   // Watches only the breakage's own point.
   CodeWatch(CodePages& code, const Breakage& breakage);
   CodeWatch(const CodeWatch&) = delete;

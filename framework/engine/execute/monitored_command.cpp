@@ -6,6 +6,7 @@
 #include "framework/server/server_log.h"
 #include "framework/server/throwaway_cluster.h"
 #include "framework/system/interruption.h"
+#include "framework/system/stopwatch.h"
 
 namespace streamcheck {
 namespace {
@@ -89,11 +90,9 @@ MonitoredCommand run_monitored(const Server& server, Command command, const Moni
   Process process(command);
   drain_until(collector, [&] { return process.wait_for(2ms).has_value(); });
 
-  const auto deadline = std::chrono::steady_clock::now() + 2min;
+  const TimeBudget time{2min};
   cluster->ask_to_shut_down();
-  drain_until(collector, [&] {
-    return cluster->wait_for_exit(2ms) || std::chrono::steady_clock::now() > deadline;
-  });
+  drain_until(collector, [&] { return cluster->wait_for_exit(2ms) || time.is_spent(); });
   const std::string log = cluster->log();
   if (!cluster->wait_for_exit({})) {
     listeners.on_trouble({.loss = Loss{true, "hang", "the server does not shut down"}}, "");

@@ -147,8 +147,8 @@ class SingleRun {
     CodePages* code = reused_.cluster().code();
     if (code != nullptr && options.breakage != nullptr) {
       code_watch_.emplace(*code, *options.breakage);
-    } else if (code != nullptr && options.points_seen != nullptr) {
-      code_watch_.emplace(*code, *options.points_seen);
+    } else if (code != nullptr && options.watches_the_patch) {
+      code_watch_.emplace(*code);
     }
     steps_->run(limits_of_steps(), room() * max_trace_records);
     stop_watching_code();
@@ -159,7 +159,6 @@ class SingleRun {
     if (!code_watch_) return;
     run_.points_run = code_watch_->points_run();
     code_watch_.reset();
-    if (input_.options.points_seen != nullptr) *input_.options.points_seen += run_.points_run;
   }
 
   void drain() {

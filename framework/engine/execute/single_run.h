@@ -14,9 +14,7 @@ using StepHook = std::function<void(RunKind, std::size_t step, int backend_pid)>
 struct RunOptions {
   Seconds statement_limit = default_statement_limit;
   StepHook before_step;
-  // If given, the steps run with breakpoints on the patch's other points, and add those that they
-  // hit.
-  PointsRun* points_seen = nullptr;
+  bool watches_the_patch = false;      // the steps run with breakpoints on its points
   const Breakage* breakage = nullptr;  // during the steps
 };
 

@@ -28,10 +28,8 @@ std::set<std::string> suspected_fixes(const Judge& judge, Execution execution,
 }
 
 void mark_unchanged(Judgement& judgement, const Judgement& of_baseline) {
-  for (Failure& failure : judgement.failures) {
-    const Failure* same = of_baseline.with_signature(failure.signature);
-    failure.shared |= same != nullptr && same->wrong_value == failure.wrong_value;
-  }
+  for (Failure& failure : judgement.failures)
+    failure.shared |= failure.is_all_in(of_baseline.with_signature(failure.signature));
 }
 
 void add_what_shows_alone(Judgement& judgement, const Judgement& of_tested,

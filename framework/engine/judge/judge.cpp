@@ -1,18 +1,37 @@
 #include "framework/engine/judge/judge.h"
 
+#include <sstream>
+
+#include "framework/engine/judge/changes.h"
+#include "framework/engine/judge/predicted_rows.h"
 #include "framework/model/names.h"
 
 namespace streamcheck {
 namespace {
+
+// A file's name has object ids, which differ between clusters.
+std::string without_file_names(const std::string& message) {
+  std::istringstream words(message);
+  std::string rest;
+  for (std::string word; words >> word;)
+    rest += word.find('/') == std::string::npos ? word + " " : "";
+  return rest;
+}
 
 void add_verdict(Judgement& judgement, const Property& property, Verdict verdict,
                  const std::string& subject) {
   for (const Violation& violation : verdict.violations) {
     const std::string signature = (violation.subject.empty() ? subject : violation.subject) + "/" +
                                   property.name + "/" + violation.detail;
-    if (judgement.with_signature(signature) != nullptr) continue;
-    judgement.failures.push_back({property.name, signature, violation.message, violation.step,
-                                  violation.breach, violation.wrong_value});
+    auto same = std::ranges::find(judgement.failures, signature, &Failure::signature);
+    if (same == judgement.failures.end()) {
+      same = judgement.failures.insert(
+          same, {property.name, signature, violation.message, violation.step, violation.breach});
+    }
+    same->wrong_values.insert(violation.wrong_value.empty() ? without_file_names(violation.message)
+                                                            : violation.wrong_value);
+    same->is_of_rows |= violation.is_of_rows;
+    same->follows_look_ahead |= violation.follows_look_ahead;
   }
   judgement.verdicts[property.name] = std::move(verdict);
 }
@@ -63,21 +82,22 @@ Judgement verdicts_on(const Execution& execution, const Properties& properties) 
 // The baseline's outcome is judged as if it were that of the build under test.
 void mark_shared(Judgement& judgement, Execution execution, const Properties& properties) {
   execution.streamified = execution.legacy;
-  const Judgement of_baseline = verdicts_on(execution, properties);
-  for (Failure& failure : judgement.failures) {
-    const Failure* same = of_baseline.with_signature(failure.signature);
-    failure.shared = same != nullptr && same->wrong_value == failure.wrong_value;
-  }
+  mark_unchanged(judgement, verdicts_on(execution, properties));
 }
 
 }  // namespace
 
-Judgement Judge::of_case(const Execution& execution) const {
+Judgement Judge::of_case(const Execution& as_it_ran) const {
+  const std::optional<MendedExecution> mended = with_predicted_rows_mended(as_it_ran, known_bugs);
+  const Execution& execution = mended ? mended->execution : as_it_ran;
   Judgement judgement = verdicts_on(execution, properties);
-  known_bugs.claim_failures(execution, judgement);
-  known_bugs.recognise(judgement);
   if (execution.sides.legacy_by == LegacyBy::baseline && !judgement.failures.empty())
     mark_shared(judgement, execution, properties);
+  known_bugs.claim_failures(execution, judgement);
+  if (mended) judgement.failures += mended->failures;
+  for (Failure& failure : judgement.failures)
+    failure.follows_look_ahead |= !execution.tested.schedule.empty();
+  known_bugs.recognise(judgement);
   return judgement;
 }
 

@@ -10,7 +10,7 @@ struct Judge {
   Properties properties;
   KnownBugs known_bugs;
 
-  [[nodiscard]] Judgement of_case(const Execution& execution) const;
+  [[nodiscard]] Judgement of_case(const Execution& as_it_ran) const;
 
   // For a case that could not be set up.
   [[nodiscard]] Judgement of_unfit_case() const;

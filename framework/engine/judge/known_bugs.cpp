@@ -43,7 +43,12 @@ void KnownBugs::claim_failures(const Execution& execution, Judgement& judgement)
         return may_have_caused(onset, failure);
       };
       if (with_signature(failure.signature) == nullptr && std::ranges::any_of(onsets, explains))
-        failure.signature = bug.signatures.front();
+        failure = {.property = failure.property,
+                   .signature = bug.signatures.front(),
+                   .message = failure.message,
+                   .step = failure.step,
+                   .breach = failure.breach,
+                   .follows_look_ahead = true};
       if (judgement.with_signature(failure.signature) == nullptr)
         judgement.failures.push_back(failure);
     }
@@ -51,9 +56,10 @@ void KnownBugs::claim_failures(const Execution& execution, Judgement& judgement)
 }
 
 void KnownBugs::recognise(Judgement& judgement) const {
-  for (const Failure& failure : judgement.failures) {
-    if (const KnownBug* bug = with_signature(failure.signature))
-      judgement.known_bugs[failure.signature] = *bug;
+  for (Failure& failure : judgement.failures) {
+    const KnownBug* bug = failure.is_of_rows ? nullptr : with_signature(failure.signature);
+    if (bug != nullptr) judgement.known_bugs[failure.signature] = *bug;
+    failure.follows_look_ahead &= bug != nullptr && baseline_.has_value();
   }
 }
 

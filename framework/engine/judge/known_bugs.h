@@ -23,15 +23,15 @@ class KnownBugs {
 
   // Gives a known bug's signature to the failures that its circumstance may have caused.
   void claim_failures(const Execution& execution, Judgement& judgement) const;
-  // Notes which of the failures are known.
+  // Notes which of the failures are known. A signature is enough only where it says what is wrong.
   void recognise(Judgement& judgement) const;
 
   // Should this saved case have shown its known bug, and did not?
   [[nodiscard]] bool no_longer_reproduces(const SavedCase& saved, const Judgement& judgement) const;
 
- private:
   [[nodiscard]] const KnownBug* with_signature(const std::string& signature) const;
 
+ private:
   std::vector<KnownBug> expected_;
   std::vector<KnownBug> expected_of_baseline_;
   std::optional<Release> baseline_;

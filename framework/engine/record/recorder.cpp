@@ -60,7 +60,11 @@ std::vector<Finding> Recorder::record_case(const SourcedCase& sourced, const Jud
                                            const Target& target) {
   if (judged.execution) {
     const PointsRun points = points_run_by(*judged.execution);
-    update([&](Summary& summary) { tally_of(summary, target.name).points_run += points; });
+    update([&](Summary& summary) {
+      TargetTally& tally = tally_of(summary, target.name);
+      tally.points_run += points;
+      if (summary.patch) tally.patch_runs += patch_runs_of(*judged.execution, *summary.patch);
+    });
   }
   if (sourced.from_corpus) {
     update([](Summary& summary) { ++summary.corpus_cases; });

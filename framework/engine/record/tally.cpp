@@ -62,6 +62,22 @@ void count_faults(const faults::Read& read, Counts& fired) {
   for (const std::string& kind : names_of_kinds(read.fired_kinds)) ++fired[kind];
 }
 
+PatchRuns patch_runs_of(const Execution& execution, const Patch& patch) {
+  const auto is_a_lines = [&](CodePoint point) { return patch.points_of_lines.contains(point); };
+  PatchRuns runs;
+  for (const Run* run : runs_of(execution.streamified)) {
+    if ((run == &execution.streamified.clean && execution.reuses_clean_runs) ||
+        std::ranges::none_of(run->points_run.at_all, is_a_lines))
+      continue;
+    runs += {1,
+             fired_kinds(*run) != 0 ? 1 : 0,
+             backends_met(*run) ? 1 : 0,
+             {execution.tested.io_method},
+             names_of_kinds(fired_kinds(*run))};
+  }
+  return runs;
+}
+
 TargetTally tally_case(const JudgedCase& judged, const SourcedCase& sourced) {
   const bool counts_as_a_case = sourced.counts_as_a_case;
   TargetTally tally{

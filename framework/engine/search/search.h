@@ -18,8 +18,6 @@ struct SearchOptions {
   int confirming_replays = 0;  // of each new finding's smallest case
   std::chrono::seconds shrink_time{9};
   Seconds statement_limit = default_statement_limit;
-  // Each case tells all points of the patch that it runs, and not only the new ones.
-  bool watches_each_case = false;
 
   // Each may throw CannotTest. The first is called once for each target, before its first case.
   std::function<void(const Target&, const SideChoice&, Executor&)> on_sides_chosen;

@@ -57,11 +57,9 @@ JudgedCase Search::Worker::run_case(const SourcedCase& sourced, const Target& ta
   const SearchOptions& options = search_.options_;
   Recorder& recorder = search_.recorder_;
 
-  if (options.watches_each_case && sourced.clean_runs == nullptr)
-    points_seen_[&target].at_all.clear();
-  JudgedCase judged = execute_and_judge(
-      sourced, target, sides,
-      {.statement_limit = options.statement_limit, .points_seen = &points_seen_[&target]});
+  JudgedCase judged =
+      execute_and_judge(sourced, target, sides,
+                        {.statement_limit = options.statement_limit, .watches_the_patch = true});
   compare_builds(judged, target, options.statement_limit, may_show_a_fix(sourced, judged));
   const std::vector<Finding> fresh = recorder.record_case(sourced, judged, target);
   if (sourced.saved != nullptr &&
@@ -164,6 +162,7 @@ void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
     const auto same = std::ranges::find(failures, found.failure.signature, &Failure::signature);
     if (same == failures.end() || same->shared != found.failure.shared) return false;
     finding.failure = *same;
+    finding.failure.follows_look_ahead = found.failure.follows_look_ahead;
     finding.signatures_shown = judged.judgement.signatures();
     if (!same->fixed) finding.timeline = excerpt_of(timeline_of(*judged.execution, &*same));
     return true;
@@ -176,8 +175,7 @@ void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
   const bool is_tolerated = found.known && !search_.recorder_.fails_the_run(found);
   const auto time = is_tolerated ? std::min(options.shrink_time, time_to_shrink_a_tolerated_bug)
                                  : options.shrink_time;
-  finding.smallest = shrink(found.smallest, schema_of(target), still_fails,
-                            std::chrono::steady_clock::now() + time);
+  finding.smallest = shrink(found.smallest, schema_of(target), still_fails, {time});
   // Under the short wait, a case that is only slow passes for a hang.
   if (hangs && finding.smallest != found.smallest &&
       !fails_within(options.statement_limit, finding.smallest))

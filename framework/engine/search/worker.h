@@ -32,7 +32,6 @@ class Search::Worker {
   Search& search_;
   int number_;
   Executor executor_;
-  std::map<const Target*, PointsRun> points_seen_;
   std::map<std::string, int> fixes_tried_;  // by signature
 };
 

@@ -13,11 +13,8 @@ namespace {
 class Shrinker {
  public:
   Shrinker(Case failing, const Schema& schema, const StillFails& still_fails,
-           std::chrono::steady_clock::time_point deadline)
-      : best_(std::move(failing)),
-        schema_(schema),
-        still_fails_(still_fails),
-        deadline_(deadline) {}
+           const TimeBudget& time)
+      : best_(std::move(failing)), schema_(schema), still_fails_(still_fails), time_(time) {}
 
   Case run() {
     // First, since a smaller case may have lost the plain steps that also show the bug.
@@ -39,7 +36,7 @@ class Shrinker {
   }
 
  private:
-  [[nodiscard]] bool has_time() const { return std::chrono::steady_clock::now() < deadline_; }
+  [[nodiscard]] bool has_time() const { return !time_.is_spent(); }
 
   bool attempt(const Change& change) {
     if (!has_time()) return false;
@@ -115,15 +112,15 @@ class Shrinker {
   Case best_;
   const Schema& schema_;
   const StillFails& still_fails_;
-  std::chrono::steady_clock::time_point deadline_;
+  TimeBudget time_;
   std::vector<Case> rejected_;
 };
 
 }  // namespace
 
 Case shrink(Case failing, const Schema& schema, const StillFails& still_fails,
-            std::chrono::steady_clock::time_point deadline) {
-  return Shrinker(std::move(failing), schema, still_fails, deadline).run();
+            const TimeBudget& time) {
+  return Shrinker(std::move(failing), schema, still_fails, time).run();
 }
 
 }  // namespace streamcheck

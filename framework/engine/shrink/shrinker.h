@@ -1,16 +1,16 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 
 #include "framework/model/cases/schema.h"
+#include "framework/system/stopwatch.h"
 
 namespace streamcheck {
 
 using StillFails = std::function<bool(const Case&)>;
 
-// The smallest case found by the deadline for which `still_fails` holds. Big cuts come first.
+// The smallest case found in that time for which `still_fails` holds. Big cuts come first.
 Case shrink(Case failing, const Schema& schema, const StillFails& still_fails,
-            std::chrono::steady_clock::time_point deadline);
+            const TimeBudget& time);
 
 }  // namespace streamcheck

@@ -62,6 +62,15 @@ struct ActorScript {
   std::string relation;  // the only one that it touches, if that is known
 };
 
+using RowsByStep = std::map<std::size_t, Rows>;
+
+// What the steps give on a server that has a known bug.
+struct RowsOfABug {
+  std::string signature;  // by which the corpus lists it
+  // For the steps that go wrong in this run, as this actor took them.
+  std::function<RowsByStep(const Run&, int actor)> wrong_rows;
+};
+
 struct Shortfall {
   std::string label;
   std::string message;
@@ -93,6 +102,7 @@ struct Script {
 
   // The part of the expectation that no statement's rows can express.
   std::function<std::optional<Shortfall>(const Run&)> expectation;
+  std::vector<RowsOfABug> rows_of_bugs;
   // Describes the fixture as the steps find it. The expectation has its rows in Run::survey.
   std::string survey_query;
 

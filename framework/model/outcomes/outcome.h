@@ -88,7 +88,7 @@ struct Run {
   Rows must_visit;
   Rows states;
 
-  PointsRun points_run;  // of the patch, less those that its worker has seen this target run
+  PointsRun points_run;  // of the patch
 };
 
 // Where the time went: "restarts", "fixtures", "steps" and "checks".

@@ -42,6 +42,17 @@ bool is_leak_warning(const std::string& warning) {
   return std::ranges::any_of(signs, [&](const char* sign) { return warning.starts_with(sign); });
 }
 
+std::string title_of_leak(const std::string& warning) {
+  constexpr std::string_view of_a_resource = "resource was not closed: ";
+  if (!warning.starts_with(of_a_resource))
+    return stable_title(warning.substr(0, warning.find(':')));
+  // Its kind is named up to the first number, address or name. A pin begins with its buffer's
+  // number.
+  const std::string resource = warning.substr(of_a_resource.size());
+  const std::string kind = resource.substr(0, resource.find_first_of("0123456789([\""));
+  return stable_title(std::string(of_a_resource) + (kind.empty() ? "buffer pin" : kind));
+}
+
 std::string stable_title(const std::string& message) {
   constexpr std::size_t max_length = 72;
   std::string title;

@@ -19,6 +19,8 @@ bool is_deadlock(const SqlError& error);
 bool is_internal_error(const SqlError& error);
 
 bool is_leak_warning(const std::string& warning);
+// For a signature. It says what kind of thing was leaked.
+std::string title_of_leak(const std::string& warning);
 
 // Replaces numbers and quoted names, to make a message fit for a signature.
 std::string stable_title(const std::string& message);

@@ -13,6 +13,7 @@
 namespace streamcheck {
 
 inline constexpr const char* control_fd_variable = "STREAMCHECK_CONTROL_FD";
+inline constexpr const char* crash_site_prefix = "streamcheck: the process crashes in ";
 inline constexpr int max_events = 8;
 inline constexpr int max_cached_ranges = 16;
 inline constexpr int max_callbacks = 128;

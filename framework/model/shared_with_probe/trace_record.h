@@ -70,6 +70,7 @@ struct TraceRecord {
   std::uint32_t stream;
   std::uint32_t block;
   std::uint32_t data_hash;     // ask, hand_over: of the per-buffer data
+  std::uint32_t scan_blocks;   // ask: the size that a heap scan takes its relation to have
   std::uint32_t reads_before;  // how many reads had been logged, to merge the two logs
   std::int32_t pins;           // that the stream holds afterwards
   std::int16_t ios;            // started and not waited for; for reset and end, those still claimed

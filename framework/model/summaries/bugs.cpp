@@ -13,8 +13,14 @@ bool is_the_same_through_an_actor(const Finding& by_event, const Finding& by_act
 
 bool is_one_bug(const Finding& one, const Finding& other) {
   if (one.failure.fixed != other.failure.fixed) return false;
-  if (one.known || other.known)
-    return one.known && other.known && one.known->cause == other.known->cause;
+  if (one.known || other.known) {
+    const auto is_surely_new = [](const Failure& failure) {
+      return !failure.shared && !failure.follows_look_ahead;
+    };
+    return one.known && other.known && one.known->cause == other.known->cause &&
+           !(is_surely_new(one.failure) && other.failure.shared) &&
+           !(is_surely_new(other.failure) && one.failure.shared);
+  }
   // Under `exec` there is no case.
   if (one.failure.shared != other.failure.shared || one.smallest.target.empty()) return false;
   if (is_the_same_through_an_actor(one, other) || is_the_same_through_an_actor(other, one))
@@ -50,7 +56,7 @@ auto rank_of(const Finding& finding) {
 }
 
 void add_to(Finding& bug, Finding more) {
-  // A known bug is not the patch's doing if the baseline shows it in any case.
+  // Where look-ahead decides which cases show a known bug, one on the baseline is enough.
   const bool is_shared = bug.failure.shared || more.failure.shared;
   const Number count = std::max(bug.count, more.count);
   if (rank_of(more) < rank_of(bug)) {
@@ -71,6 +77,14 @@ bool matches(const Waiver& waiver, const Finding& bug) {
          (bug.known && std::ranges::count(bug.known->signatures, waiver.signature) > 0);
 }
 
+// One wrong result breaks several of these. Any other failure beside it may be a bug of its own.
+bool are_one_symptom(const Failure& one, const Failure& other) {
+  static const std::set<std::string> about_results{
+      "same-result",    "expected-result", "any-schedule", "short-reads-invisible",
+      "errors-surface", "no-early-end",    "read-budget",  "sees-growth"};
+  return about_results.contains(one.property) && about_results.contains(other.property);
+}
+
 int major_of(const BuildName& build) {
   return parse_release(build.version).value_or(Release{}).major;
 }
@@ -83,8 +97,9 @@ std::vector<Finding> bugs_of(const Summary& summary) {
   for (const Finding& finding : summary.findings) {
     if (finding.failure.fixed && may_still_be_there(summary, finding)) continue;
     const auto group = std::ranges::find_if(members, [&](const auto& others) {
-      return std::ranges::any_of(others,
-                                 [&](const Finding* other) { return is_one_bug(*other, finding); });
+      const auto is_the_same = [&](const Finding* other) { return is_one_bug(*other, finding); };
+      return finding.known ? std::ranges::all_of(others, is_the_same)
+                           : std::ranges::any_of(others, is_the_same);
     });
     if (group != members.end()) {
       add_to(bugs[group - members.begin()], finding);
@@ -106,10 +121,34 @@ std::string change_of(const Summary& summary, const Finding& bug) {
   return bug.failure.fixed ? "fixed" : bug.failure.shared ? "unchanged" : "new";
 }
 
+std::vector<std::string> unwaived_signatures(const Summary& summary, const Finding& bug) {
+  const std::vector<Failure> failures = std::vector{bug.failure} + bug.also;
+  std::vector<std::string> left;
+  for (const Failure& failure : failures) {
+    const auto covers = [&](const Waiver& waiver) {
+      const auto named = std::ranges::find(failures, waiver.signature, &Failure::signature);
+      return bug.known ? matches(waiver, bug)
+                       : named != failures.end() && (named->signature == failure.signature ||
+                                                     are_one_symptom(*named, failure));
+    };
+    if (std::ranges::none_of(summary.waivers, covers)) left.push_back(failure.signature);
+  }
+  return left;
+}
+
 const Waiver* waiver_of(const Summary& summary, const Finding& bug) {
-  const auto found = std::ranges::find_if(
-      summary.waivers, [&](const Waiver& waiver) { return matches(waiver, bug); });
-  return found == summary.waivers.end() ? nullptr : &*found;
+  if (!unwaived_signatures(summary, bug).empty()) return nullptr;
+  return &*std::ranges::find_if(summary.waivers,
+                                [&](const Waiver& waiver) { return matches(waiver, bug); });
+}
+
+std::set<std::string> finer_signatures(const Summary& summary, const std::string& signature) {
+  std::set<std::string> finer;
+  for (const Finding& finding : summary.findings) {
+    if (finding.failure.signature.starts_with(signature + "-"))
+      finer.insert(finding.failure.signature);
+  }
+  return finer;
 }
 
 std::vector<std::string> unmatched_waivers(const Summary& summary) {

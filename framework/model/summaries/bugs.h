@@ -14,8 +14,13 @@ std::vector<Finding> bugs_of(const Summary& summary);
 // "new", "fixed" or "unchanged" against the baseline, or "" if there is none or it cannot tell.
 std::string change_of(const Summary& summary, const Finding& bug);
 
-// For any of its signatures. Null if there is none.
+// A waiver covers its own signature, and others of the finding that are about the same wrong
+// result.
+std::vector<std::string> unwaived_signatures(const Summary& summary, const Finding& bug);
+// Null unless all are covered.
 const Waiver* waiver_of(const Summary& summary, const Finding& bug);
+// Those of the findings that tell apart causes which this one does not.
+std::set<std::string> finer_signatures(const Summary& summary, const std::string& signature);
 std::vector<std::string> unmatched_waivers(const Summary& summary);
 
 bool fails_the_run(const Summary& summary, const Finding& bug);

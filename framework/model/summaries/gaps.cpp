@@ -16,12 +16,14 @@ class GapFinder {
       : summary_(summary), target_(target) {}
 
   std::vector<Gap> find() {
+    if (summary_.origin == CaseOrigin::users_command) return {};
     if (!target_.broken.cause.empty()) {
       add(target_.broken.cause, "a target had to be given up", target_.broken.remedy);
     } else if (!target_.skipped.empty()) {
       if (target_.baseline_streams) add_missing_stream();
-    } else if (summary_.origin == CaseOrigin::users_command) {
-      find_for_a_command();
+      if (summary_.origin == CaseOrigin::saved)
+        add("its saved cases were skipped: " + target_.skipped, "saved cases were skipped",
+            "Give --pg an install that can run them.");
     } else if (target_.cases == 0) {
       add_for_more_cases("no case was run", "no case was run");
     } else {
@@ -50,12 +52,6 @@ class GapFinder {
               "swapped."
             : "Name the targets that your patch streams, or leave out --baseline to try a bundled "
               "implementation.");
-  }
-
-  void find_for_a_command() {
-    if (target_.cases > 0) return;
-    add("the command opened no stream", "the command opened no stream",
-        "Give a command that queries the server in PGHOST.");
   }
 
   void find_for_cases() {
@@ -144,15 +140,54 @@ std::vector<Gap> gaps_of(const Summary& summary) {
   return gaps + summary.other_gaps;
 }
 
+std::optional<Problem> why_untested(const Summary& summary) {
+  if (summary.interrupted) return {};
+  if (summary.patch && !summary.patch->has_code()) {
+    return Problem{
+        "the patch changes no code that the server runs",
+        "There is nothing to test in documentation, comments, tests or client programs."};
+  }
+  if (summary.origin == CaseOrigin::users_command) {
+    if (summary.cases() > 0) return {};
+    return Problem{"the command opened no stream",
+                   "Give a command that queries the server in PGHOST."};
+  }
+  const bool are_all_skipped = std::ranges::none_of(
+      summary.targets, [](const TargetTally& target) { return target.skipped.empty(); });
+  for (const TargetTally& target : summary.targets) {
+    if (!target.skipped.empty() && (target.is_named || are_all_skipped)) {
+      return Problem{fmt::format("{} is skipped: {}", target.name, target.skipped),
+                     "Choose another target, or another install with --pg."};
+    }
+    if (target.is_named && target.cases == 0 && summary.cases() > 0)
+      return Problem{"no case of " + target.name + " was run", more_cases};
+  }
+  if (summary.cases() == 0) {
+    return Problem{
+        "no case was run" + std::string(summary.corpus_cases > 0 ? " but the corpus's" : ""),
+        "Give --cases 1 or more. `streamcheck replay` runs saved cases alone."};
+  }
+  if (!summary.patch || patch_runs_in(summary).runs > 0) return {};
+  if (summary.patch->points_of_lines.empty()) {
+    return Problem{
+        "no changed line can be watched in this build",
+        summary.patch->unwatched.empty() ? "Build with -O0 and assertions." : "The gaps say why."};
+  }
+  return Problem{
+      "no changed line ran",
+      "Describe its code path in a SQL target (docs/sql-targets.md), and name that file."};
+}
+
 Conclusion conclusion_of(const Summary& summary) {
   if (has_failed(summary) || summary.command_status.value_or(0) != 0) return Conclusion::fail;
+  if (why_untested(summary)) return Conclusion::untested;
   return summary.interrupted || !summary.problems.empty() || !gaps_of(summary).empty()
              ? Conclusion::incomplete
              : Conclusion::pass;
 }
 
 const char* name_of(Conclusion conclusion) {
-  return std::array{"pass", "incomplete", "fail"}.at(static_cast<int>(conclusion));
+  return std::array{"pass", "incomplete", "untested", "fail"}.at(static_cast<int>(conclusion));
 }
 
 }  // namespace streamcheck

@@ -8,7 +8,10 @@ namespace streamcheck {
 std::vector<Gap> gaps_of(const Summary& summary, const TargetTally& target);
 std::vector<Gap> gaps_of(const Summary& summary);
 
-enum class Conclusion { pass, incomplete, fail };
+// Why the command did not test what it was asked to, if it did not.
+std::optional<Problem> why_untested(const Summary& summary);
+
+enum class Conclusion { pass, incomplete, untested, fail };
 Conclusion conclusion_of(const Summary& summary);
 const char* name_of(Conclusion conclusion);
 

@@ -43,6 +43,7 @@ void for_each_stored(Tally& tally, Visit visit) {
 // The same for the keys that a logbook may lack.
 template <typename Tally, typename Visit>
 void for_each_optional(Tally& tally, Visit visit) {
+  visit("is_named", tally.is_named);
   visit("faulted_runs", tally.faulted_runs);
   visit("baseline_streams", tally.baseline_streams);
   visit("judged", tally.judged);
@@ -103,6 +104,7 @@ StoredJson json_of(const Finding& finding, const TargetLookup& target_of) {
                   {"timeline", finding.timeline}};
   if (finding.failure.shared) json["shared"] = true;
   if (finding.failure.fixed) json["fixed"] = true;
+  if (finding.known && !finding.failure.follows_look_ahead) json["follows_look_ahead"] = false;
   if (!finding.signatures_shown.empty()) json["signatures_shown"] = finding.signatures_shown;
   return json;
 }
@@ -117,6 +119,7 @@ Finding finding_from(const StoredJson& json, const std::filesystem::path& file,
   }
   saved.failure->shared = json.value("shared", false);
   saved.failure->fixed = json.value("fixed", false);
+  saved.failure->follows_look_ahead = json.value("follows_look_ahead", saved.known.has_value());
   return {.target = saved.tested.target,
           .failure = *saved.failure,
           .smallest = saved.tested,

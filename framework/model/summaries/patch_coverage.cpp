@@ -11,6 +11,7 @@ LineState state_of(const PatchLine& line, const PointsRun& run) {
                                [&](CodePoint point) { return points.contains(point); });
   };
   return !line.is_changed           ? LineState::context
+         : line.is_unplaced         ? LineState::unplaced
          : line.points.empty()      ? LineState::no_code
          : is_in(run.after_a_fault) ? LineState::ran_after_fault
          : is_in(run.at_all)        ? LineState::ran
@@ -25,6 +26,12 @@ PointsRun points_run_in(const Summary& summary) {
   return run;
 }
 
+PatchRuns patch_runs_in(const Summary& summary) {
+  PatchRuns runs;
+  for (const TargetTally& target : summary.targets) runs += target.patch_runs;
+  return runs;
+}
+
 std::vector<FileCoverage> patch_coverage(const Summary& summary) {
   const PointsRun run = points_run_in(summary);
   std::vector<FileCoverage> files;
@@ -32,10 +39,11 @@ std::vector<FileCoverage> patch_coverage(const Summary& summary) {
     FileCoverage& coverage = files.emplace_back(FileCoverage{&file});
     for (const PatchLine& line : file.lines) {
       const LineState state = coverage.states.emplace_back(state_of(line, run));
-      coverage.changed += state >= LineState::never_ran ? 1 : 0;
+      coverage.changed += state >= LineState::unplaced ? 1 : 0;
       coverage.ran += state >= LineState::ran ? 1 : 0;
       coverage.ran_after_fault += state == LineState::ran_after_fault ? 1 : 0;
       if (state == LineState::never_ran) coverage.never_ran.push_back(line.number);
+      if (state == LineState::unplaced) coverage.unplaced.push_back(line.number);
     }
   }
   return files;
@@ -128,7 +136,7 @@ std::set<std::string> targets_worth_the_time(const Summary& summary) {
 std::string line_list(const std::vector<int>& numbers) {
   std::string list;
   for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
-    while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
+    while (last + 1 < numbers.size() && numbers[last + 1] <= numbers[last] + 1) ++last;
     list += fmt::format("{}{}", list.empty() ? "" : ", ", numbers[first]);
     if (last > first) list += fmt::format("-{}", numbers[last]);
   }

@@ -5,7 +5,7 @@
 
 namespace streamcheck {
 
-enum class LineState { context, no_code, never_ran, ran, ran_after_fault };
+enum class LineState { context, no_code, unplaced, never_ran, ran, ran_after_fault };
 
 struct FileCoverage {
   const PatchedFile* file;
@@ -14,6 +14,7 @@ struct FileCoverage {
   Number ran = 0;
   Number ran_after_fault = 0;
   std::vector<int> never_ran;
+  std::vector<int> unplaced;
 };
 
 struct BreakageCounts {
@@ -26,6 +27,7 @@ struct BreakageCounts {
 
 // These need a summary that has a patch.
 PointsRun points_run_in(const Summary& summary);
+PatchRuns patch_runs_in(const Summary& summary);
 std::vector<FileCoverage> patch_coverage(const Summary& summary);
 BreakageCounts breakage_counts(const Summary& summary);
 std::vector<Gap> patch_gaps(const Summary& summary);

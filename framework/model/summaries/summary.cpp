@@ -11,7 +11,17 @@ void add(Counts& total, const Counts& more) {
 
 }  // namespace
 
+PatchRuns& PatchRuns::operator+=(const PatchRuns& more) {
+  runs += more.runs;
+  faulted_runs += more.faulted_runs;
+  meetings += more.meetings;
+  io_methods.insert(more.io_methods.begin(), more.io_methods.end());
+  faults.insert(more.faults.begin(), more.faults.end());
+  return *this;
+}
+
 TargetTally& TargetTally::operator+=(const TargetTally& more) {
+  is_named |= more.is_named;
   cases += more.cases;
   reached += more.reached;
   seconds += more.seconds;
@@ -42,6 +52,7 @@ TargetTally& TargetTally::operator+=(const TargetTally& more) {
   add(meetings, more.meetings);
   why_no_meeting = std::max(why_no_meeting, more.why_no_meeting);
   points_run += more.points_run;
+  patch_runs += more.patch_runs;
   return *this;
 }
 

@@ -25,8 +25,20 @@ struct VerdictCounts {
   Counts unchecked;  // reasons for which only a part of it held or was violated
 };
 
+// The runs of the build under test in which a changed line ran.
+struct PatchRuns {
+  Number runs = 0;
+  Number faulted_runs = 0;
+  Number meetings = 0;  // runs in which a backend met another's read
+  std::set<std::string> io_methods;
+  std::set<std::string> faults;
+
+  PatchRuns& operator+=(const PatchRuns& more);
+};
+
 struct TargetTally {
   std::string name;
+  bool is_named = false;      // by the user
   bool sides_chosen = false;  // otherwise `sides` says nothing
   Sides sides;
   std::string skipped;  // the reason, if it was
@@ -56,6 +68,7 @@ struct TargetTally {
   std::string why_no_meeting;  // if the path itself may prevent one
 
   PointsRun points_run;  // of the patch
+  PatchRuns patch_runs;
 
   TargetTally& operator+=(const TargetTally& more);
 };

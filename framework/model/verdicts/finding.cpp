@@ -15,7 +15,9 @@ Finding* with_same_signature(std::vector<Finding>& findings, const Finding& find
   for (Finding& other : findings) {
     if (other.failure.signature == finding.failure.signature &&
         other.failure.shared == finding.failure.shared &&
-        other.failure.fixed == finding.failure.fixed)
+        other.failure.fixed == finding.failure.fixed &&
+        other.failure.follows_look_ahead == finding.failure.follows_look_ahead &&
+        other.known.has_value() == finding.known.has_value())
       return &other;
   }
   return nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <set>
@@ -21,10 +22,17 @@ struct Failure {
   std::string message;
   std::size_t step = 0;  // of the script, where the property can tell; not saved
 
-  std::optional<TraceRecord> breach;  // of the stream contract, if it is one; not saved
-  std::string wrong_value;            // not saved
-  bool shared = false;                // the baseline has it too
-  bool fixed = false;                 // only the baseline has it
+  std::optional<TraceRecord> breach;   // of the stream contract, if it is one; not saved
+  std::set<std::string> wrong_values;  // not saved
+  bool shared = false;                 // the baseline has it too
+  bool fixed = false;                  // only the baseline has it
+  bool is_of_rows = false;             // not saved
+  // Of a known bug: timing or a correct patch may make it show in this case on one build alone.
+  bool follows_look_ahead = false;
+
+  [[nodiscard]] bool is_all_in(const Failure* other) const {
+    return other != nullptr && std::ranges::includes(other->wrong_values, wrong_values);
+  }
 };
 
 struct KnownBug {
@@ -76,8 +84,8 @@ struct Finding {
   std::vector<Failure> also;               // of the same bug, once findings are grouped
 };
 
-// A shared or fixed failure is kept apart from the same one that is not. Gives null if there is
-// none.
+// A shared, fixed or known failure is kept apart from the same one that is not. Gives null if there
+// is none.
 Finding* with_same_signature(std::vector<Finding>& findings, const Finding& finding);
 
 }  // namespace streamcheck

@@ -17,7 +17,11 @@ struct Violation {
   std::string subject;
   std::size_t step = 0;
   std::optional<TraceRecord> breach;
-  std::string wrong_value;  // tells two wrong results of one statement apart
+  // Tells two failures with one signature apart, and is the same on two builds that have one bug.
+  // If it is empty, the message is taken.
+  std::string wrong_value;
+  bool is_of_rows = false;          // so its signature says where, and not what
+  bool follows_look_ahead = false;  // which cases show it depends on how far a stream reads ahead
 };
 
 // A breach of the stream contract, seen at this record.

@@ -161,6 +161,13 @@ Buffer next_buffer(Stream& stream, void** per_buffer_data,
   return buffer;
 }
 
+bool consumer_forgets_reset(const Stream& stream) {
+  return is_active_on(stream, "tid-range-not-reset") && stream.scan != nullptr &&
+         stream.scan->rs_numblocks != InvalidBlockNumber &&
+         BlockNumberIsValid(stream.scan->rs_cblock) &&
+         stream.scan->rs_prefetch_block == stream.scan->rs_cblock;
+}
+
 void drain(Stream& stream, Mark reset_or_end, void (*real)(ReadStream*)) {
   if (stream.given_up) return;
   if (reset_or_end == Mark::reset && stream.ios != NIL) {

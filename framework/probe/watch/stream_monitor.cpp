@@ -70,6 +70,7 @@ BlockNumber ask_callback(ReadStream* real, void* monitored, void* per_buffer_dat
   if (stream.recording) {
     TraceRecord record = record_of(stream, Mark::ask);
     record.block = block;
+    if (stream.scan != nullptr) record.scan_blocks = stream.scan->rs_nblocks;
     describe_pace(entered, left, record);
     if (block != InvalidBlockNumber) record.data_hash = hash_of(stream, per_buffer_data);
     log_record(record);
@@ -235,6 +236,7 @@ void drain(Stream& stream, Mark mark, void (*real_function)(ReadStream*)) {
 void reset(ReadStream* real) {
   Stream* stream = find_stream(real);
   if (stream == nullptr || stream->busy) return real_reset(real);
+  if (mutants::consumer_forgets_reset(*stream)) return;
   drain(*stream, Mark::reset, real_reset);
   if (stream->reader != Reader::real) simulated::reset(*stream);
 }

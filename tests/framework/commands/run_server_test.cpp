@@ -34,13 +34,12 @@ TEST(Run, SummarisesInJson) {
   EXPECT_THAT(read_file(streamcheck.folder / "reports/junit.xml"), HasSubstr(R"(name="prewarm")"));
 }
 
-TEST(Run, IsIncompleteWithoutACase) {
-  const Words run{"run", "gin-vacuum", "--cases", "0", "--no-corpus"};
-  const Ran ran = Program().run(run + Words{"--json"});
-  EXPECT_EQ(ran.status, 0);
+TEST(Run, IsIncompleteWithTooFewCases) {
+  const Words run{"run", "gin-vacuum", "--cases", "1", "--no-corpus"};
+  const Ran ran = Program().run(run + Words{"--json", "--require-complete"});
+  EXPECT_EQ(ran.status, 2);
   EXPECT_EQ(ran.json()["verdict"], "incomplete");
   EXPECT_EQ(ran.json()["gaps"][0]["target"], "gin-vacuum");
-  EXPECT_EQ(Program().run(run + Words{"--require-complete"}).status, 2);
 }
 
 TEST(Run, ReachesEveryDueStateInTheSecondBatch) {

@@ -14,8 +14,8 @@ std::vector<int> aligned_numbers(int first_number, const Texts& hunk, const Text
   for (const std::string& text : hunk)
     lines.push_back({first_number++, text.substr(text[0] == '+' ? 1 : 0), text[0] == '+'});
   std::vector<int> numbers;
-  for (const PatchLine& line : aligned(lines, source)) {
-    if (line.is_changed) numbers.push_back(line.number);
+  for (const auto& [index, number] : aligned(lines, source)) {
+    if (lines[index].is_changed) numbers.push_back(number);
   }
   return numbers;
 }

@@ -15,10 +15,11 @@ std::vector<std::string> broken_forms(const std::string& first, const std::strin
                                       const std::string& text = "f();") {
   constexpr std::uint64_t start = 0x1000;
   const std::string code = first + rest;
-  const LineTables tables{
-      .functions = {{"f", {{start, start + code.size()}}}}, .text = code, .text_address = start};
+  const MachineCode machine_code{
+      {{"f", {{start, start + code.size()}}}}, {{start, 0}}, code, start};
   std::vector<std::string> forms;
-  for (const BrokenInstruction& each : breakages_in({{start, start + first.size()}}, tables, text))
+  for (const BrokenInstruction& each :
+       breakages_in({{start, start + first.size()}}, machine_code, text))
     forms.push_back(each.bytes);
   return forms;
 }

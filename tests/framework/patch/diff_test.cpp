@@ -10,7 +10,7 @@ namespace {
 
 using testing::HasSubstr;
 
-// As in "a.c: 2=two 3=three".
+// As in "a.c: 2-old 2=two 3=three".
 std::string changes_of(const std::vector<std::string>& diffs) {
   DiffSeries series;
   for (const std::string& diff : diffs) series.add(diff, "my.patch");
@@ -18,7 +18,8 @@ std::string changes_of(const std::vector<std::string>& diffs) {
   for (const PatchedFile& file : series.files()) {
     text += (text.empty() ? "" : "; ") + file.path + ":";
     for (const PatchLine& line : file.lines) {
-      if (line.is_changed) text += " " + std::to_string(line.number) + "=" + line.text;
+      if (line.is_changed)
+        text += " " + std::to_string(line.number) + (line.is_removed ? "-" : "=") + line.text;
     }
   }
   return text;
@@ -32,7 +33,7 @@ const std::string names_of_a = "--- a/src/a.c\n+++ b/src/a.c\n";
 const std::string hunk_of_a = "@@ -1,3 +1,4 @@ f(void)\n one\n-old\n+two\n+three\n \n";
 const std::string diff_of_a =
     "diff --git a/src/a.c b/src/a.c\nindex 1..2 100644\n" + names_of_a + hunk_of_a;
-const std::string changes_of_a = "src/a.c: 2=two 3=three";
+const std::string changes_of_a = "src/a.c: 2-old 2=two 3=three";
 
 TEST(Diffs, GiveTheSameInEveryFormThatGitWrites) {
   const std::string mail =
@@ -48,9 +49,30 @@ TEST(Diffs, GiveTheSameInEveryFormThatGitWrites) {
     EXPECT_EQ(changes_of({diff}), changes_of_a) << diff;
 }
 
+TEST(Diffs, AreNotTakenFromACommitMessage) {
+  const std::string head = "From 12ab Mon Sep 17 00:00:00 2001\nSubject: [PATCH] Do it\n\n";
+  const std::string stat =
+      "---\n src/a.c | 3 ++-\n 1 file changed, 2 insertions(+), 1 deletion(-)\n\n";
+  const std::string piece = "--- a/b.c\n+++ b/b.c\n@@ -1,9 +1,9 @@\n-x\n+y\n\n";
+  const std::string empty_commit = head + piece + "-- \n2.39.5\n\n";
+  for (const std::string& quote : {piece, "diff --git a/b.c b/b.c\n" + piece}) {
+    EXPECT_EQ(changes_of({head + quote + stat + diff_of_a}), changes_of_a);
+    EXPECT_EQ(changes_of({empty_commit + head + quote + diff_of_a + empty_commit}), changes_of_a);
+  }
+  EXPECT_EQ(changes_of({head + "diff --git a/b.c b/b.c\nindex 1..2\n" + piece + stat + diff_of_a}),
+            changes_of_a);
+  EXPECT_TRUE(DiffSeries().add(empty_commit, "my.patch"));
+}
+
+TEST(Diffs, KeepADeletion) {
+  EXPECT_EQ(
+      changes_of({names_of_a + "@@ -4 +3,0 @@\n-four\n", names_of_a + "@@ -0,0 +1 @@\n+top\n"}),
+      "src/a.c: 1=top 5-four");
+}
+
 TEST(Diffs, TakeALineThatLooksLikeAHeaderForText) {
   EXPECT_EQ(changes_of({names_of_a + "@@ -1 +1 @@\n--- x\n+++ y\n@@ -5,0 +6 @@\n+six\n"}),
-            "src/a.c: 1=++ y 6=six");
+            "src/a.c: 1--- x 1=++ y 6=six");
 }
 
 TEST(Diffs, ReadQuotedNames) {
@@ -60,7 +82,7 @@ TEST(Diffs, ReadQuotedNames) {
 
 TEST(Diffs, OfASeriesMoveAndRemoveTheLinesOfEarlierOnes) {
   const std::string second = names_of_a + "@@ -1,2 +1,3 @@\n+top\n+more\n one\n-two\n";
-  const std::string expected = "src/a.c: 1=top 2=more 4=three";
+  const std::string expected = "src/a.c: 1=top 2=more 4-old 4=three";
   EXPECT_EQ(changes_of({diff_of_a, second}), expected);
   EXPECT_EQ(changes_of({diff_of_a + second}), expected);
 }
@@ -69,14 +91,14 @@ TEST(Diffs, OfASeriesFollowAFileThatIsRenamedOrRemoved) {
   EXPECT_EQ(
       changes_of(
           {diff_of_a, "diff --git a/src/a.c b/src/b.c\nrename from src/a.c\nrename to src/b.c\n"}),
-      "src/b.c: 2=two 3=three");
+      "src/b.c: 2-old 2=two 3=three");
   EXPECT_EQ(changes_of({diff_of_a,
                         "--- a/src/a.c\n+++ /dev/null\n@@ -1,4 +0,0 @@\n-one\n-two\n-three\n-\n"}),
             "");
 }
 
 TEST(Diffs, AreRefusedWithTheCause) {
-  EXPECT_THAT(refusal_of_diff(""), HasSubstr("my.patch holds no unified diff"));
+  EXPECT_FALSE(DiffSeries().add("some words\n", "my.patch"));
   EXPECT_THAT(refusal_of_diff(diff_of_a + diff_of_a), HasSubstr("my.patch:17: this does not fit"));
   EXPECT_THAT(refusal_of_diff(names_of_a + "@@ -1,3 +1,3 @@\n one\n"), HasSubstr("in the middle"));
   EXPECT_THAT(refusal_of_diff(names_of_a + "@@ -1,2 +1,2 @@\n one\nwrapped\n two\n"),

@@ -4,64 +4,13 @@
 #include <nlohmann/json.hpp>
 
 #include "framework/patch/diff.h"
-#include "framework/server/install.h"
 #include "framework/system/files.h"
-#include "tests/support/program.h"
+#include "tests/support/own_extension.h"
 
 namespace streamcheck {
 namespace {
 
 using testing::HasSubstr;
-
-const std::string tally_source = R"c(#include "postgres.h"
-#include "access/relation.h"
-#include "fmgr.h"
-#include "storage/bufmgr.h"
-#include "storage/read_stream.h"
-
-PG_MODULE_MAGIC;
-PG_FUNCTION_INFO_V1(count_blocks);
-volatile int notes;
-
-__attribute__((noinline)) void take_note(int number);
-void take_note(int number) { notes += number; }
-
-static inline __attribute__((always_inline)) void let_go(Buffer buffer)
-{
-  ReleaseBuffer(buffer); /* inlined */
-}
-
-static BlockNumber next_block(ReadStream *stream, void *left, void *unused)
-{
-  return *(int *) left < 0 ? InvalidBlockNumber : --*(int *) left;
-}
-
-Datum count_blocks(PG_FUNCTION_ARGS)
-{
-  Relation table = relation_open(PG_GETARG_OID(0), AccessShareLock); /* before any read */
-  int left = RelationGetNumberOfBlocks(table);
-  ReadStream *stream = read_stream_begin_relation(0, NULL, table, MAIN_FORKNUM, next_block, &left, 0);
-  Buffer buffer;
-  int count = 0;
-
-  while ((buffer = read_stream_next_buffer(stream, NULL)) != InvalidBuffer)
-  {
-    if (count++ == 1000000) /* <b>never true</b> */
-      take_note(count); /* out of reach */
-    let_go(buffer);
-  }
-  take_note(1); /* without effect */
-  elog(DEBUG5, "counted");
-  read_stream_end(stream);
-  relation_close(table, AccessShareLock);
-  PG_RETURN_INT32(count);
-}
-)c";
-
-int line_with(const std::string& part) {
-  const std::string before = tally_source.substr(0, tally_source.find(part));
-  return static_cast<int>(std::ranges::count(before, '\n')) + 1;
-}
 
 std::string diff_that_adds(const std::string& source, int first_line = 1) {
   const std::vector<std::string> lines = lines_of(source);
@@ -70,42 +19,11 @@ std::string diff_that_adds(const std::string& source, int first_line = 1) {
       first_line - 1, first_line, lines.size(), fmt::join(lines, "\n+"));
 }
 
-// The stock install, but with a library folder that has only ours.
-class Patches : public testing::Test {
+class Patches : public OwnExtension {
  protected:
   void build(const Words& flags, const std::string& table = "TABLE") {
-    const Install install = find_install(chosen_pg(), [](const std::string&) {});
-    const std::filesystem::path library = streamcheck.folder / "lib/tally.so";
-    streamcheck.folder.write("contrib/tally/tally.c", tally_source);
-    std::filesystem::create_directory(library.parent_path());
-    const Ran compiled = streamcheck.run_other(
-        Words{"cc", "-shared", "-fPIC", "-I", install.server_include_folder, "-idirafter",
-              source_path("framework/probe/missing_headers"), "-idirafter", install.include_folder,
-              "contrib/tally/tally.c", "-o", library} +
-        flags);
-    ASSERT_EQ(compiled.status, 0) << compiled;
-    streamcheck.environment += {"REAL_PG_CONFIG=" + install.pg_config.string()};
-    streamcheck.folder.write_script(
-        "pg_config",
-        R"(if [ "$1" = --pkglibdir ]; then echo "${0%/*}/lib"; else exec "$REAL_PG_CONFIG" "$@"; fi)");
-    streamcheck.folder.write("my.patch", diff_that_adds(tally_source));
-    streamcheck.folder.write("tally.sql", fmt::format(R"(-- streamcheck: relations t
--- streamcheck: setup
-CREATE {} t AS SELECT generate_series(1, 3000) id;
-CREATE FUNCTION count_blocks(regclass) RETURNS int AS '{}' LANGUAGE C;
--- streamcheck: operation
-SELECT count_blocks('t');
-)",
-                                                      table, library.string()));
-  }
-
-  [[nodiscard]] Ran run_with(const Words& more) const {
-    return streamcheck.run(
-        Words{"run", "--pg", "./pg_config", "--seed", "1", "--json", "--no-corpus"} + more);
-  }
-
-  [[nodiscard]] Ran run_tally(const Words& more = {}) const {
-    return run_with(Words{"tally.sql", "--patch", "my.patch", "--cases", "1"} + more);
+    patch_and_install(tally_source, flags, "");
+    write_target(table);
   }
 
   static void expect_the_one_line_out_of_reach(const Ran& ran) {
@@ -113,12 +31,12 @@ SELECT count_blocks('t');
     const nlohmann::json file = ran.json()["patch"]["files"].at(0);
     EXPECT_EQ(file["path"], "contrib/tally/tally.c");
     EXPECT_EQ(file["never_ran"], nlohmann::json::array({line_with("out of reach")}));
-    EXPECT_EQ(file["ran"], file["changed"].get<int>() - 1);
+    const int table = line_with("weights[] =");
+    EXPECT_EQ(file["unplaced"], nlohmann::json({table, table + 1, table + 2, table + 3}));
+    EXPECT_EQ(file["ran"], file["changed"].get<int>() - 5);
     EXPECT_THAT(ran.json()["gaps"].dump(),
                 HasSubstr(fmt::format("never ran: {}", line_with("out of reach"))));
   }
-
-  Program streamcheck;
 };
 
 TEST_F(Patches, ShowWhichLinesRanAndWhichAfterAFault) {
@@ -143,8 +61,8 @@ TEST_F(Patches, MayComeFromStandardInputAndHaveBeenAppliedAtAnOffset) {
   expect_the_one_line_out_of_reach(
       streamcheck
           .start_in_shell("cat my.patch | \"$@\"",
-                          {"run", "tally.sql", "--pg", "./pg_config", "--patch", "-", "--cases",
-                           "1", "--seed", "1", "--json"})
+                          {"run", "tally.sql", "--pg", "./patched", "--patch", "-", "--cases", "1",
+                           "--seed", "1", "--json"})
           .wait());
 }
 
@@ -160,7 +78,7 @@ TEST_F(Patches, AreRefusedIfTheyWereNotBuilt) {
   build({"-g", "-O2"});
   streamcheck.folder.write("my.patch",
                            diff_that_adds("  take_note(2);\n", line_with("without effect")));
-  EXPECT_TRUE(refused(run_tally(), "1 of its 1 added lines are not in the install's source"));
+  EXPECT_TRUE(refused(run_tally(), "never had the patch"));
 }
 
 TEST_F(Patches, AreRefusedWithoutLineTables) {
@@ -174,13 +92,13 @@ TEST_F(Patches, TellWhichTargetsReachThem) {
   EXPECT_EQ(run_tally({"prewarm"}).json()["patch"]["targets"],
             nlohmann::json::array({"tally.sql"}));
   const Ran ran = run_with({"prewarm", "seq-scan", "--patch", "my.patch", "--time", "1s"});
-  EXPECT_EQ(ran.json()["verdict"], "incomplete") << ran;
+  EXPECT_EQ(ran.json()["verdict"], "untested") << ran;
   EXPECT_THAT(ran.json()["gaps"].dump(), HasSubstr("no target reaches the patch"));
 }
 
 TEST_F(Patches, HaveTheirUnnoticedBreakagesListed) {
   build({"-g", "-O0"});
-  const std::string built = read_file(streamcheck.folder / "lib/tally.so");
+  const std::string built = read_file(streamcheck.folder / "patched/lib/tally.so");
   const Ran ran = run_tally({"--mutate"});
   ASSERT_EQ(ran.status, 0) << ran;
   const nlohmann::json mutants = ran.json()["patch"]["mutants"];
@@ -206,7 +124,7 @@ TEST_F(Patches, HaveTheirUnnoticedBreakagesListed) {
   EXPECT_EQ(mutants["not_tried"], 0);
   EXPECT_GT(mutants["set_aside"], 0);
   EXPECT_EQ(ran.json()["findings"].size(), 0);
-  EXPECT_EQ(read_file(streamcheck.folder / "lib/tally.so"), built);
+  EXPECT_EQ(read_file(streamcheck.folder / "patched/lib/tally.so"), built);
 }
 
 }  // namespace

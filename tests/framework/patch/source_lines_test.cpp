@@ -8,10 +8,7 @@ namespace streamcheck {
 namespace {
 
 std::set<int> set_aside_in(const std::string& source) {
-  std::vector<PatchLine> lines;
-  for (const std::string& text : lines_of(source))
-    lines.push_back({static_cast<int>(lines.size()) + 1, text});
-  return lines_set_aside(lines);
+  return lines_set_aside(lines_of(source));
 }
 
 TEST(SourceLines, OfAChecksWholeStatementAreSetAsideAndNoOthers) {
@@ -24,13 +21,6 @@ TEST(SourceLines, ThatAreCompiledOnlyForCheckingAreSetAside) {
   EXPECT_EQ(set_aside_in("#if defined(USE_VALGRIND)\n#ifdef X\n#else\n#endif\nf();\n#else\ng();\n"
                          "#endif\n#ifndef USE_ASSERT_CHECKING\nh();\n#endif"),
             (std::set{1, 2, 3, 4, 5}));
-}
-
-TEST(SourceLines, CannotHaveCodeOnlyIfTheyAreEmptyOrAllComment) {
-  for (const char* line : {"", "\t", " /* a */", "/*", " */"})
-    EXPECT_TRUE(cannot_have_code(line)) << line;
-  for (const char* line : {"/* a */ f();", "* b;", "}", "f(); /* a */", "/* a */ f(); /* b */"})
-    EXPECT_FALSE(cannot_have_code(line)) << line;
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace streamcheck {
 namespace {
 
-TEST(HookCheck, NamesAHookThatSeesNoCall) {
+TEST(HookCheck, NamesAHookThatSeesNoCallInAnyExercise) {
   const Announce silently = [](const std::string&) {};
   const Server server(find_install(chosen_pg(), silently), {}, silently);
   EXPECT_THAT(server.blind_hooks(), testing::IsEmpty());
@@ -17,10 +17,12 @@ TEST(HookCheck, NamesAHookThatSeesNoCall) {
   Sessions sessions(*cluster);
   sessions.connection(Session::under_test);
   // The program reaches heap_rescan() only through a pointer.
-  EXPECT_THAT(blind_hooks(*cluster, sessions,
-                          {{"TABLE pg_am", {"heap_beginscan", "vacuum_delay_point"}},
-                           {"", {"FreeAccessStrategy", "heap_rescan"}}}),
-              testing::ElementsAre("heap_rescan", "vacuum_delay_point"));
+  EXPECT_THAT(
+      blind_hooks(*cluster, sessions,
+                  {{"TABLE pg_am", {"heap_beginscan", "vacuum_delay_point", "MarkBufferDirty"}},
+                   {"CREATE TABLE t ()", {"MarkBufferDirty"}},
+                   {"", {"FreeAccessStrategy", "heap_rescan"}}}),
+      testing::ElementsAre("heap_rescan", "vacuum_delay_point"));
 }
 
 }  // namespace

@@ -256,8 +256,8 @@ TEST(Conditions, WithoutContribItsTargetsAreSkipped) {
       passed(run_after_mounting(streamcheck, hide,
                                 {"run", "seq-scan", "bloom-scan", "--seed", "1", "--cases", "2"}),
              "lacks the extension bloom"));
-  EXPECT_TRUE(
-      refused(run_after_mounting(streamcheck, hide, {"run", "bloom-scan"}), "nothing was tested"));
+  EXPECT_TRUE(refused(run_after_mounting(streamcheck, hide, {"run", "bloom-scan"}),
+                      "untested: bloom-scan is skipped"));
 }
 
 TEST(Conditions, AnotherUserCannotReachTheServer) {

@@ -19,8 +19,7 @@ TEST(Shrinker, LeavesOnlyWhatTheFailureNeeds) {
   const auto failing = std::ranges::find_if(cases, fails);
   ASSERT_NE(failing, cases.end());
 
-  const Case smallest = shrink(*failing, schema_of(target_named("seq-scan")), fails,
-                               std::chrono::steady_clock::time_point::max());
+  const Case smallest = shrink(*failing, schema_of(target_named("seq-scan")), fails, {});
   EXPECT_EQ(smallest.fixture,
             with_defaults(target_named("seq-scan").fixture, {{"blocks", Number{37}}}));
   EXPECT_TRUE(smallest.steps == (Entries{{"rewind"}, {"rewind"}}));
@@ -32,17 +31,13 @@ TEST(Shrinker, KeepsThePlainStepWhereOneInCShowsTheBugToo) {
   const Target& target = target_named("seq-scan");
   const auto fails = [](const Case& tested) { return !tested.steps.empty(); };
   const Case failing = completed_case(target, {.steps = {{"set-params"}, {"query"}}});
-  EXPECT_EQ(shrink(failing, schema_of(target), fails, std::chrono::steady_clock::time_point::max())
-                .steps.at(0)
-                .kind,
-            "query");
+  EXPECT_EQ(shrink(failing, schema_of(target), fails, {}).steps.at(0).kind, "query");
 }
 
 TEST(Shrinker, TriesNothingAfterItsDeadline) {
   const Case failing = cases_of(target_named("seq-scan"), 1, 1).front();
-  EXPECT_TRUE(shrink(
-                  failing, schema_of(target_named("seq-scan")), [](const Case&) { return true; },
-                  std::chrono::steady_clock::now()) == failing);
+  EXPECT_TRUE(shrink(failing, schema_of(target_named("seq-scan")), [](const Case&) { return true; },
+                     {Seconds{}}) == failing);
 }
 
 TEST(EveryTarget, AcceptsEveryCandidateOfTheShrinker) {
@@ -53,7 +48,7 @@ TEST(EveryTarget, AcceptsEveryCandidateOfTheShrinker) {
         EXPECT_FALSE(target.script(candidate).setup.empty()) << target.name;
         return accepts = !accepts;
       };
-      shrink(tested, schema_of(target), has_a_script, std::chrono::steady_clock::time_point::max());
+      shrink(tested, schema_of(target), has_a_script, {});
     }
   }
 }
@@ -75,8 +70,7 @@ TEST(Shrinker, GivesAValidCaseThatIsNoLargerAndKeepsItsSignature) {
     const auto still_fails = [&](const Case& candidate) {
       return signature_of(candidate, salt) == signature;
     };
-    const Case smallest =
-        shrink(failing, schema, still_fails, std::chrono::steady_clock::time_point::max());
+    const Case smallest = shrink(failing, schema, still_fails, {});
     changed += smallest != failing ? 1 : 0;
 
     const std::string text = format_case({smallest}, target);

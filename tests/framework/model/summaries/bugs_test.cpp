@@ -68,23 +68,34 @@ TEST(Bugs, AreOneByAKnownCauseWhichTakesInNoOther) {
   EXPECT_TRUE(has_failed(summary));
 }
 
-TEST(Bugs, AreWaivedByAnyOfTheirSignatures) {
-  Summary summary{.findings = {finding_of("a", {"b"}), finding_of("b", {"a"})}};
+TEST(Bugs, OfAWrongResultAreWaivedByAnyOfTheirSignatures) {
+  Summary summary{.findings = {finding_of("same-result", {"read-budget"}),
+                               finding_of("read-budget", {"same-result"})}};
   summary.waivers = {{"t/z/x"}};
   EXPECT_TRUE(has_failed(summary));
-  summary.waivers.push_back({"t/b/x"});
+  summary.waivers.push_back({"t/read-budget/x"});
   EXPECT_FALSE(has_failed(summary));
   EXPECT_EQ(unmatched_waivers(summary), Rows{"t/z/x"});
   summary.findings.push_back(finding_of("c"));
   EXPECT_TRUE(has_failed(summary));
 }
 
-TEST(Bugs, ThatAreKnownFailOnlyIfAPatchBringsThemBack) {
+TEST(Bugs, AreNotWaivedForALeakThatTheirCaseAlsoShows) {
+  Summary summary{.findings = {finding_of("same-result", {"no-crash"}),
+                               finding_of("no-crash", {"same-result"})},
+                  .waivers = {{"t/no-crash/x"}}};
+  EXPECT_TRUE(has_failed(summary));
+  EXPECT_EQ(unwaived_signatures(summary, bugs_of(summary).at(0)), Rows{"t/same-result/x"});
+}
+
+TEST(Bugs, ThatAreKnownFailInEachCaseThatAPatchBringsThemTo) {
   Summary summary = against("18.4", {known_finding_of("a")});
   EXPECT_TRUE(has_failed(summary));
   EXPECT_FALSE(has_failed(against("17.10", summary.findings)));
   summary.findings.push_back(known_finding_of("b"));
   summary.findings.back().failure.shared = true;
+  EXPECT_TRUE(has_failed(summary));
+  summary.findings.front().failure.follows_look_ahead = true;
   EXPECT_FALSE(has_failed(summary));
   EXPECT_EQ(change_of(summary, bugs_of(summary).at(0)), "unchanged");
 }

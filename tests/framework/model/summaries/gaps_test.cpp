@@ -87,12 +87,14 @@ TEST_F(Gaps, NameAPathWithoutAStream) {
 }
 
 TEST_F(Gaps, LeaveOutASkippedTargetUnlessTheBaselineStreamsIt) {
-  target = {.name = "t"};
+  TargetTally& other = tally_of(summary, "other");
   EXPECT_EQ(gaps(), Rows{"no case was run"});
-  target.skipped = "this server does not stream it";
+  other.skipped = "this server does not stream it";
   EXPECT_EQ(gaps(), Rows{});
-  target.baseline_streams = true;
+  other.baseline_streams = true;
   EXPECT_EQ(gaps().size(), 1);
+  other.is_named = true;
+  EXPECT_EQ(conclusion_of(summary), Conclusion::untested);
 }
 
 TEST_F(Gaps, AskNoFaultsOfASavedCase) {
@@ -104,7 +106,7 @@ TEST_F(Gaps, AskNoFaultsOfASavedCase) {
 TEST_F(Gaps, GiveWayToAFindingThatIsNotShared) {
   target.cases = 0;
   summary.findings = {{"t", {.shared = true}}};
-  EXPECT_EQ(conclusion_of(summary), Conclusion::incomplete);
+  EXPECT_EQ(conclusion_of(summary), Conclusion::untested);
   summary.findings[0].failure.shared = false;
   EXPECT_EQ(conclusion_of(summary), Conclusion::fail);
 }
