@@ -58,8 +58,7 @@ endif()
 
 # These read or write a file once in a while, and are compiled with the commands.
 set(seldom_run
-  framework/model/cases/case_reader.cpp framework/model/cases/case_writer.cpp
-  framework/model/unicode.cpp framework/model/summaries/campaign.cpp framework/model/summaries/logbook_file.cpp
+  framework/model/unicode.cpp framework/engine/record/campaign.cpp
   framework/engine/record/campaign_folder.cpp framework/engine/record/timeline.cpp
   framework/sql/target_file.cpp framework/sql/typed_markers.cpp
   framework/server/build_folder.cpp framework/server/install.cpp framework/server/probe_build.cpp
@@ -80,7 +79,7 @@ endfunction()
 # All that runs for each case.
 add_library(streamcheck_driver OBJECT)
 set(stages framework/engine)
-add_part(streamcheck_driver cases framework/model ${stages}/generate ${stages}/shrink framework/sql
+add_part(streamcheck_driver cases framework/model ${stages}/conclude ${stages}/generate ${stages}/shrink framework/sql
          framework/c_source framework/fixtures targets)
 add_part(streamcheck_driver engine ${stages}/execute ${stages}/judge ${stages}/record ${stages}/search
          framework/server framework/system properties)
@@ -89,8 +88,8 @@ target_link_libraries(streamcheck_driver PUBLIC streamcheck_libraries)
 # All that runs once for a command, and is not worth optimising. As an archive it is linked after the
 # driver's objects, so the templates that both use are the driver's optimised ones.
 add_library(streamcheck_commands STATIC)
-add_part(streamcheck_commands commands framework/cli framework/commands framework/export framework/patch
-         framework/report)
+add_part(streamcheck_commands commands framework/cli framework/commands framework/export framework/formats
+         framework/patch framework/report)
 target_sources(streamcheck_commands PRIVATE ${seldom_run})
 set_source_files_properties(${seldom_run} PROPERTIES UNITY_GROUP commands)
 target_compile_options(streamcheck_commands PRIVATE -O0)

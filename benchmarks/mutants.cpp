@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "benchmarks/benchmarks.h"
+#include "framework/engine/conclude/bugs.h"
 #include "framework/engine/execute/timed_runs.h"
-#include "framework/model/summaries/bugs.h"
 #include "targets/all.h"
 
 namespace streamcheck {

@@ -7,7 +7,7 @@ list(APPEND probe_sources ${bundled_sources}
   faults/futex.h faults/holds.h faults/inherited_memory.h faults/kinds.h faults/plan.h faults/read.h
   faults/shared_log.h
   framework/model/shared_with_probe/code_pages.h framework/model/shared_with_probe/control.h
-  framework/model/shared_with_probe/trace_record.h)
+  framework/model/shared_with_probe/sighting.h framework/model/shared_with_probe/trace_record.h)
 
 file(REMOVE_RECURSE "${data_folder}/probe-sources")
 foreach(source IN LISTS probe_sources)

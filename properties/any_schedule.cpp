@@ -12,6 +12,7 @@
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/expectation.h"
 #include "properties/evidence/fired_faults.h"
+#include "properties/observations/differences.h"
 
 namespace streamcheck::properties::any_schedule {
 namespace {
@@ -28,17 +29,16 @@ Verdict judge_operation(const Execution& execution, const Outcome& outcome) {
   if (was_disrupted(execution.tested, run) ||
       (run.error && !failed_reads(execution.tested, run).empty()))
     return {};  // errors-surface judges it
-  if (corrupted_a_map(run)) return excused("a corrupt map page was zeroed");
+  if (corrupted_a_map(run)) return excused(Excuse::damaged_page);
   if (run.may_be_half_done && !run.error) {
     const Script sound{.observations = script.observations_after_error};
     return held_without(unmet_expectations(sound, {.observations = run.observations})) +=
-           unchecked("another backend's pins may keep the path from doing all its work");
+           excused(Excuse::another_backend);
   }
   const std::vector<Violation> unmet = shortfalls_of(script, run);
-  if (unmet.empty() && run.may_be_half_done)
-    return unchecked("another backend's pins or locks may have made the operation fail");
+  if (unmet.empty() && run.may_be_half_done) return excused(Excuse::another_backend);
   if (!unmet.empty() || run.had_a_writer) return held_without(unmet);
-  return same_as_clean_run(script, outcome.clean, {run, "beside other backends"});
+  return same_as_clean_run(execution, outcome.clean, {run, "beside other backends"});
 }
 
 std::optional<Violation> unexplained_error(const Execution& execution, const Run& run,

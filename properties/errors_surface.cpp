@@ -13,6 +13,7 @@
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/expectation.h"
 #include "properties/evidence/fired_faults.h"
+#include "properties/observations/differences.h"
 
 namespace streamcheck::properties::errors_surface {
 namespace {
@@ -74,10 +75,10 @@ Verdict judge_retry(const Execution& execution, const Outcome& outcome) {
   if (outcome.faulted->had_a_writer) return unchecked("there is no retry after a writer");
   if (!outcome.retry || is_inconclusive(*outcome.retry))
     return unchecked("no retry got to its end");
-  if (corrupted_a_map(*outcome.faulted)) return unchecked("the retry found a zeroed map page");
-  if (auto violation = first_difference(execution.script, {outcome.clean, "the clean run"},
-                                        {*outcome.retry, "in the retry"}, false))
-    return violated(*violation);
+  if (corrupted_a_map(*outcome.faulted)) return excused(Excuse::damaged_page);
+  Verdict verdict = differences(execution, results_in, {.has_layout = false},
+                                {outcome.clean, "the clean run"}, {*outcome.retry, "in the retry"});
+  if (verdict.status == Verdict::violated) return verdict;
   if (outcome.clean.error || outcome.faulted->raced)
     return unchecked(
         "the retry has no expectation after a raced event, or where the clean run fails");
@@ -123,8 +124,8 @@ Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
   if (run.error) return judge_error(execution, outcome, failures);
   if (has_mark(run, Mark::cut)) return not_applicable("the consumer accepted an early end");
   if (is_scheduled(run)) return held();  // any-schedule judges its result
-  if (corrupted_a_map(run)) return excused("a corrupt map page was zeroed");
-  return with_prefix(same_as_clean_run(execution.script, outcome.clean,
+  if (corrupted_a_map(run)) return excused(Excuse::damaged_page);
+  return with_prefix(same_as_clean_run(execution, outcome.clean,
                                        {run, "after a failed read that raised no error"}),
                      "silent-", "");
 }
@@ -160,13 +161,13 @@ Verdict judge_survival(const Execution& execution) {
                                  causes.front().kind, failed.error->message),
                      "storage", failed.steps.size() - 1});
   }
-  return {.excused = {"an error on a read that legacy does not make"}};
+  return {.excused = {reason_of(Excuse::unneeded_read)}};
 }
 
 // The page's rows may be gone, so the result says nothing. The setting must have had its effect.
 Verdict judge_tolerated_damage(const Execution& execution, const Run& run) {
   const bool is_refused = run.error && run.error->message.find("invalid page") != std::string::npos;
-  if (!is_refused) return excused("a damaged page was zeroed or accepted, as the settings ask");
+  if (!is_refused) return excused(Excuse::damaged_page);
   return violated(
       {"damage-not-tolerated",
        fmt::format("with {} on, a damaged page still raises \"{}\"",

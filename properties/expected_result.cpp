@@ -16,9 +16,10 @@ Verdict judge(const Execution& execution) {
   if (is_inconclusive(clean)) {
     verdict = not_applicable(inconclusive_run);
   } else if (execution.script.may_fail && clean.error) {
-    verdict = execution.tested.sql.empty()
-                  ? not_applicable("the steps fail without a fault, as the case allows")
-                  : excused("the operation fails without a fault, so `expect` is not checked");
+    verdict =
+        execution.tested.sql.empty()
+            ? not_applicable("the steps fail without a fault, as the case allows")
+            : not_applicable("the operation fails without a fault, so `expect` is not checked");
   }
   if (!execution.script.unchecked.empty()) verdict += unchecked(execution.script.unchecked);
   if (!clean.predictions.empty() && !execution.script.has_fixed_predictions &&

@@ -42,7 +42,7 @@ Verdict judge(const Execution& execution) {
     verdict += of_side;
   }
   if (execution.sides.legacy_by == LegacyBy::baseline && execution.legacy.clean.loss)
-    verdict += excused("the baseline crashed or hung");
+    verdict += unchecked("the baseline crashed or hung");
   return verdict;
 }
 

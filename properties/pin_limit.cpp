@@ -75,7 +75,7 @@ Verdict judge(const Execution& execution) {
   const int streams = most_streams_open(run);
   if (!completed(legacy) || had_other_processes(run) || had_other_processes(legacy) ||
       legacy_pins + streams + pool.allowance > pool.buffers) {
-    return excused("the pool is too small for the case");
+    return excused(Excuse::small_pool);
   }
   return violated(
       {local ? "out-of-local-buffers" : "out-of-shared-buffers",

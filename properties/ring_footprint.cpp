@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 #include "properties/evidence/comparison.h"
-#include "properties/evidence/look_ahead.h"
 
 namespace streamcheck::properties::ring_footprint {
 namespace {
@@ -21,7 +20,7 @@ struct RingUse {
   Number reads_without_ring = 0;
   // Blocks whose slot in the ring still held a pinned buffer, so that they took one from outside.
   Number reads_into_a_pinned_ring = 0;
-  bool is_a_heap_scans = false;
+  bool has_heap_scan = false;
   bool temporary = false;
   bool wrong_strategy = false;
 };
@@ -37,7 +36,7 @@ RingUse ring_use(const Run& run, int relation) {
     if (record.mark == Mark::begin || record.mark == Mark::reset) ++use.rings;
     if (record.mark == Mark::visit && record.ring_blocks > 0)
       use.steps_with_direct_rings.insert(record.statement);
-    use.is_a_heap_scans |= record.consumer == Consumer::heap_scan;
+    use.has_heap_scan |= record.consumer == Consumer::heap_scan;
     if (record.mark == Mark::read || record.mark == Mark::visit) {
       if (record.ring_blocks == 0) use.reads_without_ring += std::max<int>(1, record.count);
     }
@@ -56,9 +55,21 @@ Number unused_look_ahead_without_ring(const Run& run, int relation) {
       return record.mark == Mark::read && record.ring_blocks == 0;
     };
     if (std::ranges::none_of(stream, lacks_ring)) continue;
-    for (const auto& [block, times] : unused_look_ahead(stream, relation)) unused += times;
+    for (const TraceRecord& record : stream) {
+      if (record.relation != relation || record.block == no_block) continue;
+      unused += record.mark == Mark::ask ? 1 : record.mark == Mark::hand_over ? -1 : 0;
+    }
   }
   return unused;
+}
+
+Number blocks_dirtied(const Run& run) {
+  std::set<std::uint32_t> blocks;
+  for (const Sighting& seen : run.sightings) {
+    if (seen.kind == Sighting::dirtied && seen.relation == 0 && seen.fork == 0)
+      blocks.insert(seen.block);
+  }
+  return std::ssize(blocks);
 }
 
 Verdict judge_relation(const Execution& execution, int index) {
@@ -82,8 +93,7 @@ Verdict judge_relation(const Execution& execution, int index) {
       before.reads_without_ring == 0
           ? 0
           : before.reads_without_ring + unused_look_ahead_without_ring(streamified, index);
-  const Number given_up =
-      index == 0 && now.is_a_heap_scans ? Number(streamified.effects.dirtied.count()) : 0;
+  const Number given_up = index == 0 && now.has_heap_scan ? blocks_dirtied(streamified) : 0;
   const Number in_rings = ring * (now.rings + std::ssize(now.steps_with_direct_rings));
   const Number excess = cached - (cached_by_legacy + without_ring + written + given_up + in_rings);
   if (excess <= 0) return held();
@@ -108,8 +118,8 @@ Verdict judge(const Execution& execution) {
   if (execution.script.consumer_holds_pins)
     return not_applicable("the consumer's pins take buffers out of the ring");
   if (has_mark(legacy, Mark::event) || has_mark(streamified, Mark::event))
-    return not_applicable(disturbed_by_an_event);
-  if (streamified.had_cache_flushes) return not_applicable(disturbed_by_flushes);
+    return excused(Excuse::another_backend);
+  if (streamified.had_cache_flushes) return excused(Excuse::what_is_cached);
   Verdict verdict;
   for (int index = 0; index < std::ssize(execution.relations); ++index)
     verdict += judge_relation(execution, index);

@@ -1,14 +1,11 @@
 // Both sides give the same rows, statistics and errors and, where they write, the same masked
 // pages in every fork and the same blocks in WAL. So they do beside a writer, if both had the same
 // schedule.
-//
-// Excused: pages and statistics when an event raced with look-ahead, caches were flushed, the major
-// versions differ or the path changes pages without dirtying them; and a baseline that misses the
-// expectation which the build under test meets.
 
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/expectation.h"
 #include "properties/evidence/fired_faults.h"
+#include "properties/observations/differences.h"
 
 namespace streamcheck::properties::same_result {
 namespace {
@@ -26,6 +23,12 @@ std::optional<std::vector<std::array<int, 4>>> turns_of(const Run& run) {
   return turns;
 }
 
+std::optional<Excuse> why_layout_differs(const Execution& execution, const Run& legacy,
+                                         const Run& run) {
+  return execution.sides.majors_differ ? Excuse::major_versions
+                                       : why_layout_varies(execution.script, legacy, run);
+}
+
 Verdict judge_beside_a_writer(const Execution& execution) {
   const std::optional<Run>& legacy = execution.legacy.faulted;
   const std::optional<Run>& run = execution.streamified.faulted;
@@ -38,10 +41,9 @@ Verdict judge_beside_a_writer(const Execution& execution) {
   if (!turns_of(*run) || turns_of(*run) != turns_of(*legacy) || is_upset(*run) ||
       is_upset(*legacy) || was_disrupted(execution.tested, *run))
     return unchecked("the two sides could not be given the same schedule");
-  const bool physical =
-      !execution.sides.majors_differ && physically_comparable(execution.script, *legacy, *run);
-  return held_unless(first_difference(execution.script, {*legacy, "the legacy side"},
-                                      {*run, "beside a writer on the streamified side"}, physical));
+  return differences(
+      execution, results_in, {.has_layout = !why_layout_differs(execution, *legacy, *run)},
+      {*legacy, "the legacy side"}, {*run, "beside a writer on the streamified side"});
 }
 
 Verdict judge(const Execution& execution) {
@@ -52,23 +54,14 @@ Verdict judge(const Execution& execution) {
   if (execution.sides.legacy_by == LegacyBy::baseline && !execution.script.may_fail &&
       !unmet_expectations(execution.script, legacy).empty() &&
       unmet_expectations(execution.script, streamified).empty()) {
-    return excused("the baseline misses the expectation");
+    return not_applicable("the baseline misses the expectation, which this build meets");
   }
-  const bool physical = !execution.sides.majors_differ &&
-                        physically_comparable(execution.script, legacy, streamified);
-  Verdict verdict =
-      held_unless(first_difference(execution.script, {legacy, "the legacy side"},
-                                   {streamified, "on the streamified side"}, physical));
+  const std::optional<Excuse> excuse = why_layout_differs(execution, legacy, streamified);
+  Verdict verdict = differences(execution, results_in, {.has_layout = !excuse});
   if (verdict.status == Verdict::held && legacy.error)
     return not_applicable("a step fails on both sides, so nothing after it is compared");
   if (legacy.pages_unreadable) verdict += unchecked("the pages cannot be read on the legacy side");
-  if (!physical) {
-    verdict += excused(execution.sides.majors_differ ? "pages and statistics across major versions"
-                       : streamified.had_cache_flushes ? "pages and statistics under cache flushes"
-                       : execution.script.pages_depend_on_eviction
-                           ? "pages that the path changes without dirtying them"
-                           : "pages and statistics where an event raced");
-  }
+  if (excuse) verdict += excused(*excuse);
   return verdict += judge_beside_a_writer(execution);
 }
 

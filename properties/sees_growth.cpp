@@ -36,7 +36,7 @@ Verdict judge(const Execution& execution) {
   std::set<Number> due;
   const bool by_own_list = !run.must_visit.empty() && grew_while_on_the_path(run);
   const bool by_legacy = completed(legacy) && !execution.sides.majors_differ &&
-                         physically_comparable(execution.script, legacy, run);
+                         !why_layout_varies(execution.script, legacy, run);
   if (!by_own_list && !by_legacy) return not_applicable("the two sides may have grown differently");
   if (by_own_list) {
     for (const std::string& block : run.must_visit) due.insert(std::stoll(block));

@@ -5,6 +5,7 @@
 
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/fired_faults.h"
+#include "properties/observations/differences.h"
 
 namespace streamcheck::properties::short_reads_invisible {
 namespace {
@@ -19,7 +20,7 @@ Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
   if (was_disrupted(execution.tested, faulted) || !failed_reads(execution.tested, faulted).empty())
     return not_applicable("a read or the statement was made to fail, which errors-surface judges");
   Verdict verdict =
-      same_as_clean_run(execution.script, outcome.clean, {faulted, "under short or late reads"});
+      same_as_clean_run(execution, outcome.clean, {faulted, "under short or late reads"});
   if (faulted.error && !verdict.violations.empty())
     verdict.violations.front().detail = "error-" + stable_title(faulted.error->message);
   return verdict;

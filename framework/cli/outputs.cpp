@@ -5,9 +5,9 @@
 #include <cstring>
 
 #include "framework/commands/commands.h"
+#include "framework/engine/conclude/bugs.h"
+#include "framework/engine/conclude/gaps.h"
 #include "framework/model/errors.h"
-#include "framework/model/summaries/bugs.h"
-#include "framework/model/summaries/gaps.h"
 #include "framework/report/bench_report.h"
 #include "framework/report/exec_report.h"
 #include "framework/report/json.h"

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "framework/commands/chosen_mutant.h"
-#include "framework/model/cases/case_file.h"
+#include "framework/formats/case_file.h"
 #include "framework/model/errors.h"
 #include "framework/model/names.h"
 #include "framework/sql/sql_target.h"

@@ -5,9 +5,9 @@
 #include "framework/commands/output_checks.h"
 #include "framework/commands/search_setup.h"
 #include "framework/commands/summaries.h"
+#include "framework/engine/conclude/bugs.h"
 #include "framework/engine/execute/monitored_command.h"
 #include "framework/engine/record/tally.h"
-#include "framework/model/summaries/bugs.h"
 #include "framework/system/stopwatch.h"
 
 namespace streamcheck {

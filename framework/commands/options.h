@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "framework/model/summaries/campaign.h"
+#include "framework/engine/record/campaign.h"
 
 namespace streamcheck {
 

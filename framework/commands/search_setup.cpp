@@ -5,8 +5,8 @@
 #include <random>
 
 #include "framework/commands/chosen_mutant.h"
+#include "framework/engine/conclude/gaps.h"
 #include "framework/engine/execute/example_runs.h"
-#include "framework/model/summaries/gaps.h"
 
 namespace streamcheck {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "framework/engine/conclude/bugs.h"
 #include "framework/engine/execute/uncovered_streams.h"
-#include "framework/model/summaries/bugs.h"
 #include "targets/all.h"
 
 namespace streamcheck {

@@ -4,8 +4,8 @@
 
 #include <future>
 
+#include "framework/engine/conclude/patch_coverage.h"
 #include "framework/model/errors.h"
-#include "framework/model/summaries/patch_coverage.h"
 #include "framework/patch/breakages.h"
 #include "framework/patch/build_check.h"
 #include "framework/patch/changed_code.h"

@@ -5,16 +5,16 @@ SET search_path = streamcheck;
 
 CREATE FUNCTION seed() RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_seed';
-CREATE FUNCTION prepare(resets_cache bool) RETURNS void
+CREATE FUNCTION prepare(resets_cache bool, for_aftermath bool) RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_prepare';
 CREATE FUNCTION join_run() RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_join';
-CREATE FUNCTION inspect() RETURNS void
+CREATE FUNCTION inspect(with_aftermath bool) RETURNS SETOF text
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_inspect';
 CREATE FUNCTION has_caller(hook int) RETURNS bool
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_has_caller';
-CREATE FUNCTION page_digests(first_transaction int8) RETURNS SETOF text
-  LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_page_digests';
+CREATE FUNCTION page_digests(first_transaction int8, in_full bool, places int8[]) RETURNS SETOF text
+  LANGUAGE c AS 'streamcheck_probe', 'streamcheck_page_digests';
 CREATE FUNCTION wal_blocks(since pg_lsn) RETURNS SETOF text
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_wal_blocks';
 

@@ -44,6 +44,11 @@ inline uint64 buffer_state(BufferDesc* descriptor) {
 #endif
 }
 
+inline bool is_permanent(Buffer buffer) {
+  return !BufferIsLocal(buffer) &&
+         (buffer_state(GetBufferDescriptor(buffer - 1)) & BM_PERMANENT) != 0;
+}
+
 inline void clear_usage_count(BufferDesc* descriptor) {
 #if PG_VERSION_NUM >= 190000
   pg_atomic_fetch_and_u64(&descriptor->state, ~BUF_USAGECOUNT_MASK);

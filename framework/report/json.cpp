@@ -2,9 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "framework/model/summaries/bugs.h"
-#include "framework/model/summaries/gaps.h"
+#include "framework/engine/conclude/bugs.h"
+#include "framework/engine/conclude/gaps.h"
 #include "framework/report/patch_report.h"
+#include "framework/report/profile_report.h"
 #include "framework/report/wording.h"
 
 namespace streamcheck {
@@ -39,6 +40,7 @@ Json to_json(const TargetTally& target) {
           {"stream_states", target.stream_states},
           {"states_never_reached", states_never_reached(target)},
           {"excused", target.excused},
+          {"noise", target.noise},
           {"faulted_runs", target.faulted_runs},
           {"concurrent_cases", concurrent_cases(target)},
           {"concurrent_cases_by_method", target.meetings},
@@ -74,8 +76,8 @@ Json to_json(const Summary& summary, const Finding& finding) {
           {"smallest_case", finding.description},
           {"statement", text_or_null(finding.statement)},
           {"count", finding.count},
-          {"replays", finding.replays},
-          {"replays_failed", finding.replays_failed}};
+          {"replays", tries_of(finding).tried},
+          {"replays_failed", tries_of(finding).failed}};
 }
 
 }  // namespace
@@ -109,6 +111,8 @@ std::string json_report(const Summary& summary) {
               {"targets", Json::array()},
               {"findings", Json::array()},
               {"fixed", Json::array()},
+              {"unstable", Json::array()},
+              {"profile", profile_json(summary)},
               {"unmatched_waivers", unmatched_waivers(summary)},
               {"no_longer_reproduced", summary.no_longer_reproduced},
               {"uncovered_streams", summary.uncovered_streams},
@@ -116,6 +120,8 @@ std::string json_report(const Summary& summary) {
   for (const TargetTally& target : summary.targets) report["targets"].push_back(to_json(target));
   for (const Finding& bug : bugs_of(summary))
     report[bug.failure.fixed ? "fixed" : "findings"].push_back(to_json(summary, bug));
+  for (const Finding& finding : unstable_of(summary))
+    report["unstable"].push_back(to_json(summary, finding));
   for (const Gap& gap : gaps_of(summary))
     report["gaps"].push_back({{"target", gap.target}, {"what", gap.what}, {"remedy", gap.remedy}});
   if (conclusion_of(summary) == Conclusion::untested)

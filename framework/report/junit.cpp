@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "framework/model/summaries/bugs.h"
-#include "framework/model/summaries/gaps.h"
+#include "framework/engine/conclude/bugs.h"
+#include "framework/engine/conclude/gaps.h"
 #include "framework/report/markup.h"
 #include "framework/report/wording.h"
 

@@ -24,6 +24,7 @@ Json listing(const std::vector<Target>& targets, const std::vector<Property>& pr
                                   {"summary", mutant.summary},
                                   {"target", target.name},
                                   {"property", mutant.property},
+                                  {"measure", mutant.measure},
                                   {"bundled", mutant.place == MutantPlace::bundled}});
     }
   }

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "framework/model/summaries/bugs.h"
-#include "framework/model/summaries/patch_coverage.h"
+#include "framework/engine/conclude/bugs.h"
+#include "framework/engine/conclude/patch_coverage.h"
+#include "framework/report/profile_report.h"
 #include "framework/report/text.h"
 #include "framework/report/wording.h"
 
@@ -108,7 +109,8 @@ std::string mail_summary(const Summary& summary) {
          section("Tried", summary.patch ? what_the_patch_got(summary) : what_was_tried(summary)) +
          section(summary.has_baseline() && !summary.strict ? "New" : "Found", items["FAIL"]) +
          section("Fixed", items["FIXED"]) + section("Also on the baseline", items["UNCHANGED"]) +
-         section("Waived", items["WAIVED"]) + section("Not covered", gaps) +
+         section("Waived", items["WAIVED"]) +
+         section("How the work was done", profile_text(summary)) + section("Not covered", gaps) +
          section("Paths that showed known upstream bugs",
                  known.empty() ? "" : item(fmt::format("{}", fmt::join(known, ", "))));
 }

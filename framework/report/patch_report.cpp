@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "framework/model/summaries/patch_coverage.h"
+#include "framework/engine/conclude/patch_coverage.h"
 #include "framework/model/unicode.h"
 #include "framework/report/markup.h"
 #include "framework/report/text.h"

@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "framework/model/summaries/bugs.h"
-#include "framework/model/summaries/gaps.h"
+#include "framework/engine/conclude/bugs.h"
+#include "framework/engine/conclude/gaps.h"
 #include "framework/model/unicode.h"
 #include "framework/report/patch_report.h"
+#include "framework/report/profile_report.h"
 #include "framework/report/text.h"
 #include "framework/report/wording.h"
 
@@ -52,6 +53,13 @@ std::string excused_differences(const Summary& summary) {
   std::vector<TextRow> rows;
   for (const auto& [excuse, count] : excused_in(summary))
     rows.push_back({"", std::to_string(count), excuse});
+  Counts noise;
+  for (const TargetTally& target : summary.targets) {
+    for (const auto& [observation, count] : target.noise) noise[observation] += count;
+  }
+  for (const auto& [observation, count] : noise)
+    rows.push_back({"", std::to_string(count),
+                    "a part of `" + observation + "` also moves between two legacy runs"});
   return rows.empty() ? ""
                       : "Runs with a difference that is no finding:\n" + text_table(rows, "lrl");
 }
@@ -137,9 +145,9 @@ std::string terminal_report(const Summary& summary) {
   for (const Finding& bug : failing) text += finding_text(summary, bug) + "\n";
   for (const std::string& part :
        {tolerated_text(summary, fixed), gaps_text(summary),
-        summary.patch ? patch_text(summary) : "", tolerated_text(summary, tolerated),
-        targets_text(summary), summary.is_verbose ? excused_differences(summary) : "",
-        notes_text(notes_of(summary))}) {
+        summary.patch ? patch_text(summary) : "", profile_text(summary),
+        tolerated_text(summary, tolerated), targets_text(summary),
+        summary.is_verbose ? excused_differences(summary) : "", notes_text(notes_of(summary))}) {
     if (!part.empty()) text += part + "\n";
   }
   if (const std::string again = recapitulation(summary, failing);

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "framework/model/summaries/bugs.h"
-#include "framework/model/summaries/gaps.h"
+#include "framework/engine/conclude/bugs.h"
+#include "framework/engine/conclude/gaps.h"
 #include "framework/report/text.h"
 
 namespace streamcheck {
@@ -48,6 +48,10 @@ std::string other_signatures_of(const Finding& bug) {
   return fmt::format("{}", fmt::join(signatures, ", "));
 }
 
+Failure::Tries tries_of(const Finding& bug) {
+  return bug.replays > 0 ? Failure::Tries{bug.replays, bug.replays_failed} : bug.failure.tries;
+}
+
 std::string finding_text(const Summary& summary, const Finding& bug) {
   std::string text = heading_of(summary, bug) + "\n" + wrapped(bug.failure.message, "  ");
   const auto add = [&](const std::string& label, const std::string& content) {
@@ -61,6 +65,9 @@ std::string finding_text(const Summary& summary, const Finding& bug) {
   if (bug.replays > 0) {
     text += fmt::format("  seen {}; reproduces in {} of {} replays\n", counted(bug.count, "time"),
                         bug.replays_failed, bug.replays);
+  } else if (bug.failure.tries.tried > 1) {
+    text += fmt::format("  failed in {} of {} tries\n", bug.failure.tries.failed,
+                        bug.failure.tries.tried);
   }
   if (!bug.unsaved_case.empty())
     return text + "  its file could not be written, so save this as one:\n\n" + bug.unsaved_case;

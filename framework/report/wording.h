@@ -15,6 +15,8 @@ std::string heading_of(const Summary& summary, const Finding& bug);
 // Whether it is known or waived, and what the baseline does. Empty if there is nothing to say.
 std::string standing_of(const Summary& summary, const Finding& bug);
 std::string other_signatures_of(const Finding& bug);
+// Of its smallest case in a campaign, and otherwise of the case in which it was found.
+Failure::Tries tries_of(const Finding& bug);
 
 // What was expected, what happened and what to type next.
 std::string finding_text(const Summary& summary, const Finding& bug);

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <sys/eventfd.h>
 #include <sys/shm.h>
+#include <sys/stat.h>
 
 #include <fstream>
 
@@ -124,8 +125,17 @@ Loss Cluster::explain_lost_connection(const std::optional<SqlError>& last_error)
   return loss_from_log(log(), last_error);
 }
 
-std::string Cluster::log() const {
-  return read_file(fmt::format("/proc/self/fd/{}", log_.get()));
+std::size_t Cluster::log_size() const {
+  struct stat status {};
+  or_throw(fstat(log_.get(), &status), "read the server's log");
+  return status.st_size;
+}
+
+std::string Cluster::log(std::size_t from) const {
+  std::string text(std::max(log_size(), from) - from, '\0');
+  const ssize_t length = pread(log_.get(), text.data(), text.size(), static_cast<off_t>(from));
+  text.resize(or_throw(static_cast<int>(length), "read the server's log"));
+  return text;
 }
 
 }  // namespace streamcheck

@@ -54,7 +54,8 @@ class Cluster {
   [[nodiscard]] pid_t postmaster_pid() const { return postmaster_->pid(); }
   [[nodiscard]] int wake_fd() const { return wake_.get(); }
   [[nodiscard]] const std::filesystem::path& socket_folder() const { return data_folder_; }
-  [[nodiscard]] std::string log() const;
+  [[nodiscard]] std::string log(std::size_t from = 0) const;
+  [[nodiscard]] std::size_t log_size() const;
 
  private:
   void start();

@@ -14,12 +14,6 @@ std::string field(const PGresult* result, int code) {
   return text != nullptr ? text : "";
 }
 
-void keep_warning(void* warnings, const PGresult* notice) {
-  if (field(notice, PG_DIAG_SEVERITY_NONLOCALIZED) != "WARNING") return;
-  static_cast<std::vector<std::string>*>(warnings)->push_back(
-      field(notice, PG_DIAG_MESSAGE_PRIMARY));
-}
-
 void take_in(const PGresult* part, RowCollector& rows, std::optional<SqlError>& error) {
   if (PQresultStatus(part) == PGRES_FATAL_ERROR && !error) {
     const std::string message = field(part, PG_DIAG_MESSAGE_PRIMARY);
@@ -70,7 +64,19 @@ std::unique_ptr<Connection> Connection::open(const std::filesystem::path& socket
 }
 
 Connection::Connection(pg_conn* connection) : connection_(connection) {
-  PQsetNoticeReceiver(connection_, keep_warning, &warnings_);
+  PQsetNoticeReceiver(connection_, take_notice, this);
+}
+
+void Connection::take_notice(void* connection, const PGresult* notice) {
+  // A user's statement may raise any number.
+  constexpr std::size_t most_kept = 10'000;
+  Connection& self = *static_cast<Connection*>(connection);
+  const std::string severity = field(notice, PG_DIAG_SEVERITY_NONLOCALIZED);
+  const std::string message = field(notice, PG_DIAG_MESSAGE_PRIMARY);
+  if (severity == "WARNING") self.warnings_.push_back(message);
+  if (is_leak_warning(message) || self.notices_.size() == most_kept) return;
+  const std::string detail = field(notice, PG_DIAG_MESSAGE_DETAIL);
+  self.notices_.push_back(severity + ": " + message + (detail.empty() ? "" : " " + detail));
 }
 
 Connection::~Connection() {
@@ -88,8 +94,15 @@ std::optional<Result> Connection::receive() {
   while (PQisBusy(connection_) == 0) {
     const std::unique_ptr<PGresult, decltype(&PQclear)> part(PQgetResult(connection_), PQclear);
     if (part) take_in(part.get(), *pending_, error_);
-    if (!part || lost())
-      return std::exchange(pending_, std::nullopt)->finish(std::exchange(error_, std::nullopt));
+    if (part && PQresultStatus(part.get()) == PGRES_COMMAND_OK)
+      tags_ += (tags_.empty() ? "" : "; ") + std::string(PQcmdStatus(part.get()));
+    if (!part || lost()) {
+      Result result =
+          std::exchange(pending_, std::nullopt)->finish(std::exchange(error_, std::nullopt));
+      result.tags = std::exchange(tags_, {});
+      result.notices = std::exchange(notices_, {});
+      return result;
+    }
     if (!refuse_copy(connection_, PQresultStatus(part.get()))) break;
   }
   return std::nullopt;

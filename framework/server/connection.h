@@ -6,9 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "framework/model/outcomes/row_collector.h"
+#include "framework/server/row_collector.h"
 
 struct pg_conn;
+struct pg_result;
 
 namespace streamcheck {
 
@@ -45,9 +46,13 @@ class Connection {
   std::vector<std::string> take_warnings();
 
  private:
+  static void take_notice(void* connection, const pg_result* notice);
+
   pg_conn* connection_;
   std::optional<RowCollector> pending_;
   std::optional<SqlError> error_;
+  std::string tags_;
+  Rows notices_;
   std::vector<std::string> warnings_;
 };
 

@@ -12,7 +12,7 @@ const std::vector<HookExercise>& hook_exercises() {
   static const std::vector<HookExercise> exercises{
       {"CREATE TABLE hooked WITH (fillfactor = 10) AS SELECT id, repeat('x', 700) FROM "
        "generate_series(1, 40) id; CREATE INDEX ON hooked (id)",
-       {"MarkBufferDirty", "ReadBufferExtended"}},
+       {"MarkBufferDirty", "ReadBufferExtended", "pgstat_progress_end_command"}},
       {"SELECT evict('hooked')", {}},
       {"SELECT count(repeat) FROM hooked",
        {"heap_beginscan", "read_stream_begin_relation", "read_stream_next_buffer",

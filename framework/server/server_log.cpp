@@ -55,6 +55,16 @@ std::vector<std::pair<std::string, std::string>> leak_warnings(const std::string
   return warnings;
 }
 
+Rows logged_by(int pid, const std::string& log) {
+  const std::string marker = "[" + std::to_string(pid) + "] LOG:  ";
+  Rows messages;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (auto message = rest_of_line(line, marker)) messages.push_back(std::move(*message));
+  }
+  return messages;
+}
+
 void refuse_if_machine_failed(const std::string& message) {
   for (const char* sign : {"No space left on device", "Disk quota exceeded", "File too large"}) {
     const std::size_t at = message.find(sign);

@@ -7,6 +7,9 @@
 
 namespace streamcheck {
 
+// Its messages of the severity LOG.
+Rows logged_by(int pid, const std::string& log);
+
 bool is_ready(const std::string& log);
 bool child_was_killed(const std::string& log);
 std::string last_lines(const std::string& log);

@@ -84,9 +84,7 @@ Script script_of(const TargetFile& file, const Case& tested) {
       .steps = statements_of(file.operation, "operation", tested, with_own_event),
       .observations = statements_of(file.observe, "observe", tested, with_own_event),
       .effect = file.operation.options.contains("compare-pages") ? Effect::writes : Effect::changes,
-      .may_fail = true,
-      // Nothing is known about the user's code.
-      .may_overshoot = true};
+      .may_fail = true};
   for (Statement query : statements_of(file.expect, "expect", tested, with_own_event)) {
     query.compare = Compare::ignored;
     query.expected = Rows{"t"};

@@ -14,20 +14,6 @@ std::string quoted_row(const Rows& rows, Rows::const_iterator row) {
   return "`" + abridged(*row, max_length) + "`";
 }
 
-bool is_compared(const Statement& statement, bool physical) {
-  return statement.compare != Compare::ignored &&
-         (physical || statement.compare != Compare::physical);
-}
-
-std::optional<std::string> results_differ(const Statement& statement, const Result& wanted,
-                                          const Result& actual, bool physical) {
-  if (wanted.error && actual.error && wanted.error->sqlstate == actual.error->sqlstate) return {};
-  if (wanted.error || actual.error)
-    return fmt::format("it {}, and there it {}", ending_of(actual), ending_of(wanted));
-  return is_compared(statement, physical) ? rows_differ(statement.compare, wanted.rows, actual.rows)
-                                          : std::nullopt;
-}
-
 std::vector<std::pair<int, bool>> events_seen(const Run& run) {
   std::vector<std::pair<int, bool>> events;
   for (const TraceRecord& record : run.trace) {
@@ -77,61 +63,30 @@ Violation violation_of_rows(std::string detail, std::string message, std::size_t
           .is_of_rows = true};
 }
 
-bool physically_comparable(const Script& script, const Run& first, const Run& second) {
-  return !first.raced && !second.raced && !script.pages_depend_on_eviction &&
-         !first.had_cache_flushes && !corrupted_a_map(first) && !corrupted_a_map(second) &&
-         events_seen(first) == events_seen(second) && first.pages_before == second.pages_before;
+std::optional<Excuse> why_layout_varies(const Script& script, const Run& first, const Run& second) {
+  if (first.raced || second.raced || events_seen(first) != events_seen(second))
+    return Excuse::another_backend;
+  if (corrupted_a_map(first) || corrupted_a_map(second)) return Excuse::damaged_page;
+  if (first.had_cache_flushes || first.pages_before != second.pages_before)
+    return Excuse::what_is_cached;
+  return script.layout_varies;
 }
 
-Verdict same_as_clean_run(const Script& script, const Run& clean, const NamedRun& faulted) {
-  const bool physical = physically_comparable(script, clean, faulted.run);
-  Verdict verdict =
-      held_unless(first_difference(script, {clean, "the clean run"}, faulted, physical));
-  if (!physical)
-    verdict += unchecked("pages and statistics may rightly differ from the clean run's");
-  return verdict;
-}
-
-std::optional<Violation> first_difference(const Script& script, const NamedRun& wanted,
-                                          const NamedRun& actual, bool physical) {
-  const auto violation = [&](const Statement& statement, const Result& result,
-                             const std::string& how, std::size_t step) {
-    return violation_of_rows(statement.label,
-                             fmt::format("{} differs {} from {}: {}", place_of(statement),
-                                         actual.name, wanted.name, how),
-                             step, statement.compare, result);
-  };
-  const Statements statements = script.steps + script.observations;
-  const std::vector<Result> wanted_results = results_of(wanted.run);
-  const std::vector<Result> actual_results = results_of(actual.run);
-  for (std::size_t index = 0; index < std::min(wanted_results.size(), actual_results.size());
-       ++index) {
-    const Statement& statement = statements[index];
-    if (const auto how =
-            results_differ(statement, wanted_results[index], actual_results[index], physical)) {
-      return violation(statement, actual_results[index], *how,
-                       index < script.steps.size() ? index : 0);
-    }
-    if (index < script.steps.size() && wanted_results[index].error) return {};
-  }
-  if (!physical) return {};
-  if (const auto how =
-          rows_differ(Compare::exact, wanted.run.pages_after, actual.run.pages_after)) {
-    return violation({.label = "pages", .origin = "a masked page (relation, fork, block, hash)"},
-                     {actual.run.pages_after}, *how, 0);
-  }
-  if (const auto how = rows_differ(Compare::exact, wanted.run.wal_blocks, actual.run.wal_blocks)) {
-    return violation({.label = "wal", .origin = "the list of blocks in WAL"},
-                     {actual.run.wal_blocks}, *how, 0);
-  }
-  return {};
+std::optional<Excuse> why_work_varies(const Execution& execution) {
+  const auto is_a_workers = [](const TraceRecord& record) { return record.by_worker; };
+  if (std::ranges::any_of(execution.legacy.clean.trace, is_a_workers) ||
+      std::ranges::any_of(execution.streamified.clean.trace, is_a_workers))
+    return Excuse::parallel_workers;
+  return execution.script.work_varies;
 }
 
 std::optional<Violation> wrong_before_error(const Script& script, const Run& clean,
                                             const Run& failed, const std::string& when) {
   for (std::size_t index = 0; index < std::min(failed.steps.size(), clean.steps.size()); ++index) {
     const Statement& step = script.steps[index];
-    if (!is_compared(step, false) || clean.steps[index].error) continue;
+    if (step.compare == Compare::ignored || step.compare == Compare::physical ||
+        clean.steps[index].error)
+      continue;
     const Rows& actual = failed.steps[index].rows;
     Rows wanted = clean.steps[index].rows;
     if (failed.steps[index].error) {

@@ -6,6 +6,7 @@
 #include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/modified_table.h"
+#include "framework/fixtures/side_effect_mutants.h"
 #include "framework/model/cases/actors.h"
 #include "framework/model/outcomes/outcome.h"
 
@@ -57,18 +58,21 @@ Script script(const Case& tested) {
 }  // namespace
 
 Target target() {
-  return {.name = "analyze",
-          .summary = "ANALYZE, sampling every block or some",
-          .extensions = ModifiedTable::extensions(),
-          .relations = {"t"},
-          .fixture = ModifiedTable::parameters(0, 1100) +
-                     Parameters{among("statistics_target", {1, 2, 100}).always()},
-          .events = {ModifiedTable::growth()},
-          .extent = ModifiedTable::extent,
-          .script = script,
-          .example = example_with({}, {{"statistics_target", Number{100}}}),
-          .callbacks = {"block_sampling_read_stream_next"},
-          .states = ModifiedTable::states()};
+  return {
+      .name = "analyze",
+      .summary = "ANALYZE, sampling every block or some",
+      .extensions = ModifiedTable::extensions(),
+      .relations = {"t"},
+      .fixture = ModifiedTable::parameters(0, 1100) +
+                 Parameters{among("statistics_target", {1, 2, 100}).always()},
+      .events = {ModifiedTable::growth()},
+      .extent = ModifiedTable::extent,
+      .script = script,
+      .example = example_with({}, {{"statistics_target", Number{100}}}),
+      .callbacks = {"block_sampling_read_stream_next"},
+      .states = ModifiedTable::states(),
+      .mutants = {side_effect_mutant("changes-its-catalog-row", "ANALYZE sets relhasrules"),
+                  side_effect_mutant("reports-wrong-progress", "ANALYZE reports one value more")}};
 }
 
 }  // namespace streamcheck::targets::analyze

@@ -156,7 +156,8 @@ Script script(const Case& tested) {
   if (has_room) {
     script.steps.push_back(check("blocks-not-loaded", list + blocks_not_loaded));
   } else {
-    script.unchecked = script.why_reads_vary = "the workers may stop once the pool is full";
+    script.unchecked = "the workers may stop once the pool is full";
+    script.work_varies = Excuse::parallel_workers;
   }
   // A patch may rightly give a relation up to a backend that waits for its lock.
   const bool may_stop = !has_room || may_happen(tested, "lock");

@@ -4,6 +4,7 @@
 
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/scan_program.h"
+#include "framework/fixtures/side_effect_mutants.h"
 #include "framework/model/cases/actors.h"
 
 namespace streamcheck::targets::bitmap_heap_scan {
@@ -71,7 +72,11 @@ Target target() {
                      {.fixture = {{"blocks", Number{40}}, {"dead_one_in", Number{1}}},
                       .steps = {{"query"}}}},
       .callbacks = {"bitmapheap_stream_read_next"},
-      .due_states = ScanProgram::due_states()};
+      .due_states = ScanProgram::due_states(),
+      .mutants = {
+          side_effect_mutant("widens-a-predicate-lock", "a bitmap scan locks its whole table"),
+          side_effect_mutant("scan-claims-maintenance",
+                             "a query's stream has the maintenance flag")}};
 }
 
 }  // namespace streamcheck::targets::bitmap_heap_scan

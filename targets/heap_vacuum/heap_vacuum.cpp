@@ -118,9 +118,12 @@ Script script(const Case& tested) {
     script.setup.push_back(
         {"SET max_parallel_maintenance_workers = 1; SET min_parallel_index_scan_size = 0"});
   // The callback then reads how many pages the loop has frozen, and pages may rightly differ.
-  script.may_overshoot = fixture.word("size") == "eager";
-  if (script.may_overshoot) script.setup.push_back({"SET vacuum_freeze_min_age = 0"});
-  script.effect = script.may_overshoot ? Effect::changes : Effect::maintains;
+  const bool freezes_eagerly = fixture.word("size") == "eager";
+  if (freezes_eagerly) {
+    script.setup.push_back({"SET vacuum_freeze_min_age = 0"});
+    script.work_varies = script.layout_varies = Excuse::callback_sees_progress;
+  }
+  script.effect = freezes_eagerly ? Effect::changes : Effect::maintains;
 
   // The TOAST table's progress would replace the table's.
   script.steps = {
@@ -128,7 +131,7 @@ Script script(const Case& tested) {
                                     "{}, TRUNCATE {}, PROCESS_TOAST false) t",
                                     fixture.flag("freeze"), fixture.flag("every_page"),
                                     !fixture.flag("skips_indexes"), fixture.flag("truncate")))};
-  if (!script.may_overshoot) {
+  if (!freezes_eagerly) {
     script.observations = {observe(
         "statistics",
         "SELECT relpages, reltuples, relallvisible FROM pg_class WHERE oid = 't'::regclass")};

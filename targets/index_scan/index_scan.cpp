@@ -233,23 +233,14 @@ class IndexProgram {
   Rows cursor_rows_;
 };
 
-bool goes_on_beside_a_cursor(const std::vector<Entry>& steps) {
-  return std::ranges::find(steps, "fetch", &Entry::kind) - steps.begin() + 1 < std::ssize(steps);
-}
-
 Script script(const Case& tested) {
   const KeyedTable table(tested.fixture);
   IndexProgram program(table);
   Script script = table.script();
-  // The callback may consult the visibility map before the consumer's pruning has set it.
-  script.may_overshoot = true;
-  script.due = {.predicate_locks = true,
-                .may_pass_dead_entries = table.has_dead_entries(),
-                .predicate_locks_may_differ = true,
-                .maintenance = false,
-                .ring = DueEffects::Ring::never};
-  if (table.has_dead_entries() && goes_on_beside_a_cursor(tested.steps))
-    script.why_reads_vary = "an open cursor may put off killing the dead entries that it has met";
+  // The callback may consult the visibility map before the consumer's pruning has set it. It also
+  // reads and locks further index pages, and may put off killing the dead entries that it has met.
+  script.work_varies = Excuse::callback_sees_progress;
+  script.due = {.predicate_locks = true, .maintenance = false, .ring = DueEffects::Ring::never};
   script.states_of = stream_shapes;
   add_read_only_steps(script, tested, "t",
                       [&](const Entry& step) { return program.statement_for(step); });

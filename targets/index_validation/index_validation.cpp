@@ -118,7 +118,9 @@ Script script(const Case& tested) {
       observe("build", reindexes ? "REINDEX INDEX CONCURRENTLY i" : create("CONCURRENTLY"))};
   // Validation need not scan the table, and the index is no reader that a writer could conflict
   // with.
-  script.due = {.interrupt_checks = true, .predicate_locks_may_differ = true};
+  script.due = {.interrupt_checks = true};
+  // A stream visits only the blocks that the index lacks, and needs no predicate lock for them.
+  script.work_varies = Excuse::callback_sees_progress;
   script.observations_after_error = index_matches_table(index);
   script.observations =
       Statements{expect("one-valid-index",

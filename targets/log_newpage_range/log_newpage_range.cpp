@@ -43,10 +43,11 @@ Rows every_block_of_the_index(const Run& run) {
 void add_build(Script& script, const IndexedTable& table, const Values& fixture) {
   script.steps = {observe("create-index", table.create_index())};
   // SP-GiST may initialise a page and not dirty it. If that is evicted, it is rightly not logged.
-  script.pages_depend_on_eviction = fixture.word("method") == "spgist";
-  if (script.pages_depend_on_eviction)
+  if (fixture.word("method") == "spgist") {
+    script.layout_varies = Excuse::what_is_cached;
     script.must_visit_query = "SELECT block FROM pages_of('i') WHERE NOT is_new(page)";
-  script.expectation = [only_written = script.pages_depend_on_eviction](const Run& run) {
+  }
+  script.expectation = [only_written = script.layout_varies.has_value()](const Run& run) {
     return unlogged_page(only_written ? run.must_visit : every_block_of_the_index(run), run);
   };
 }
@@ -78,8 +79,8 @@ Script script(const Case& tested) {
     }
   } else {
     add_direct_call(script, tested.fixture);
-    script.pages_depend_on_eviction =
-        kind_of(tested.fixture).leaves_pages_undirtied && may_happen(tested, "grow");
+    if (kind_of(tested.fixture).leaves_pages_undirtied && may_happen(tested, "grow"))
+      script.layout_varies = Excuse::what_is_cached;
   }
   script.crashes_before_observing = tested.fixture.flag("crash");
   if (script.crashes_before_observing) script.setup.push_back({"CHECKPOINT"});

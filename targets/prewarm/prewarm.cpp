@@ -4,6 +4,7 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
 #include "framework/fixtures/read_only_steps.h"
+#include "framework/fixtures/side_effect_mutants.h"
 #include "framework/model/outcomes/outcome.h"
 
 namespace streamcheck::targets::prewarm {
@@ -74,7 +75,8 @@ Target target() {
                 return Case{.fixture = {{"blocks", example_blocks * scale}},
                             .steps = {{"prewarm", {{"block_count", example_blocks * scale}}}}};
               },
-          .callbacks = {"block_range_read_stream_cb", "block_range_read_stream_next"}};
+          .callbacks = {"block_range_read_stream_cb", "block_range_read_stream_next"},
+          .mutants = mutants_of_any_stream()};
 }
 
 }  // namespace streamcheck::targets::prewarm

@@ -100,12 +100,10 @@ Script script(const Case& tested) {
   script.states_query = program.states_query();
   script.due = {.interrupt_checks = true, .maintenance = false};
   for (const auto& [kind, values] : tested.steps) {
-    if (kind == "query" && values.word("workers") == "two") {
-      script.why_reads_vary = "parallel workers share the rows out by their timing";
-      script.due.predicate_locks_may_differ = true;
-    }
     if (values.contains("index_scans") && values.flag("index_scans"))
-      script.may_overshoot = script.due.predicate_locks_may_differ = true;
+      script.work_varies = Excuse::callback_sees_progress;
+    if (kind == "query" && values.word("workers") == "two")
+      script.work_varies = Excuse::parallel_workers;
   }
   return script;
 }

@@ -90,7 +90,7 @@ Script script(const Case& tested) {
   add_read_only_steps(script, tested, "t", [](const Entry& step) {
     return step.kind == "system-rows" ? row_sample(step.values) : percent_sample(step);
   });
-  script.may_overshoot = has_kind(tested.steps, "system-rows");
+  if (has_kind(tested.steps, "system-rows")) script.work_varies = Excuse::callback_sees_progress;
   script.expectation = [tested, rows = std::ssize(table.live_ids())](const Run& run) {
     return wrong_row_count(tested, rows, run);
   };

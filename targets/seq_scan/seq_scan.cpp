@@ -209,7 +209,9 @@ Target target() {
               {"block-lost-after-meeting-a-read", "any-schedule",
                "a stream that has met another backend's read skips a block", MutantPlace::probe},
               {"pin-kept-after-meeting-a-read", "clean-reset",
-               "a stream that has met another backend's read keeps a pin", MutantPlace::probe}}};
+               "a stream that has met another backend's read keeps a pin", MutantPlace::probe},
+              {"move-passes-a-block", "same-result",
+               "MOVE leaves out a block, and so counts too few rows", MutantPlace::probe}}};
 }
 
 }  // namespace streamcheck::targets::seq_scan

@@ -3,7 +3,7 @@
 
 #include "framework/engine/execute/executor.h"
 #include "framework/engine/judge/judge.h"
-#include "framework/model/cases/case_file.h"
+#include "framework/formats/case_file.h"
 #include "framework/model/cases/schema.h"
 #include "properties/all.h"
 #include "tests/support/generated.h"

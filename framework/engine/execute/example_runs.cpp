@@ -87,16 +87,11 @@ void require_relations(const Target& target, const Run& run) {
   }
 }
 
-void require_repeatable(const Target& target, const Statements& statements, const Run& first,
-                        const Run& second) {
+void require_repeatable(const Statements& statements, const Run& first, const Run& second) {
   const char* remedy = "Leave out times, object ids and other values that change.";
   if (const Statement* statement = first_that_differs(statements, first, second)) {
     throw TargetBroken(
         statement->origin + ": this gives other rows each time that the target is run", remedy);
-  }
-  if (first.pages_before == second.pages_before && first.pages_after != second.pages_after) {
-    throw TargetBroken(target.name + ": the operation writes other pages each time that it is run",
-                       remedy);
   }
 }
 
@@ -144,7 +139,7 @@ ExampleCheck check_users_example(ReusedCluster& reused, const Case& example, con
   }
   if (is_inconclusive(first) || is_inconclusive(second)) return {first};
 
-  require_repeatable(target, statements, first, second);
+  require_repeatable(statements, first, second);
   require_relations(target, first);
   if (script.effect == Effect::none)
     require_reusable(statements, first, run_example(reused, example, target, reference, options));
@@ -164,7 +159,7 @@ void try_events_and_actors(ReusedCluster& reused, const Target& target, const Si
     if (kind.role != Role::reads || run.actors.empty()) continue;
     const Run again = run_example_with_actor(reused, target, *choice.example_visit, kind.name);
     if (again.actors.empty()) continue;
-    require_repeatable(target, kind.steps(example, {}), {.steps = run.actors.front().alone},
+    require_repeatable(kind.steps(example, {}), {.steps = run.actors.front().alone},
                        {.steps = again.actors.front().alone});
   }
 }

@@ -75,7 +75,9 @@ bool Executor::make_runs(Execution& execution, const Target& target, ReusedClust
   const Case legacy_case = by_baseline ? for_legacy(execution.tested) : execution.tested;
   // A slip in the build's code is on both sides, unless the legacy side is another build.
   const RunOptions for_legacy_side{.statement_limit = options.statement_limit,
-                                   .breakage = by_baseline ? nullptr : options.breakage};
+                                   .breakage = by_baseline ? nullptr : options.breakage,
+                                   .keeps_pages = options.keeps_pages};
+  execution.keeps_pages = options.keeps_pages;
   const RunInput legacy{legacy_case, target, execution.script, legacy_side(execution.sides),
                         for_legacy_side};
   RunInput streamified{execution.tested, target, execution.script,
@@ -111,14 +113,16 @@ std::optional<Execution> Executor::execute(const Case& tested, const Target& tar
 
 std::optional<Execution> Executor::execute_with_faults(const Case& tested, const Target& target,
                                                        const Execution& earlier, bool faults_legacy,
-                                                       const RunOptions& options) {
+                                                       RunOptions options) {
+  options.keeps_pages = earlier.keeps_pages;
   Execution execution{.tested = tested,
                       .relations = target.relations,
                       .script = script_of(tested, target),
                       .sides = earlier.sides,
                       .legacy = {earlier.legacy.clean},
                       .streamified = {earlier.streamified.clean},
-                      .reuses_clean_runs = true};
+                      .reuses_clean_runs = true,
+                      .controls = earlier.controls};
   if (!make_runs(execution, target, tested_, faults_legacy || has_baseline(), options))
     return std::nullopt;
   return execution;

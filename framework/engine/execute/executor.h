@@ -22,7 +22,7 @@ class Executor {
   // write, so that its clean runs serve.
   std::optional<Execution> execute_with_faults(const Case& tested, const Target& target,
                                                const Execution& earlier, bool faults_legacy,
-                                               const RunOptions& options = {});
+                                               RunOptions options = {});
 
   // With the baseline as the build under test, against its own reference reader.
   std::optional<Execution> execute_on_baseline(const Case& tested, const Target& target,

@@ -1,11 +1,12 @@
 #include "framework/engine/execute/single_run.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "framework/engine/execute/actor_sessions.h"
 #include "framework/engine/execute/code_watch.h"
 #include "framework/engine/execute/step_runner.h"
 #include "framework/model/cases/schema.h"
+#include "framework/server/server_log.h"
 #include "framework/sql/quoting.h"
 
 namespace streamcheck {
@@ -71,6 +72,8 @@ class SingleRun {
   Control& control() { return reused_.cluster().control(); }
   faults::Plan& plan() { return reused_.cluster().plan(); }
 
+  [[nodiscard]] bool is_clean() const { return kind_ == RunKind::clean; }
+
   void end_phase(const char* name) {
     reused_.phases[name] += std::exchange(in_phase_, {}).elapsed().count();
   }
@@ -103,6 +106,7 @@ class SingleRun {
     if (script.needs_sole_connection) reused_.sessions().close_all_but_the_first();
     if (!goes_on) reused_.provide_fixture(script);
     if (script.effect != Effect::none) reused_.invalidate_fixture();
+    if (input_.options.flushes_first) reused_.require({"CHECKPOINT"});
     end_phase("fixtures");
     watch_relations(control(), input_.tested, input_.target);
 
@@ -110,7 +114,7 @@ class SingleRun {
     if (!goes_on) look_before_steps();
     if (kind_ == RunKind::faulted && input_.follows_schedule)
       run_.actors = prepare_actors(reused_, input_);
-    prepare_steps(reused_, input_, !goes_on);
+    prepare_steps(reused_, input_, !goes_on, is_clean());
     for (int index = 0; index < control().relation_count; ++index) {
       const WatchedRelation& watched = control().relations[index];
       run_.relations.push_back({.blocks_before = watched.blocks, .temporary = watched.temporary});
@@ -130,10 +134,9 @@ class SingleRun {
     survey();
     if (kind_ == RunKind::clean && !script.states_query.empty())
       run_.states = reused_.require({script.states_query});
-    if (compares_pages(script)) {
-      run_.pages_before = page_digests();
+    if (compares_pages(script)) run_.pages_before = page_digests(false);
+    if (compares_pages(script) || (is_clean() && script.effect != Effect::none))
       wal_start_ = reused_.require({"SELECT pg_current_wal_insert_lsn()"}).at(0);
-    }
   }
 
   void survey() {
@@ -150,7 +153,9 @@ class SingleRun {
     } else if (code != nullptr && options.watches_the_patch) {
       code_watch_.emplace(*code);
     }
+    const std::size_t log_start = reused_.cluster().log_size();
     steps_->run(limits_of_steps(), room() * max_trace_records);
+    if (is_clean()) run_.log = logged_by(control().actors[0].pid, reused_.cluster().log(log_start));
     stop_watching_code();
     run_.may_be_half_done = pins_may_have_mattered(input_.script, run_);
   }
@@ -168,7 +173,7 @@ class SingleRun {
   // The plan stays armed until the reads that a failed stream left in flight have finished.
   void inspect() {
     control().mode = {};
-    reused_.require({"SELECT streamcheck.inspect()"});
+    run_.aftermath = reused_.require({fmt::format("SELECT streamcheck.inspect({})", is_clean())});
     disarm(reused_.cluster());
     drain();
     reused_.note_callbacks(run_.trace);
@@ -189,11 +194,7 @@ class SingleRun {
     const Script& script = input_.script;
     const bool is_whole = !run_.error && !run_.may_be_half_done;
     if (is_whole) {
-      if (!wal_start_.empty()) {
-        run_.wal_blocks = rows_or_error(
-            fmt::format("SELECT DISTINCT streamcheck.wal_blocks('{}') ORDER BY 1", wal_start_));
-        run_.pages_after = page_digests();
-      }
+      if (!wal_start_.empty()) look_at_what_was_written();
       // It could not look before the steps, which have changed nothing.
       if (kind_ == RunKind::retry && script.effect == Effect::none) survey();
       if (!script.must_visit_query.empty())
@@ -207,9 +208,26 @@ class SingleRun {
     }
   }
 
-  Rows page_digests() {
-    return rows_or_error(
-        fmt::format("SELECT streamcheck.page_digests({})", reused_.first_transaction()));
+  void look_at_what_was_written() {
+    const bool at_all_pages = compares_pages(input_.script);
+    const bool in_full = input_.options.keeps_pages;
+    (at_all_pages ? run_.wal_blocks : run_.logged_blocks) = rows_or_error(
+        fmt::format("SELECT DISTINCT streamcheck.wal_blocks('{}') ORDER BY 1", wal_start_));
+    std::set<Number> dirtied;
+    for (const Sighting& seen : run_.sightings) {
+      if (seen.kind == Sighting::dirtied)
+        dirtied.insert(place_of_page(seen.relation, seen.fork, seen.block));
+    }
+    if (at_all_pages) {
+      run_.pages_after = page_digests(in_full);
+    } else if (!dirtied.empty()) {
+      run_.dirtied_pages = page_digests(in_full, fmt::format("'{{{}}}'", fmt::join(dirtied, ",")));
+    }
+  }
+
+  Rows page_digests(bool in_full, const std::string& places = "NULL") {
+    return rows_or_error(fmt::format("SELECT streamcheck.page_digests({}, {}, {})",
+                                     reused_.first_transaction(), in_full, places));
   }
 
   // The code under test may have left pages that can't be read, and that is a difference to report.
@@ -244,9 +262,10 @@ std::string session_settings_sql(const ReusedCluster& reused, const RunInput& in
   return sql;
 }
 
-void prepare_steps(ReusedCluster& reused, const RunInput& input, bool resets_cache) {
+void prepare_steps(ReusedCluster& reused, const RunInput& input, bool resets_cache,
+                   bool for_aftermath) {
   reused.require({session_settings_sql(reused, input) +
-                  fmt::format("SELECT streamcheck.prepare({})", resets_cache)});
+                  fmt::format("SELECT streamcheck.prepare({}, {})", resets_cache, for_aftermath)});
 }
 
 Run execute_clean_run(ReusedCluster& reused, const RunInput& input) {

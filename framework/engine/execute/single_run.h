@@ -16,6 +16,8 @@ struct RunOptions {
   StepHook before_step;
   bool watches_the_patch = false;      // the steps run with breakpoints on its points
   const Breakage* breakage = nullptr;  // during the steps
+  bool keeps_pages = false;            // in full, and not as digests
+  bool flushes_first = false;          // a checkpoint comes before the steps
 };
 
 struct RunInput {
@@ -38,6 +40,7 @@ Run execute_run(ReusedCluster& reused, const RunInput& input, RunKind kind);
 std::string session_settings_sql(const ReusedCluster& reused, const RunInput& input);
 
 // Applies the case's session settings, binds its relations and, if asked, sets up the cache.
-void prepare_steps(ReusedCluster& reused, const RunInput& input, bool resets_cache);
+void prepare_steps(ReusedCluster& reused, const RunInput& input, bool resets_cache,
+                   bool for_aftermath = false);
 
 }  // namespace streamcheck

@@ -60,6 +60,7 @@ StepRunner::StepRunner(ReusedCluster& reused, const RunInput& input, RunKind kin
   reads_at_start_ = static_cast<std::uint32_t>(plan.reads.appended());
   plan.armed = true;
   control().mode = mode_of(input.side, input.target);
+  control().mode.notes_sightings = kind == RunKind::clean;
   control().mode.flushes_caches = run.had_cache_flushes = is_on(input.tested, "flushes_caches");
 }
 
@@ -376,6 +377,7 @@ void StepRunner::drain() {
     record.reads_before -= reads_at_start_;
     keep(record);
   });
+  control().sightings.drain([&](const Sighting& seen) { run_.sightings.push_back(seen); });
   reused_.cluster().plan().reads.drain(
       [&](const faults::Read& read) { run_.reads.push_back(read); });
 }

@@ -2,8 +2,8 @@
 
 #include "framework/engine/generate/aims.h"
 #include "framework/engine/generate/value_generator.h"
+#include "framework/formats/case_file.h"
 #include "framework/model/cases/address.h"
-#include "framework/model/cases/case_file.h"
 #include "framework/model/cases/schema.h"
 #include "framework/model/stable_hash.h"
 

@@ -3,14 +3,15 @@
 namespace streamcheck {
 namespace {
 
-// A run that crashed, or that the property could not judge, proves no fix.
+// A run that crashed, gave other wrong rows, or could not be judged proves no fix.
 bool could_have_shown(const Judgement& judgement, const Failure& failure) {
   const auto status_of = [&](const std::string& property) {
     const auto found = judgement.verdicts.find(property);
     return found != judgement.verdicts.end() ? found->second.status : Verdict::held;
   };
   return status_of("no-crash") == Verdict::held &&
-         status_of(failure.property) != Verdict::not_applicable;
+         status_of(failure.property) != Verdict::not_applicable &&
+         std::ranges::none_of(judgement.failures, &Failure::is_of_rows);
 }
 
 void copy_known_bug(const Failure& failure, const Judgement& from, Judgement& to) {
@@ -22,7 +23,11 @@ void copy_known_bug(const Failure& failure, const Judgement& from, Judgement& to
 std::set<std::string> suspected_fixes(const Judge& judge, Execution execution,
                                       const Judgement& judgement) {
   std::swap(execution.legacy, execution.streamified);
-  std::set<std::string> signatures = judge.of_case(execution).signatures();
+  std::set<std::string> signatures;
+  for (const Failure& failure : judge.of_case(execution).failures) {
+    if (!failure.is_a_difference || failure.property == "same-result")
+      signatures.insert(failure.signature);
+  }
   for (const Failure& failure : judgement.failures) signatures.erase(failure.signature);
   return signatures;
 }
@@ -36,7 +41,7 @@ void add_what_shows_alone(Judgement& judgement, const Judgement& of_tested,
                           const Judgement& of_baseline) {
   for (const Failure& failure : of_tested.failures) {
     if (judgement.with_signature(failure.signature) != nullptr) continue;
-    judgement.failures.push_back(failure);
+    judgement.failures.emplace_back(failure).shows_alone = true;
     copy_known_bug(failure, of_tested, judgement);
   }
   for (const Failure& failure : of_baseline.failures) {

@@ -1,6 +1,7 @@
 #include "framework/engine/judge/judge.h"
 
 #include <sstream>
+#include <utility>
 
 #include "framework/engine/judge/changes.h"
 #include "framework/engine/judge/predicted_rows.h"
@@ -30,6 +31,7 @@ void add_verdict(Judgement& judgement, const Property& property, Verdict verdict
     }
     same->wrong_values.insert(violation.wrong_value.empty() ? without_file_names(violation.message)
                                                             : violation.wrong_value);
+    same->is_a_difference |= violation.is_a_difference;
     same->is_of_rows |= violation.is_of_rows;
     same->follows_look_ahead |= violation.follows_look_ahead;
   }
@@ -79,6 +81,17 @@ Judgement verdicts_on(const Execution& execution, const Properties& properties) 
   return judgement;
 }
 
+// One slip changes rows, pages and counters at once. The properties come in the order of what a
+// reader would want to be told.
+void keep_the_first_difference(Judgement& judgement) {
+  bool has_one = false;
+  std::erase_if(judgement.failures, [&](const Failure& failure) {
+    const bool is_an_echo = failure.is_a_difference && std::exchange(has_one, true);
+    if (is_an_echo) judgement.echoes.insert(failure.signature);
+    return is_an_echo;
+  });
+}
+
 // The baseline's outcome is judged as if it were that of the build under test.
 void mark_shared(Judgement& judgement, Execution execution, const Properties& properties) {
   execution.streamified = execution.legacy;
@@ -93,6 +106,7 @@ Judgement Judge::of_case(const Execution& as_it_ran) const {
   Judgement judgement = verdicts_on(execution, properties);
   if (execution.sides.legacy_by == LegacyBy::baseline && !judgement.failures.empty())
     mark_shared(judgement, execution, properties);
+  keep_the_first_difference(judgement);
   known_bugs.claim_failures(execution, judgement);
   if (mended) judgement.failures += mended->failures;
   for (Failure& failure : judgement.failures)
@@ -104,7 +118,7 @@ Judgement Judge::of_case(const Execution& as_it_ran) const {
 Judgement Judge::of_unfit_case() const {
   Judgement judgement;
   for (const Property& property : properties)
-    judgement.verdicts[property.name] = excused("the fixture does not fit in the pool");
+    judgement.verdicts[property.name] = excused(Excuse::small_pool);
   return judgement;
 }
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "framework/model/verdicts/circumstance.h"
+#include "framework/engine/judge/circumstance.h"
 
 namespace streamcheck {
 

@@ -12,6 +12,7 @@ std::optional<Failure> mend_steps(std::vector<Result>& results, const RowsByStep
   for (const auto& [step, wrong] : predicted) {
     if (step >= results.size()) break;
     Result& result = results[step];
+    result.tags.clear();
     const auto as_far_as_it_came = [&](Rows rows) {
       if (result.error) rows.resize(std::min(rows.size(), result.rows.size()));
       return rows;
@@ -65,9 +66,10 @@ std::optional<MendedExecution> with_predicted_rows_mended(const Execution& execu
       continue;
     if (!mended) mended = {execution};
     Execution& copy = mended->execution;
+    // How far the steps then get depends on the look-ahead.
     if (!bug.wrong_rows(copy.streamified.clean, 0).empty() ||
         !bug.wrong_rows(copy.legacy.clean, 0).empty())
-      copy.script.why_reads_vary = "a known bug changes which blocks the steps read";
+      copy.script.work_varies = Excuse::callback_sees_progress;
     const auto of_legacy = is_in_legacy ? mend_side(copy.legacy, copy, bug) : std::nullopt;
     auto failure = is_in_tested ? mend_side(copy.streamified, copy, bug) : std::nullopt;
     if (!failure && !has_baseline) failure = of_legacy;

@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include "framework/engine/conclude/bugs.h"
 #include "framework/model/stable_hash.h"
-#include "framework/model/summaries/bugs.h"
 #include "framework/system/files.h"
 
 namespace streamcheck {

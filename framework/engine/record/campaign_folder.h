@@ -1,6 +1,6 @@
 #pragma once
 
-#include "framework/model/summaries/campaign.h"
+#include "framework/engine/record/campaign.h"
 #include "framework/system/descriptor.h"
 
 namespace streamcheck {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "framework/engine/conclude/bugs.h"
 #include "framework/engine/record/tally.h"
-#include "framework/model/cases/case_file.h"
+#include "framework/formats/case_file.h"
 #include "framework/model/stable_hash.h"
-#include "framework/model/summaries/bugs.h"
 #include "framework/system/files.h"
 
 namespace streamcheck {
@@ -84,7 +84,8 @@ std::vector<Finding> Recorder::record_failures(const SourcedCase& sourced,
                     .smallest = sourced.tested,
                     .description = describe_case(sourced.tested, target),
                     .known = judgement.known_bug_of(failure),
-                    .signatures_shown = judgement.signatures()};
+                    .signatures_shown = judgement.signatures(),
+                    .echoes = failure.is_a_difference ? judgement.echoes : std::set<std::string>{}};
     finding.file =
         sourced.keeps_its_file ? sourced.saved->file : out_ / file_name_of(finding, target);
     if (!count(finding)) continue;
@@ -97,7 +98,7 @@ std::vector<Finding> Recorder::record_failures(const SourcedCase& sourced,
 
 bool Recorder::count(const Finding& finding) {
   return update([&](Summary& summary) {
-    if (!finding.failure.fixed)
+    if (!finding.failure.fixed && !finding.failure.is_unstable)
       tally_of(summary, finding.target).signatures.insert(finding.failure.signature);
     if (Finding* same = with_same_signature(summary.findings, finding)) {
       ++same->count;
@@ -106,6 +107,11 @@ bool Recorder::count(const Finding& finding) {
     summary.findings.push_back(finding);
     return true;
   });
+}
+
+bool Recorder::has(const Finding& finding) {
+  return update(
+      [&](Summary& summary) { return with_same_signature(summary.findings, finding) != nullptr; });
 }
 
 void Recorder::amend(const Finding& finding, const Target& target) {

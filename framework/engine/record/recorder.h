@@ -30,6 +30,7 @@ class Recorder {
 
   // Gives true for the first of its signature.
   bool count(const Finding& finding);
+  bool has(const Finding& finding);
   // Replaces the finding of that signature, and its file, and keeps its count.
   void amend(const Finding& finding, const Target& target);
 

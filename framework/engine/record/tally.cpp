@@ -1,6 +1,7 @@
 #include "framework/engine/record/tally.h"
 
-#include "framework/model/outcomes/stream_states.h"
+#include "framework/engine/record/measures.h"
+#include "framework/engine/record/stream_states.h"
 
 namespace streamcheck {
 namespace {
@@ -53,6 +54,7 @@ void count_verdicts(const Judgement& judgement, TargetTally& tally) {
       ++(verdict.status == Verdict::held ? counts.held : counts.violated);
       for (const std::string& reason : verdict.unchecked) ++counts.unchecked[reason];
     }
+    for (const std::string& observation : verdict.noise) tally.noise[observation] = 1;
     excuses.insert(verdict.excused.begin(), verdict.excused.end());
   }
   for (const std::string& excuse : excuses) ++tally.excused[excuse];
@@ -85,6 +87,7 @@ TargetTally tally_case(const JudgedCase& judged, const SourcedCase& sourced) {
   count_verdicts(judged.judgement, tally);
   if (!judged.execution) return tally;
   const Execution& execution = *judged.execution;
+  if (sourced.clean_runs == nullptr) tally.profile = profile_of(execution);
   if (counts_as_a_case) count_what_the_case_reached(execution, tally);
 
   const std::string& method = execution.tested.io_method;

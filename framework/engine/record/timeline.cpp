@@ -162,6 +162,19 @@ Timeline timeline_of(const Execution& execution, const Failure* failure) {
     mark_counterpart(timeline.legacy, timeline.streamified, breach);
   } else if (failure != nullptr) {
     mark_first_difference(timeline.legacy, timeline.streamified);
+    if (std::ranges::none_of(timeline.legacy + timeline.streamified, &TimelineEntry::diverges)) {
+      const std::size_t step = failure->step;
+      for (TimelineEntries* side : {&timeline.legacy, &timeline.streamified}) {
+        const auto after = std::ranges::find_if(*side, [&](const TimelineEntry& entry) {
+          return entry.actor == 0 && entry.step > step;
+        });
+        side->insert(
+            after, {.step = step,
+                    .kind = "result",
+                    .detail = side == &timeline.legacy ? "from the same blocks" : failure->message,
+                    .diverges = true});
+      }
+    }
   }
   return timeline;
 }

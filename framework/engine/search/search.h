@@ -8,7 +8,7 @@
 #include "framework/engine/judge/judge.h"
 #include "framework/engine/record/recorder.h"
 #include "framework/engine/search/case_source.h"
-#include "framework/model/cases/case_file.h"
+#include "framework/formats/case_file.h"
 
 namespace streamcheck {
 

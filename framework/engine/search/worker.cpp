@@ -1,12 +1,13 @@
 #include "framework/engine/search/worker.h"
 
+#include <fmt/core.h>
+
+#include "framework/engine/conclude/bugs.h"
 #include "framework/engine/execute/side_choice.h"
 #include "framework/engine/judge/changes.h"
 #include "framework/engine/record/timeline.h"
 #include "framework/engine/shrink/shrinker.h"
-#include "framework/model/summaries/bugs.h"
 #include "framework/system/interruption.h"
-#include "framework/system/stopwatch.h"
 
 namespace streamcheck {
 namespace {
@@ -57,10 +58,13 @@ JudgedCase Search::Worker::run_case(const SourcedCase& sourced, const Target& ta
   const SearchOptions& options = search_.options_;
   Recorder& recorder = search_.recorder_;
 
-  JudgedCase judged =
-      execute_and_judge(sourced, target, sides,
-                        {.statement_limit = options.statement_limit, .watches_the_patch = true});
-  compare_builds(judged, target, options.statement_limit, may_show_a_fix(sourced, judged));
+  JudgedCase judged = trials_.execute_and_judge(
+      sourced, target, sides,
+      {.statement_limit = options.statement_limit, .watches_the_patch = true});
+  const int tries = try_until_it_fails(sourced, judged, target, sides);
+  trials_.compare_builds(judged, target, options.statement_limit, may_show_a_fix(sourced, judged));
+  trials_.confirm(judged, suspects_in(judged.judgement, sourced.keeps_its_file), target,
+                  options.statement_limit, tries);
   const std::vector<Finding> fresh = recorder.record_case(sourced, judged, target);
   if (sourced.saved != nullptr &&
       search_.judge_.known_bugs.no_longer_reproduces(*sourced.saved, judged.judgement)) {
@@ -83,7 +87,7 @@ JudgedCase Search::Worker::run_case(const SourcedCase& sourced, const Target& ta
 JudgedCase Search::Worker::run_broken_case(const SourcedCase& sourced, const Batch& batch,
                                            const Sides& sides) {
   try {
-    return execute_and_judge(
+    return trials_.execute_and_judge(
         sourced, batch.target(), sides,
         {.statement_limit = search_.options_.statement_limit /
                             (batch.target().sql.empty() ? hang_patience_divisor : 1),
@@ -94,21 +98,31 @@ JudgedCase Search::Worker::run_broken_case(const SourcedCase& sourced, const Bat
   }
 }
 
-JudgedCase Search::Worker::execute_and_judge(const SourcedCase& sourced, const Target& target,
-                                             const Sides& sides, const RunOptions& options) {
-  const Stopwatch stopwatch;
-  executor_.take_phases();
-  JudgedCase judged{sourced.clean_runs != nullptr
-                        ? executor_.execute_with_faults(sourced.tested, target, *sourced.clean_runs,
-                                                        sourced.faults_legacy, options)
-                        : executor_.execute(sourced.tested, target, sides, options)};
-  const Judge& judge = search_.judge_;
-  judged.judgement = judged.execution ? judge.of_case(*judged.execution) : judge.of_unfit_case();
-  // Otherwise the next case would get the blame.
-  if (judged.judgement.may_have_corrupted_backend) executor_.tested_cluster().discard();
-  judged.seconds = stopwatch.elapsed().count();
-  judged.phases = executor_.take_phases();
-  return judged;
+int Search::Worker::try_until_it_fails(const SourcedCase& sourced, JudgedCase& judged,
+                                       const Target& target, const Sides& sides) {
+  if (sourced.saved == nullptr || sourced.from_corpus || !sourced.saved->failure) return 1;
+  int tries = 1;
+  for (; tries < most_tries && judged.execution && judged.judgement.failures.empty(); ++tries)
+    judged = trials_.execute_and_judge(sourced, target, sides, {search_.options_.statement_limit});
+  if (tries > 1 && judged.judgement.failures.empty()) {
+    search_.recorder_.update([&](Summary& summary) {
+      summary.notes.push_back(
+          fmt::format("{} did not fail in {} tries", sourced.saved->file.string(), tries));
+    });
+  }
+  return tries;
+}
+
+std::set<std::string> Search::Worker::suspects_in(const Judgement& judgement, bool is_replayed) {
+  std::set<std::string> suspects;
+  for (const Failure& failure : judgement.failures) {
+    const Finding finding{.failure = failure, .known = judgement.known_bug_of(failure)};
+    const bool is_tolerated =
+        finding.known && (!executor_.has_baseline() || failure.follows_look_ahead);
+    if (!failure.shared && !is_tolerated && (is_replayed || !search_.recorder_.has(finding)))
+      suspects.insert(failure.signature);
+  }
+  return suspects;
 }
 
 bool Search::Worker::may_show_a_fix(const SourcedCase& sourced, const JudgedCase& judged) {
@@ -122,39 +136,17 @@ bool Search::Worker::may_show_a_fix(const SourcedCase& sourced, const JudgedCase
   return is_worth_trying;
 }
 
-void Search::Worker::compare_builds(JudgedCase& judged, const Target& target,
-                                    Seconds statement_limit, bool looks_for_fixes) {
-  Judgement& judgement = judged.judgement;
-  const bool may_be_new = std::ranges::count(judgement.failures, false, &Failure::shared) > 0;
-  if (!executor_.has_baseline() || !judged.execution || !(looks_for_fixes || may_be_new)) return;
-  const Case& tested = judged.execution->tested;
-  const Judge& judge = search_.judge_;
-  const auto on_baseline = executor_.execute_on_baseline(tested, target, {statement_limit});
-  if (!on_baseline) return;
-  const Judgement of_baseline =
-      Judge{judge.properties, judge.known_bugs.of_baseline()}.of_case(*on_baseline);
-  if (of_baseline.may_have_corrupted_backend) executor_.legacy_cluster().discard();
-
-  if (const auto alone = looks_for_fixes && !of_baseline.failures.empty()
-                             ? executor_.execute(tested, target, {}, {statement_limit})
-                             : std::nullopt) {
-    const Judgement of_tested = judge.of_case(*alone);
-    if (of_tested.may_have_corrupted_backend) executor_.tested_cluster().discard();
-    add_what_shows_alone(judgement, of_tested, of_baseline);
-  }
-  mark_unchanged(judgement, of_baseline);
-}
-
 void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
   const SideChoice* choice = sides_of(target);
-  if (choice == nullptr) return;
+  if (choice == nullptr || finding.failure.is_unstable) return;
   const SearchOptions& options = search_.options_;
   const Finding found = finding;
   const auto fails_within = [&](Seconds statement_limit, const Case& candidate) {
     JudgedCase judged;
     try {
-      judged = execute_and_judge({candidate}, target, choice->sides, {statement_limit});
-      compare_builds(judged, target, statement_limit, found.failure.fixed || found.failure.shared);
+      judged = trials_.execute_and_judge({candidate}, target, choice->sides, {statement_limit});
+      trials_.compare_builds(judged, target, statement_limit,
+                             found.failure.fixed || found.failure.shared);
     } catch (const TargetBroken&) {
       return false;
     }
@@ -163,7 +155,9 @@ void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
     if (same == failures.end() || same->shared != found.failure.shared) return false;
     finding.failure = *same;
     finding.failure.follows_look_ahead = found.failure.follows_look_ahead;
+    finding.failure.tries = found.failure.tries;
     finding.signatures_shown = judged.judgement.signatures();
+    finding.echoes = same->is_a_difference ? judged.judgement.echoes : std::set<std::string>{};
     if (!same->fixed) finding.timeline = excerpt_of(timeline_of(*judged.execution, &*same));
     return true;
   };

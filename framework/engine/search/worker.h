@@ -1,6 +1,7 @@
 #pragma once
 
 #include "framework/engine/search/search.h"
+#include "framework/engine/search/trials.h"
 
 namespace streamcheck {
 
@@ -8,7 +9,10 @@ namespace streamcheck {
 class Search::Worker {
  public:
   Worker(Search& search, int number)
-      : search_(search), number_(number), executor_(search.servers_) {}
+      : search_(search),
+        number_(number),
+        executor_(search.servers_),
+        trials_(executor_, search.judge_) {}
 
   void run(CaseSource& source);
   void shrink_and_confirm(Finding finding, const Target& target);
@@ -22,16 +26,16 @@ class Search::Worker {
   bool run_batch(Batch& batch);
   JudgedCase run_case(const SourcedCase& sourced, const Target& target, const Sides& sides);
   JudgedCase run_broken_case(const SourcedCase& sourced, const Batch& batch, const Sides& sides);
-  JudgedCase execute_and_judge(const SourcedCase& sourced, const Target& target, const Sides& sides,
-                               const RunOptions& options);
-  // Runs the case again on each build by itself, as far as that can tell what is new or fixed.
-  void compare_builds(JudgedCase& judged, const Target& target, Seconds statement_limit,
-                      bool looks_for_fixes);
+  // A saved failure that depends on timing may take several tries to show. Gives their number.
+  int try_until_it_fails(const SourcedCase& sourced, JudgedCase& judged, const Target& target,
+                         const Sides& sides);
+  std::set<std::string> suspects_in(const Judgement& judgement, bool is_replayed);
   bool may_show_a_fix(const SourcedCase& sourced, const JudgedCase& judged);
 
   Search& search_;
   int number_;
   Executor executor_;
+  Trials trials_;
   std::map<std::string, int> fixes_tried_;  // by signature
 };
 

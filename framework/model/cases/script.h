@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "framework/model/cases/case.h"
+#include "framework/model/verdicts/excuse.h"
 
 namespace streamcheck {
 
@@ -83,9 +84,7 @@ struct DueEffects {
   bool interrupt_checks = false;  // between any two blocks of its stream
   bool interrupt_checks_while_skipping = false;
   bool delay_points = false;
-  bool predicate_locks = false;             // in a serializable transaction
-  bool may_pass_dead_entries = false;       // of one index page, with no check between their blocks
-  bool predicate_locks_may_differ = false;  // as when look-ahead reads an index
+  bool predicate_locks = false;     // in a serializable transaction
   std::optional<bool> maintenance;  // the flag, which any stream of VACUUM or ANALYZE owes anyway
   Ring ring = Ring::unknown;
 };
@@ -115,19 +114,16 @@ struct Script {
 
   // Why a part of the usual expectation is left out of this case, if one is.
   std::string unchecked;
-  // Why the two sides may rightly read other blocks, if they may.
-  std::string why_reads_vary;
+  // Why the two sides may rightly visit other blocks, or leave other pages, if they may.
+  std::optional<Excuse> work_varies;
+  std::optional<Excuse> layout_varies;
 
   // They read no relation, so no event or earlier run changes them.
   bool has_fixed_predictions = false;
   bool crashes_before_observing = false;
   bool may_fail = false;  // an error is a result like any other, if both sides agree on it
   bool consumer_holds_pins = false;
-  // The callback rightly reads the consumer's progress, so look-ahead changes what it names.
-  bool may_overshoot = false;
   bool needs_sole_connection = false;
-  // The path changes pages without dirtying them, so eviction decides what they hold.
-  bool pages_depend_on_eviction = false;
   // Reads stay in flight until the backend waits, so that its streams meet each other's.
   bool holds_reads = false;
   // The steps use something that a second copy of them would disturb.

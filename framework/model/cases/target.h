@@ -39,6 +39,7 @@ struct Mutant {
   std::string property;  // one that it is shown to break
   std::string summary;
   MutantPlace place = MutantPlace::bundled;
+  std::string measure;  // of the profile, for one that changes only speed and breaks no property
 };
 
 struct Extent {

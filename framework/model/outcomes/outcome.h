@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -18,6 +19,8 @@ struct Result {
   Rows rows;  // with an error, those that came before it
   std::optional<SqlError> error;
   bool is_digest = false;  // one row stands for all, which may come in any order
+  std::string tags;        // of its commands, but for those that only count its rows
+  Rows notices;            // with their severity
 };
 
 // The server crashed or stopped answering.
@@ -58,6 +61,13 @@ struct Run {
 
   std::vector<TraceRecord> trace;
   std::vector<faults::Read> reads;
+  // These five are of a run without faults.
+  std::vector<Sighting> sightings;
+  Rows log;            // of its backend
+  Rows aftermath;      // "KIND<tab>WHAT<tab>VALUE"
+  Rows dirtied_pages;  // this and the next where the script does not have all pages compared
+  Rows logged_blocks;
+
   std::vector<RelationState> relations;
   Pool shared_pool{};
   Pool local_pool{};
@@ -80,6 +90,7 @@ struct Run {
   // those that must hold even after an error.
   bool may_be_half_done = false;
 
+  // "WHICH<tab>HASH", or in place of the hash all words of the page.
   Rows pages_before;
   Rows pages_after;
   Rows wal_blocks;
@@ -132,6 +143,19 @@ struct SideChoice {
   std::optional<SqlError> unsteady_error;
 };
 
+// All but the last are runs of the legacy side.
+enum class ControlKind {
+  again,
+  other_cache,  // on a new fixture, with its WAL flushed and other blocks cached
+  eager,
+  streamified_again,
+};
+
+struct ControlRun {
+  ControlKind kind;
+  Run run;
+};
+
 // A case, and what both sides did with it: all that a property may look at.
 struct Execution {
   Case tested;
@@ -141,6 +165,8 @@ struct Execution {
   Outcome legacy;
   Outcome streamified;
   bool reuses_clean_runs = false;  // of an earlier execution, which was judged on them
+  bool keeps_pages = false;        // in full
+  std::vector<std::shared_ptr<const ControlRun>> controls;
 };
 
 std::vector<const Run*> runs_of(const Outcome& outcome);

@@ -4,10 +4,10 @@
 
 #include <array>
 #include <atomic>
-#include <bitset>
 #include <cstdint>
 
 #include "faults/plan.h"
+#include "framework/model/shared_with_probe/sighting.h"
 #include "framework/model/shared_with_probe/trace_record.h"
 
 namespace streamcheck {
@@ -20,7 +20,7 @@ inline constexpr int max_callbacks = 128;
 inline constexpr int max_hooks = 128;
 inline constexpr int max_switches = faults::max_hold_points;
 inline constexpr int no_gate = -1;
-inline constexpr int dirty_map_blocks = 4096;
+inline constexpr std::size_t page_words = 2048;
 
 // Actor 0 runs the target's operation. The last, the second backend, runs the SQL of events.
 inline constexpr int max_further_actors = 2;
@@ -76,9 +76,8 @@ struct CountedEffects {
   std::int64_t least_cost;    // of those reads, had each been the cheaper of a hit and a miss
   std::uint32_t last_stream_before_an_abort;  // which rightly leaves streams without an end
   bool was_serializable;
-  std::uint32_t predicate_locks;  // on the watched relations, at the commit
-  std::uint32_t predicate_lock_hash;
-  std::bitset<dirty_map_blocks> dirtied;  // of the first relation, wrapping around
+  std::uint32_t map_visits;    // of the watched relations
+  std::uint32_t other_visits;  // of any other, such as a catalog
 };
 
 struct Pool {
@@ -130,6 +129,7 @@ struct Control {
     Name mutant;
     bool under_exec;  // name each stream's statements, and keep evicting
     bool flushes_caches;
+    bool notes_sightings;
   } mode;
 
   std::int32_t wake_fd;
@@ -152,6 +152,8 @@ struct Control {
   std::atomic<std::uint32_t> streams_begun;
   std::array<CallbackOrigin, max_callbacks> callbacks;
   faults::SharedLog<TraceRecord, 1U << 16U> trace;
+  faults::SharedLog<Sighting, 1U << 14U> sightings;
+  std::uint32_t runs_begun;
 
   faults::SharedLog<StatementText, 1U << 10U> statements;
   std::atomic<std::uint64_t> evictions;

@@ -44,6 +44,12 @@ enum class StrategyUse : std::uint8_t {
   freed,
 };
 
+// What a stream is for, where the probe can tell.
+enum class Work : std::uint8_t { unknown, maintenance, query };
+
+// What a callback has done that batch mode forbids.
+enum class BlockingCall : std::uint8_t { none, page_read, buffer_lock, lock, delay_point, batch };
+
 struct TraceRecord {
   Mark mark;
   std::int8_t relation;  // index into the script's relations, or faults::no_relation
@@ -62,8 +68,12 @@ struct TraceRecord {
   // hand_over, visit: since the block before, outside reads and the callback. ask: in the callback.
   bool checked_for_interrupts : 1;
   bool passed_a_delay_point : 1;
-  bool maintenance : 1;           // begin: READ_STREAM_MAINTENANCE
-  bool in_vacuum_or_analyze : 1;  // begin
+  bool maintenance : 1;        // begin: READ_STREAM_MAINTENANCE
+  bool excludes_others : 1;    // begin: its relation is held in AccessExclusiveLock
+  bool permanent : 1;          // hand_over, visit: BM_PERMANENT
+  bool in_callback : 1;        // visit
+  Work work;                   // begin
+  BlockingCall blocking_call;  // ask
   std::int8_t actor;
   std::uint8_t callback;  // index into Control::callbacks
   std::uint16_t statement;

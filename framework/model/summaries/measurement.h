@@ -1,9 +1,9 @@
 // What `bench` found.
 #pragma once
 
+#include "framework/engine/conclude/speedup.h"
 #include "framework/model/build_name.h"
 #include "framework/model/outcomes/outcome.h"
-#include "framework/model/summaries/speedup.h"
 
 namespace streamcheck {
 

@@ -1,7 +1,5 @@
 #include "framework/model/summaries/summary.h"
 
-#include "framework/model/outcomes/stream_states.h"
-
 namespace streamcheck {
 namespace {
 
@@ -30,6 +28,12 @@ TargetTally& TargetTally::operator+=(const TargetTally& more) {
   add(events, more.events);
   add(states, more.states);
   add(excused, more.excused);
+  add(noise, more.noise);
+  for (const auto& [key, measure] : more.profile) {
+    MeasureTally& sum = profile[key];
+    sum = {sum.cases + measure.cases, sum.legacy + measure.legacy,
+           sum.streamified + measure.streamified, sum.rose + measure.rose, sum.fell + measure.fell};
+  }
   signatures.insert(more.signatures.begin(), more.signatures.end());
   faulted_runs += more.faulted_runs;
   streamed += more.streamed;
@@ -66,21 +70,6 @@ Number concurrent_cases(const TargetTally& target) {
   Number total = 0;
   for (const auto& [method, cases] : target.meetings) total += cases;
   return total;
-}
-
-std::vector<std::string> states_never_reached(const TargetTally& target) {
-  if (target.cases == 0) return {};
-  std::vector<std::string> missed;
-  for (const auto& [state, count] : target.states) {
-    if (count == 0) missed.push_back(state);
-  }
-  for (const char* state : stream_state_names) {
-    const auto has_it = [&](const auto& method_and_counts) {
-      return method_and_counts.second.contains(state);
-    };
-    if (std::ranges::none_of(target.stream_states, has_it)) missed.emplace_back(state);
-  }
-  return missed;
 }
 
 }  // namespace streamcheck

@@ -10,6 +10,7 @@
 
 #include "framework/model/errors.h"
 #include "framework/model/outcomes/outcome.h"
+#include "framework/model/summaries/profile.h"
 #include "framework/model/verdicts/finding.h"
 
 namespace streamcheck {
@@ -50,6 +51,8 @@ struct TargetTally {
   Counts events;
   Counts states;
   Counts excused;
+  Counts noise;  // by observation: runs in which a part of it moved in a control
+  Profile profile;
   std::set<std::string> signatures;
 
   Number faulted_runs = 0;  // of the streamified side, in which a fault changed a read
@@ -140,8 +143,5 @@ struct Summary {
 TargetTally& tally_of(Summary& summary, const std::string& target);
 
 Number concurrent_cases(const TargetTally& target);
-
-// Its own states and those of a stream, under any I/O method.
-std::vector<std::string> states_never_reached(const TargetTally& target);
 
 }  // namespace streamcheck

@@ -17,6 +17,7 @@ Finding* with_same_signature(std::vector<Finding>& findings, const Finding& find
         other.failure.shared == finding.failure.shared &&
         other.failure.fixed == finding.failure.fixed &&
         other.failure.follows_look_ahead == finding.failure.follows_look_ahead &&
+        other.failure.is_unstable == finding.failure.is_unstable &&
         other.known.has_value() == finding.known.has_value())
       return &other;
   }

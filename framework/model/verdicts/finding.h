@@ -29,6 +29,13 @@ struct Failure {
   bool is_of_rows = false;             // not saved
   // Of a known bug: timing or a correct patch may make it show in this case on one build alone.
   bool follows_look_ahead = false;
+  bool is_a_difference = false;  // not saved
+  bool shows_alone = false;      // only against the build's own reference reader; not saved
+  bool is_unstable = false;      // it did not come again
+  struct Tries {
+    int tried = 0;
+    int failed = 0;
+  } tries;  // of the case in which it was found; not saved
 
   [[nodiscard]] bool is_all_in(const Failure* other) const {
     return other != nullptr && std::ranges::includes(other->wrong_values, wrong_values);
@@ -81,11 +88,12 @@ struct Finding {
   std::string unsaved_case;  // the text of its file, if that could not be written
 
   std::set<std::string> signatures_shown;  // by its smallest case
+  std::set<std::string> echoes;            // those of them that are further differences
   std::vector<Failure> also;               // of the same bug, once findings are grouped
 };
 
-// A shared, fixed or known failure is kept apart from the same one that is not. Gives null if there
-// is none.
+// A shared, fixed, unstable or known failure is kept apart from the same one that is not. Gives
+// null if there is none.
 Finding* with_same_signature(std::vector<Finding>& findings, const Finding& finding);
 
 }  // namespace streamcheck

@@ -11,6 +11,8 @@ struct Judgement {
   std::map<std::string, Verdict> verdicts;  // by property
   std::vector<Failure> failures;            // one per signature
   std::vector<Failure> fixed;  // the baseline's, which the build under test does not have
+  // The signatures of all differences but the first, which they are taken to follow from.
+  std::set<std::string> echoes;
   std::map<std::string, KnownBug> known_bugs;  // by signature, for the failures that are one
   bool may_have_corrupted_backend = false;     // through a known bug
 
@@ -20,7 +22,7 @@ struct Judgement {
   }
 
   [[nodiscard]] std::set<std::string> signatures() const {
-    std::set<std::string> all;
+    std::set<std::string> all = echoes;
     for (const Failure& failure : failures + fixed) all.insert(failure.signature);
     return all;
   }

@@ -19,6 +19,7 @@ Verdict& Verdict::operator+=(const Verdict& part) {
   violations += part.violations;
   excused.insert(part.excused.begin(), part.excused.end());
   unchecked.insert(part.unchecked.begin(), part.unchecked.end());
+  noise.insert(part.noise.begin(), part.noise.end());
   return *this;
 }
 
@@ -38,7 +39,8 @@ Verdict not_applicable(std::string reason) {
   return {.reason = std::move(reason)};
 }
 
-Verdict excused(const std::string& difference) {
+Verdict excused(Excuse excuse) {
+  const std::string difference = reason_of(excuse);
   return {.reason = difference, .excused = {difference}, .unchecked = {difference}};
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "framework/model/shared_with_probe/trace_record.h"
+#include "framework/model/verdicts/excuse.h"
 
 namespace streamcheck {
 
@@ -22,6 +23,7 @@ struct Violation {
   std::string wrong_value;
   bool is_of_rows = false;          // so its signature says where, and not what
   bool follows_look_ahead = false;  // which cases show it depends on how far a stream reads ahead
+  bool is_a_difference = false;     // between two runs, so a control may explain it
 };
 
 // A breach of the stream contract, seen at this record.
@@ -37,6 +39,8 @@ struct Verdict {
   std::set<std::string> excused;    // differences that are not findings
   std::set<std::string> unchecked;  // why a part of the property was not judged
 
+  std::set<std::string> noise;  // the observations of which a part moved in a control
+
   Verdict& operator+=(const Verdict& part);
 };
 
@@ -47,6 +51,6 @@ Verdict not_applicable(std::string reason);
 // These two are for a part that cannot be judged, which is counted even if the rest holds. The
 // second is also shown as a difference that is no finding.
 Verdict unchecked(const std::string& reason);
-Verdict excused(const std::string& difference);
+Verdict excused(Excuse excuse);
 
 }  // namespace streamcheck

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <dlfcn.h>
+
 #include "framework/probe/hooks/detour.h"
 #include "framework/probe/server_api.h"
 
@@ -12,6 +14,13 @@ template <typename Function>
 Function* hook(const char* name, Function* function, std::type_identity_t<Function>* replacement) {
   return reinterpret_cast<Function*>(
       place_hook(name, reinterpret_cast<void*>(function), reinterpret_cast<void*>(replacement)));
+}
+
+// A minor release or a patch may have added it, so no version number tells.
+template <typename Function>
+Function* hook_if_present(const char* name, Function* replacement) {
+  auto* function = reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+  return function != nullptr ? hook(name, function, replacement) : nullptr;
 }
 
 // Calls `then` after each call of a function whose arguments differ between releases.

@@ -21,6 +21,7 @@ extern "C" {
 #include "catalog/pg_am_d.h"
 #include "common/hashfn.h"
 #include "storage/fsm_internals.h"
+#include "utils/array.h"
 }
 
 namespace streamcheck::probe {
@@ -89,7 +90,19 @@ void mask_main_fork(Relation relation, Page page, BlockNumber block, Transaction
   }
 }
 
-uint64 digest(Relation relation, ForkNumber fork, BlockNumber block, TransactionId first) {
+const char* words_of(const PGAlignedBlock& page) {
+  StringInfoData text;
+  initStringInfo(&text);
+  for (std::size_t index = 0; index < page_words; ++index) {
+    uint32 word = 0;
+    std::memcpy(&word, page.data + index * sizeof word, sizeof word);
+    word == 0 ? appendStringInfoString(&text, "0 ") : appendStringInfo(&text, "%08x ", word);
+  }
+  return text.data;
+}
+
+const char* digest(Relation relation, ForkNumber fork, BlockNumber block, TransactionId first,
+                   bool in_full) {
   PGAlignedBlock copy;
   const Buffer buffer = read_unobserved(relation, fork, block, nullptr);
   LockBuffer(buffer, BUFFER_LOCK_SHARE);
@@ -100,30 +113,40 @@ uint64 digest(Relation relation, ForkNumber fork, BlockNumber block, Transaction
   // Reading a new page of a map initialises it without dirtying it, so eviction may undo that.
   if (PageIsNew(page) && (fork == FSM_FORKNUM || fork == VISIBILITYMAP_FORKNUM))
     PageInit(page, BLCKSZ, 0);
-  if (PageIsNew(page)) return 0;
+  if (PageIsNew(page)) return "new";
   mask_page_lsn_and_checksum(page);
   if (fork == MAIN_FORKNUM) mask_main_fork(relation, page, block, first);
   // A hint for the next search, which is changed without marking the page dirty.
   if (fork == FSM_FORKNUM) reinterpret_cast<FSMPage>(PageGetContents(page))->fp_next_slot = 0;
-  return hash_bytes_extended(reinterpret_cast<unsigned char*>(page), BLCKSZ, 0);
+  if (in_full) return words_of(copy);
+  return psprintf("%llx", static_cast<unsigned long long>(hash_bytes_extended(
+                              reinterpret_cast<unsigned char*>(page), BLCKSZ, 0)));
 }
 
 }  // namespace
 }  // namespace streamcheck::probe
 
-// Rows of "RELATION FORK BLOCK HASH". The argument is the fixture's first transaction id.
+// The arguments are the fixture's first transaction id, whether to give each page in place of its
+// hash, and null or the pages that are wanted, sorted and each as place_of_page() gives it.
 SQL_FUNCTION(streamcheck_page_digests) {
   using namespace streamcheck::probe;
   const auto first = static_cast<TransactionId>(PG_GETARG_INT64(0));
+  ArrayType* wanted = PG_ARGISNULL(2) ? nullptr : PG_GETARG_ARRAYTYPE_P(2);
+  const auto is_wanted = [&](int64 place) {
+    if (wanted == nullptr) return true;
+    const auto* places = reinterpret_cast<const int64*>(ARR_DATA_PTR(wanted));
+    return std::binary_search(places, places + ARR_DIMS(wanted)[0], place);
+  };
   const Rows rows(fcinfo);
   for_each_watched(control->relation_count, [&](int index, Relation relation) {
     for (const ForkNumber fork : {MAIN_FORKNUM, FSM_FORKNUM, VISIBILITYMAP_FORKNUM, INIT_FORKNUM}) {
       if (!smgrexists(RelationGetSmgr(relation), fork)) continue;
       const BlockNumber blocks = RelationGetNumberOfBlocksInFork(relation, fork);
       for (BlockNumber block = 0; block < blocks; ++block) {
-        rows.add_text(
-            psprintf("%s %s %u %llx", control->relations[index].name.data(), forkNames[fork], block,
-                     static_cast<unsigned long long>(digest(relation, fork, block, first))));
+        if (!is_wanted(streamcheck::place_of_page(index, fork, block))) continue;
+        rows.add_text(psprintf("block %u of %s (%s)\t%s", block,
+                               control->relations[index].name.data(), forkNames[fork],
+                               digest(relation, fork, block, first, PG_GETARG_BOOL(1))));
       }
     }
   });

@@ -8,6 +8,7 @@
 
 extern "C" {
 #include "executor/instrument.h"
+#include "tcop/pquery.h"
 }
 
 namespace streamcheck::probe::mutants {
@@ -113,6 +114,15 @@ BufferAccessStrategy strategy_at_begin(Stream& stream) {
 void before_read_is_seen(const Stream& stream, ReadBuffersOperation& operation) {
   if (is_active_on(stream, "strategy-pin-limit-ignored"))
     operation.strategy = stream.given_strategy;
+#if SERVER_HAS_AIO
+  if (is_active_on(stream, "buffers-not-permanent")) operation.persistence = RELPERSISTENCE_UNLOGGED;
+#else
+  if (is_active_on(stream, "buffers-not-permanent")) operation.smgr_persistence = RELPERSISTENCE_UNLOGGED;
+#endif
+}
+
+void shorten_read(const Stream& stream, int& blocks) {
+  if (is_active_on(stream, "reads-not-combined")) blocks = 1;
 }
 
 bool skips_wait(const Stream& stream, [[maybe_unused]] ReadBuffersOperation& operation) {
@@ -153,6 +163,12 @@ Buffer next_buffer(Stream& stream, void** per_buffer_data,
       ReleaseBuffer(buffer);
       return real(stream.real, per_buffer_data);
     }
+  }
+  if (is_active_on(stream, "move-passes-a-block") && buffer != InvalidBuffer &&
+      ActivePortal != nullptr && ActivePortal->queryDesc != nullptr &&
+      ActivePortal->queryDesc->dest->mydest == DestNone) {
+    ReleaseBuffer(buffer);
+    return real(stream.real, per_buffer_data);
   }
   if (is_active_on(stream, "per-buffer-data-clobbered") && buffer != InvalidBuffer &&
       stream.ios != NIL && stream.per_buffer_bytes > 0) {

@@ -19,6 +19,7 @@ inline bool is_active_on(const Stream& stream, const char* name) {
 BufferAccessStrategy strategy_at_begin(Stream& stream);
 BlockNumber block_from_callback(Stream& stream, BlockNumber block);
 Buffer next_buffer(Stream& stream, void** per_buffer_data, decltype(read_stream_next_buffer)* real);
+void shorten_read(const Stream& stream, int& blocks);
 bool consumer_forgets_reset(const Stream& stream);
 void drain(Stream& stream, Mark reset_or_end, void (*real)(ReadStream*));
 bool skips_wait(const Stream& stream, ReadBuffersOperation& operation);

@@ -5,6 +5,7 @@
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
 #include "framework/probe/versions.h"
+#include "framework/probe/watch/batch_mode.h"
 
 namespace streamcheck::probe {
 namespace {
@@ -43,10 +44,15 @@ void start_read(PgAioHandle* io, SMgrRelation storage, ForkNumber fork, BlockNum
 }
 #endif
 
+void after_a_lock() {
+  note_call_that_may_block(BlockingCall::lock);
+  await_turn();
+}
+
 const Installer turns_installer([] {
   // An actor whose wait for a pin or a lock ends in another's turn must not run beside that one.
   hook_after<await_turn>("ProcWaitForSignal", ProcWaitForSignal);
-  hook_after<await_turn>("LockAcquireExtended", LockAcquireExtended);
+  hook_after<after_a_lock>("LockAcquireExtended", LockAcquireExtended);
   streamcheck_read_owner = owner_of_read;
 #if SERVER_HAS_AIO
   real_perform = HOOK(pgaio_io_perform_synchronously, perform);

@@ -7,6 +7,8 @@
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
 #include "framework/probe/simulate/events.h"
+#include "framework/probe/versions.h"
+#include "framework/probe/watch/batch_mode.h"
 #include "framework/probe/watch/counted_effects.h"
 #include "framework/probe/watch/meetings.h"
 #include "framework/probe/watch/pacing.h"
@@ -32,12 +34,13 @@ Buffer discounted_read(Relation relation, ForkNumber fork, BlockNumber block,
                        ReadBufferMode read_mode, BufferAccessStrategy strategy) {
   const ReadAccounts before = read_accounts();
   const Buffer buffer = real_read(relation, fork, block, read_mode, strategy);
-  discount_direct_read(before);
+  count_direct_read(before, watched_index(relation->rd_locator) != faults::no_relation, fork);
   return buffer;
 }
 
 Buffer visit(Relation relation, ForkNumber fork, BlockNumber block, ReadBufferMode read_mode,
              BufferAccessStrategy strategy) {
+  if (!RelationUsesLocalBuffers(relation)) note_call_that_may_block(BlockingCall::page_read);
   if (fork != MAIN_FORKNUM) return discounted_read(relation, fork, block, read_mode, strategy);
   if (!mode().recording || read_mode != RBM_NORMAL || block == P_NEW)
     return real_read(relation, fork, block, read_mode, strategy);
@@ -52,6 +55,8 @@ Buffer visit(Relation relation, ForkNumber fork, BlockNumber block, ReadBufferMo
   record.block = block;
   if (record.relation != faults::no_relation) {
     record.temporary = RelationUsesLocalBuffers(relation);
+    record.permanent = is_permanent(buffer);
+    record.in_callback = is_in_a_callback();
     describe_strategy(strategy, record);
     if (is_paced) describe_pace(pace_at_last_visit[watched], pace_at_call, record);
     log_record(record);

@@ -3,6 +3,7 @@
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
 #include "framework/probe/versions.h"
+#include "framework/probe/watch/batch_mode.h"
 
 namespace streamcheck::probe {
 namespace {
@@ -12,6 +13,7 @@ bool is_flag_raised = false;
 
 void count_delay_point() {
   ++pace.delay_points;
+  note_call_that_may_block(BlockingCall::delay_point);
 }
 
 const Installer pacing_installer([] {

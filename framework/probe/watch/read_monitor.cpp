@@ -64,6 +64,7 @@ bool watch_start(ReadBuffersOperation* operation, BlockNumber block, const int& 
 
 bool start_many(ReadBuffersOperation* operation, Buffer* buffers, BlockNumber block, int* count,
                 int flags) {
+  if (const Stream* stream = real_stream_reading()) mutants::shorten_read(*stream, *count);
   return watch_start(operation, block, *count, flags, false,
                      [&] { return real_start_many(operation, buffers, block, count, flags); });
 }

@@ -1,7 +1,5 @@
 #include "framework/probe/watch/strategies.h"
 
-#include <dlfcn.h>
-
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
 #include "framework/probe/versions.h"
@@ -76,13 +74,6 @@ void set_strategy(ReadStream* real, BufferAccessStrategy strategy) {
 void clear_strategy(ReadStream* real) {
   note_given(real, nullptr);
   real_clear(real);
-}
-
-// A minor release or a patch may have added it, so no version number tells.
-template <typename Function>
-Function* hook_if_present(const char* name, Function* replacement) {
-  auto* function = reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
-  return function != nullptr ? hook(name, function, replacement) : nullptr;
 }
 
 const Installer strategies_installer([] {

@@ -20,10 +20,18 @@ namespace {
 Stream* open_streams = nullptr;
 
 // An error jumps out of a stream function without passing our epilogue.
+void forget_the_calls_in_progress(bool of_all_callbacks) {
+  running_stream = nullptr;
+  for (Stream* stream = open_streams; stream != nullptr; stream = stream->next_open)
+    stream->in_callback &= !of_all_callbacks;
+}
+
 const Installer stream_installer([] {
-  RegisterXactCallback([](XactEvent, void*) { running_stream = nullptr; }, nullptr);
+  RegisterXactCallback([](XactEvent, void*) { forget_the_calls_in_progress(true); }, nullptr);
   RegisterSubXactCallback(
-      [](SubXactEvent, SubTransactionId, SubTransactionId, void*) { running_stream = nullptr; },
+      [](SubXactEvent event, SubTransactionId, SubTransactionId, void*) {
+        forget_the_calls_in_progress(event == SUBXACT_EVENT_ABORT_SUB);
+      },
       nullptr);
 });
 
@@ -66,6 +74,12 @@ Stream* find_stream(const ReadStream* real) {
 
 Stream* first_open_stream() {
   return open_streams;
+}
+
+bool is_in_a_callback() {
+  const Stream* stream = open_streams;
+  while (stream != nullptr && !stream->in_callback) stream = stream->next_open;
+  return stream != nullptr;
 }
 
 void forget_abandoned_ios(Stream& stream) {

@@ -47,6 +47,11 @@ struct Stream {
   bool busy;      // inside a stream function, whose own calls of the others are not the consumer's
 
   bool in_callback;
+  struct {
+    bool is_submitted;
+    bool is_left;
+    BlockingCall breach;
+  } batch;                    // in this call of the callback
   bool consumer_takes_block;  // inside its own call of read_stream_next_block()
   bool callback_was_asked;    // during that call
 
@@ -79,6 +84,7 @@ Stream* open_stream();
 void close_stream(Stream* stream);
 Stream* find_stream(const ReadStream* real);
 Stream* first_open_stream();
+bool is_in_a_callback();
 
 // A stream may give a read up without waiting for it. This is called when it starts a read or drops
 // a pin in reset or end, since its operations are reused, and freed by the time that end returns.

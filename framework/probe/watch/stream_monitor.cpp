@@ -14,17 +14,20 @@
 #include "framework/probe/hooks/hook.h"
 #include "framework/probe/simulate/cache_flushes.h"
 #include "framework/probe/simulate/events.h"
+#include "framework/probe/simulate/side_effect_mutants.h"
 #include "framework/probe/simulate/simulated_reader.h"
 #include "framework/probe/simulate/stream_mutants.h"
 #include "framework/probe/versions.h"
+#include "framework/probe/watch/batch_mode.h"
 #include "framework/probe/watch/callback_origins.h"
 #include "framework/probe/watch/exec_mode.h"
+#include "framework/probe/watch/kind_of_work.h"
 #include "framework/probe/watch/strategies.h"
 #include "framework/probe/watch/watched_relations.h"
 
 extern "C" {
 #include "common/hashfn.h"
-#include "utils/backend_status.h"
+#include "storage/lmgr.h"
 }
 
 namespace streamcheck::probe {
@@ -46,10 +49,6 @@ bool is_paced(const Stream& stream) {
   return stream.watched != faults::no_relation;
 }
 
-bool is_running(ProgressCommandType command) {
-  return MyBEEntry != nullptr && MyBEEntry->st_progress_command == command;
-}
-
 BlockNumber ask_callback(ReadStream* real, void* monitored, void* per_buffer_data) {
   Stream& stream = *static_cast<Stream*>(monitored);
   if (stream.consumer_takes_block) {
@@ -61,6 +60,8 @@ BlockNumber ask_callback(ReadStream* real, void* monitored, void* per_buffer_dat
   Stream* const caller = running_stream;
   running_stream = nullptr;
   stream.in_callback = true;
+  stream.batch = {};
+  mutants::in_callback(stream);
   const Pace entered = is_paced(stream) ? enter_consumer() : Pace{};
   const BlockNumber block = stream.callback(real, stream.callback_data, per_buffer_data);
   const Pace left = is_paced(stream) ? leave_consumer() : Pace{};
@@ -70,6 +71,7 @@ BlockNumber ask_callback(ReadStream* real, void* monitored, void* per_buffer_dat
   if (stream.recording) {
     TraceRecord record = record_of(stream, Mark::ask);
     record.block = block;
+    record.blocking_call = stream.batch.breach;
     if (stream.scan != nullptr) record.scan_blocks = stream.scan->rs_nblocks;
     describe_pace(entered, left, record);
     if (block != InvalidBlockNumber) record.data_hash = hash_of(stream, per_buffer_data);
@@ -103,8 +105,9 @@ ReadStream* record_begin(Stream& stream, ReadStream* real) {
     TraceRecord record = record_of(stream, Mark::begin);
     describe_strategy(stream.given_strategy, record);
     record.maintenance = (stream.flags & READ_STREAM_MAINTENANCE) != 0;
-    record.in_vacuum_or_analyze =
-        is_running(PROGRESS_COMMAND_VACUUM) || is_running(PROGRESS_COMMAND_ANALYZE);
+    record.work = kind_of_work(record.maintenance);
+    record.excludes_others = stream.relation != nullptr && record.maintenance &&
+                             CheckRelationLockedByMe(stream.relation, AccessExclusiveLock, false);
     if (stream.watched != faults::no_relation) {
       record.io_limit = static_cast<std::int16_t>(std::max(1, io_concurrency_of(stream)));
       record.synchronous = SERVER_HAS_AIO && io_concurrency_of(stream) == 0;
@@ -132,8 +135,10 @@ ReadStream* begin(int flags, BufferAccessStrategy strategy, Relation relation, F
   stream.watched = watched_index(relation);
   if (stream.watched != faults::no_relation) flush_caches_before_a_stream();
   if (is_heap_vacuum(relation, flags)) stream.consumer = Consumer::vacuum;
-  return record_begin(stream, real_begin(flags, mutants::strategy_at_begin(stream), relation, fork,
-                                         ask_callback, &stream, per_buffer_bytes));
+  if (mutants::is_active_on(stream, "scan-claims-maintenance"))
+    stream.flags |= READ_STREAM_MAINTENANCE;
+  return record_begin(stream, real_begin(stream.flags, mutants::strategy_at_begin(stream), relation,
+                                         fork, ask_callback, &stream, per_buffer_bytes));
 }
 
 bool is_intact(const Stream& stream, Buffer buffer) {
@@ -151,6 +156,7 @@ void record_next_buffer(Stream& stream, Buffer buffer, const void* per_buffer_da
   record.block = BufferGetBlockNumber(buffer);
   record.data_hash = hash_of(stream, per_buffer_data);
   record.intact = is_intact(stream, buffer);
+  record.permanent = is_permanent(buffer);
   describe_pace(stream.pace_at_last_block, pace_at_call, record);
   log_record(record);
   if (stream.fork == MAIN_FORKNUM) run_events_at(stream.watched, record.block, &stream);
@@ -184,6 +190,7 @@ Buffer next_buffer(ReadStream* real, void** per_buffer_data) {
 
   if (stream->ended_early) return InvalidBuffer;
 
+  note_call_that_may_block(BlockingCall::page_read);
   void* data = nullptr;
   const Pace pace_at_call = is_paced(*stream) ? leave_consumer() : Pace{};
   Stream* const outer = enter(*stream);
@@ -196,6 +203,7 @@ Buffer next_buffer(ReadStream* real, void** per_buffer_data) {
     --stream->pins;
     if (stream->must_end_early) return withhold(*stream, buffer);
     if (per_buffer_data != nullptr) *per_buffer_data = data;
+    mutants::with_buffer(*stream, buffer);
   }
   if (stream->recording) record_next_buffer(*stream, buffer, data, pace_at_call);
   if (is_paced(*stream)) stream->pace_at_last_block = enter_consumer();
@@ -247,6 +255,7 @@ void end(ReadStream* real) {
   drain(*stream, Mark::end, real_end);
   if (stream->reader != Reader::real) simulated::end(*stream);
   close_stream(stream);
+  mutants::after_end(*stream);
 }
 
 #if SERVER_HAS_SMGR_STREAMS

@@ -1,8 +1,8 @@
 #include "framework/engine/search/sources/broken_cases.h"
 
+#include "framework/engine/conclude/patch_coverage.h"
 #include "framework/engine/search/sources/fault_plan_cases.h"
 #include "framework/model/stable_hash.h"
-#include "framework/model/summaries/patch_coverage.h"
 
 namespace streamcheck {
 namespace {

@@ -54,7 +54,13 @@ class FaultPlanBatch : public Batch {
       base_ = judged;
       next_plan_ = next_schedule_ = 0;
       case_has_met_ = false;
-      if (judged.execution && !is_inconclusive(judged.execution->streamified.clean))
+      // Faults change the look-ahead, and with it a wrong result, which they would be blamed for.
+      const bool has_wrong_rows =
+          std::ranges::any_of(judged.judgement.failures, [](const Failure& failure) {
+            return failure.is_a_difference && failure.property == "same-result";
+          });
+      if (judged.execution && !is_inconclusive(judged.execution->streamified.clean) &&
+          !has_wrong_rows)
         draw_plans(*judged.execution);
     } else if (judged.execution && judged.execution->streamified.faulted) {
       for (const std::string& kind :

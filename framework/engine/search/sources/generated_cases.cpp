@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "framework/model/outcomes/stream_states.h"
+#include "framework/engine/record/stream_states.h"
 #include "framework/model/stable_hash.h"
 
 namespace streamcheck {

@@ -3,8 +3,8 @@
 #include <mutex>
 
 #include "framework/engine/generate/generator.h"
+#include "framework/engine/record/campaign.h"
 #include "framework/engine/search/case_source.h"
-#include "framework/model/summaries/campaign.h"
 #include "framework/system/stopwatch.h"
 
 namespace streamcheck {

@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "framework/engine/search/case_source.h"
-#include "framework/model/cases/case_file.h"
+#include "framework/formats/case_file.h"
 
 namespace streamcheck {
 

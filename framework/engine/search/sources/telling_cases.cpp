@@ -1,7 +1,7 @@
 #include "framework/engine/search/sources/telling_cases.h"
 
+#include "framework/engine/record/stream_states.h"
 #include "framework/model/cases/settings.h"
-#include "framework/model/outcomes/stream_states.h"
 #include "framework/model/stable_hash.h"
 
 namespace streamcheck {

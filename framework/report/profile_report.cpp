@@ -1,0 +1,77 @@
+#include "framework/report/profile_report.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "framework/report/text.h"
+
+namespace streamcheck {
+namespace {
+
+// A sign test: noise makes a value rise in as many cases as it makes it fall. Chance gets this far
+// from that about once in a hundred rows, and it takes seven cases.
+bool has_changed(const MeasureTally& measure) {
+  constexpr double standard_deviations = 2.58;
+  return static_cast<double>(std::abs(measure.rose - measure.fell)) >
+         standard_deviations * std::sqrt(measure.rose + measure.fell);
+}
+
+double mean(double sum, const MeasureTally& measure) {
+  return sum / static_cast<double>(std::max<Number>(measure.cases, 1));
+}
+
+}  // namespace
+
+std::string profile_text(const Summary& summary) {
+  constexpr std::size_t most_targets_in_full = 2;
+  std::vector<const TargetTally*> targets;
+  for (const TargetTally& target : summary.targets) {
+    if (!target.profile.empty() && (!summary.patch || target.patch_runs.runs > 0))
+      targets.push_back(&target);
+  }
+  std::ranges::sort(targets, std::greater(), [](const TargetTally* target) {
+    return std::pair(target->patch_runs.runs, target->cases);
+  });
+  std::vector<TextRow> rows{{"mean for a case", "legacy", "tested", ""}};
+  std::size_t shown = 0;
+  std::size_t left_out = 0;
+  for (const TargetTally* target : targets) {
+    const bool is_in_full = summary.is_verbose || (summary.patch && shown++ < most_targets_in_full);
+    const std::size_t heading = rows.size();
+    rows.push_back({fmt::format("{}, {} cases", target->name, target->profile.at("reads").cases)});
+    for (const auto& [name, measure] : target->profile) {
+      if (!is_in_full && !(summary.has_baseline() && has_changed(measure))) continue;
+      rows.push_back({"  " + name, fmt::format("{:.1f}", mean(measure.legacy, measure)),
+                      fmt::format("{:.1f}", mean(measure.streamified, measure)),
+                      has_changed(measure) ? "changed" : ""});
+    }
+    if (rows.size() > heading + 1) continue;
+    rows.pop_back();
+    ++left_out;
+  }
+  if (rows.size() == 1) return "";
+  return text_table(rows, "lrrl") +
+         (left_out > 0 && summary.has_baseline()
+              ? fmt::format("No measure changed beyond its noise in {} more code path(s).\n",
+                            left_out)
+              : "");
+}
+
+nlohmann::ordered_json profile_json(const Summary& summary) {
+  nlohmann::ordered_json rows = nlohmann::ordered_json::array();
+  for (const TargetTally& target : summary.targets) {
+    for (const auto& [name, measure] : target.profile) {
+      rows.push_back({{"target", target.name},
+                      {"measure", name},
+                      {"baseline", mean(measure.legacy, measure)},
+                      {"tested", mean(measure.streamified, measure)},
+                      {"changed", has_changed(measure)},
+                      {"cases", measure.cases}});
+    }
+  }
+  return rows;
+}
+
+}  // namespace streamcheck
