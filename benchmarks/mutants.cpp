@@ -49,7 +49,9 @@ TimeToFind time_to_find(const Server& server, const Target& target, const Mutant
 template <typename Visit>
 void for_each_mutant(Visit visit) {
   for (const Target& target : all_targets()) {
-    for (const Mutant& mutant : target.mutants) visit(target, mutant);
+    for (const Mutant& mutant : target.mutants) {
+      if (!mutant.property.empty()) visit(target, mutant);
+    }
   }
 }
 

@@ -50,9 +50,9 @@ Rows cells_of(const std::string& value, char separator) {
   return cells;
 }
 
-std::string shown(const PartValue& value) {
+std::string shown(const std::string& value) {
   constexpr std::size_t max_length = 160;
-  return !value ? "missing" : value->empty() ? "there" : "`" + abridged(*value, max_length) + "`";
+  return "`" + abridged(value, max_length) + "`";
 }
 
 class Comparison {
@@ -87,6 +87,16 @@ class Comparison {
   bool has_noise = false;
 
  private:
+  [[nodiscard]] std::string described(const std::string& key, const PartValue& wanted,
+                                      const PartValue& actual) const {
+    if (wanted && actual) {
+      return fmt::format("{} is {} instead of {}", observation_.has_texts ? "one" : key,
+                         shown(*actual), shown(*wanted));
+    }
+    return (observation_.has_texts ? shown(wanted ? *wanted : *actual) : key) +
+           (wanted ? " is missing" : " is new");
+  }
+
   std::optional<std::string> steady_difference_at(const std::string& key) {
     const PartValue wanted = wanted_.at(key);
     const PartValue actual = actual_.at(key);
@@ -96,8 +106,7 @@ class Comparison {
     if ((again_ && agree(observation_.agreement, wanted, again_->at(key))) ||
         std::ranges::any_of(controls_, is_met_by))
       return {};
-    const std::string whole =
-        fmt::format("{} is {} instead of {}", key, shown(actual), shown(wanted));
+    const std::string whole = described(key, wanted, actual);
     if (observation_.agreement != Agreement::equal) return whole;
     if (!wanted || !actual) {
       const auto has_moved = [&](const Parts& control) { return control.at(key) != wanted; };

@@ -27,7 +27,8 @@ struct Observation {
   Steadiness steadiness = Steadiness::of_an_effect;
   std::size_t step = 0;
   bool has_rows = false;
-  std::string ending;  // of a statement: "succeeds" or "fails with ..."
+  bool has_texts = false;  // whose keys mean nothing to a reader
+  std::string ending;      // of a statement: "succeeds" or "fails with ..."
 };
 using Observations = std::vector<Observation>;
 

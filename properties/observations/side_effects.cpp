@@ -14,7 +14,7 @@ Rows parts_of_texts(const Rows& texts) {
     std::ranges::replace_if(
         text, [](char byte) { return byte == '\n' || byte == '\t'; }, ' ');
     const std::string title = stable_title(text);
-    parts.push_back(fmt::format("message {} of the kind {}\t{}", ++times[title], title, text));
+    parts.push_back(fmt::format("{} {}\t{}", ++times[title], title, text));
   }
   return parts;
 }
@@ -109,8 +109,9 @@ Observations side_effects_in(const Execution& execution, const Run& run, const S
   Rows notices;
   for (const Result& step : run.steps) notices += step.notices;
   Observations seen{
-      {"messages", "the list of notices and warnings", parts_of_texts(notices), equal, of_work},
-      {"log", "the server's log", parts_of_texts(run.log), equal, of_work},
+      {"messages", "the list of notices and warnings", parts_of_texts(notices), equal, of_work, 0,
+       false, true},
+      {"log", "the server's log", parts_of_texts(run.log), equal, of_work, 0, false, true},
       {"other-locks", "the set of locks held at a commit", sighted(Sighting::lock)},
       {"buffer-flags", "a flag", buffers_that_are_permanent(execution, run),
        equal_where_both_have_it}};

@@ -98,9 +98,9 @@ TEST_F(AnySchedule, AsksOnlySoundnessOfAPathThatPinsMayHaveHeldUp) {
   scheduled().steps[0].rows = {"1"};
   scheduled().may_be_half_done = true;
   scheduled().observations = {{}};
-  EXPECT_EQ(verdict(), "held");
+  EXPECT_THAT(verdict(), is_excused("another backend"));
   scheduled().observations = {{{"a row has no entry"}}};
-  EXPECT_EQ(verdict(), "violated: sound");
+  EXPECT_THAT(verdict(), testing::StartsWith("violated: sound;"));
 }
 
 TEST_F(AnySchedule, LetsAUsersOperationFailOnlyIfItWrites) {
@@ -109,7 +109,7 @@ TEST_F(AnySchedule, LetsAUsersOperationFailOnlyIfItWrites) {
   fail_with(scheduled(), "55P03", "could not obtain lock");
   EXPECT_THAT(verdict(), testing::StartsWith("violated"));
   scheduled().may_be_half_done = true;
-  EXPECT_EQ(verdict(), "held");
+  EXPECT_THAT(verdict(), is_excused("another backend"));
   fail_with(scheduled(), "XX000", "lost track");
   EXPECT_EQ(verdict(), "violated: scan-fails-lost-track");
 }

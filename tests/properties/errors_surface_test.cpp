@@ -113,7 +113,7 @@ TEST_F(ErrorsSurface, TakesAnyErrorOnlyAfterACancel) {
 
 TEST_F(ErrorsSurface, ExcusesAnErrorThatOnlyLookAheadMeetsButStillJudgesIt) {
   auto& faulted = fail_a_read(execution.streamified, "eio");
-  EXPECT_THAT(verdict(), is_excused("a read that legacy does not make"));
+  EXPECT_THAT(verdict(), is_excused("legacy never reads"));
   faulted.steps[0].rows = {"7"};
   EXPECT_THAT(verdict(), testing::StartsWith("violated: scan"));
 }
@@ -123,7 +123,7 @@ TEST_F(ErrorsSurface, ExcusesACorruptPageOnlyInAMap) {
   faulted.steps[0].rows = {"1"};
   EXPECT_EQ(verdict(), "violated: silent-scan");
   faulted.reads[0].fork = faults::Fork::vm;
-  EXPECT_THAT(verdict(), is_excused("a corrupt map page"));
+  EXPECT_THAT(verdict(), is_excused("a damaged page"));
 }
 
 TEST_F(ErrorsSurface, ExcusesNoOtherFaultInAMap) {
@@ -136,7 +136,7 @@ TEST_F(ErrorsSurface, ExcusesNoOtherFaultInAMap) {
 TEST_F(ErrorsSurface, FailsOnAFaultThatOnlyABaselineSurvives) {
   fail_a_read(execution.streamified, "eintr");
   add_fault(execution, execution.legacy, "eintr", 3);
-  EXPECT_THAT(verdict(), is_excused("legacy does not make"));
+  EXPECT_THAT(verdict(), is_excused("legacy never reads"));
   execution.sides.legacy_by = LegacyBy::baseline;
   EXPECT_EQ(verdict(), "violated: only-baseline-survives-eintr");
 }
@@ -147,7 +147,7 @@ TEST_F(ErrorsSurface, WantsTheBaselineToHaveLostAWholeReadToo) {
   auto& survivor = add_fault(execution, execution.legacy, "short-read", 3, true);
   EXPECT_EQ(verdict(), "violated: only-baseline-survives-mid-block-short-read");
   survivor.reads[0].first_block = 2;
-  EXPECT_THAT(verdict(), is_excused("legacy does not make"));
+  EXPECT_THAT(verdict(), is_excused("legacy never reads"));
 }
 
 TEST_F(ErrorsSurface, DoesNotApplyWithoutAFailedRead) {
@@ -174,7 +174,7 @@ TEST_F(ErrorsSurface, StillJudgesTheRetryAfterAFailedCheck) {
 TEST_F(ErrorsSurface, BlamesLookAheadOnlyForABlockThatLegacyNeverReads) {
   fail_a_read(execution.streamified, "eio");
   legacy.reads = {disk_read(2, 3)};
-  EXPECT_THAT(verdict(), is_excused("a read that legacy does not make"));
+  EXPECT_THAT(verdict(), is_excused("legacy never reads"));
   legacy.reads = {disk_read(3, 4)};
   EXPECT_EQ(verdict(), "held");
 }
@@ -185,7 +185,7 @@ TEST(ErrorsSurfaceUnderZeroDamagedPages, AllowsOtherRowsButNotTheError) {
   run.steps[0].rows.pop_back();
   EXPECT_EQ(verdict_of("errors-surface", execution), "violated: silent-scan");
   run.went_on_after_damage = true;
-  EXPECT_THAT(verdict_of("errors-surface", execution), is_excused("zeroed or accepted"));
+  EXPECT_THAT(verdict_of("errors-surface", execution), is_excused("a damaged page"));
   fail_with(run, "XX001", "invalid page in block 3 of relation base/5/16384");
   EXPECT_EQ(verdict_of("errors-surface", execution), "violated: damage-not-tolerated");
 }

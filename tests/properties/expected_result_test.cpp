@@ -59,7 +59,7 @@ TEST_F(ExpectedResult, ExcusesAnErrorButNotAWrongResultOfAUsersOperation) {
   streamified.steps[0].rows = {"1"};
   EXPECT_EQ(verdict(), "violated: scan");
   fail_with(streamified, "22012", "division by zero");
-  EXPECT_THAT(verdict(), is_excused("the operation fails without a fault"));
+  EXPECT_THAT(verdict(), is_not_applicable("the operation fails without a fault"));
 }
 
 TEST_F(ExpectedResult, DoesNotApplyToARunThatRanOutOfBuffers) {
@@ -77,7 +77,7 @@ TEST_F(ExpectedResult, ExcusesNoInternalErrorOfAUsersOperation) {
   fail_with(streamified, "58P01", "could not open file \"base/5/16384.1\"");
   EXPECT_THAT(verdict(), testing::StartsWith("violated: scan-fails-could-not-open-file"));
   fail_with(streamified, "58P01", "could not open file \"my.csv\" for reading");
-  EXPECT_THAT(verdict(), is_excused("fails without a fault"));
+  EXPECT_THAT(verdict(), is_not_applicable("fails without a fault"));
 }
 
 TEST_F(ExpectedResult, GoesOnAfterAWrongStepWithThoseThatAreUnrelated) {

@@ -35,7 +35,7 @@ TEST_F(NoCrash, ExcusesACrashOfTheLegacySideOnlyIfItIsABaseline) {
   crash(legacy);
   EXPECT_EQ(verdict(), "violated: segmentation-fault");
   execution.sides.legacy_by = LegacyBy::baseline;
-  EXPECT_THAT(verdict(), is_excused("the baseline crashed"));
+  EXPECT_EQ(verdict(), "held");
 }
 
 }  // namespace

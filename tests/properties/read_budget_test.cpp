@@ -21,21 +21,24 @@ TEST_F(ReadBudget, FailsOnABlockThatLegacySkips) {
   EXPECT_EQ(verdict(), "violated: skipped-block-read");
 }
 
-TEST_F(ReadBudget, JudgesOnlyTheExaminedRelationAndOnlyIfItsReadsAreSteady) {
-  streamified.reads = {disk_read(0, 3)};
+TEST_F(ReadBudget, JudgesEveryRelationUnlessItsWorkVaries) {
   execution.relations.emplace_back("i");
-  script.examined_relation = 1;
-  EXPECT_EQ(verdict(), "held");
-  streamified.reads[0].relation = 1;
+  streamified.trace.push_back(with(direct_visit(0), [](auto& record) { record.relation = 1; }));
   EXPECT_EQ(verdict(), "violated: skipped-block-read");
-  script.why_reads_vary = "the pool is full";
-  EXPECT_THAT(verdict(), is_not_applicable("the pool is full"));
+  script.work_varies = Excuse::parallel_workers;
+  EXPECT_THAT(verdict(), is_excused("workers"));
 }
 
-TEST_F(ReadBudget, AllowsOneReadForEachVisitOfLegacys) {
+TEST_F(ReadBudget, TakesAVisitFromTheCallbackForLookAhead) {
+  streamified.trace.push_back(
+      with(direct_visit(7), [](auto& record) { record.in_callback = true; }));
+  EXPECT_EQ(verdict(), "held");
+}
+
+TEST_F(ReadBudget, AllowsOneReadForEachTimeThatABlockIsAskedFor) {
   streamified.reads.push_back(disk_read(1, 2));
   EXPECT_EQ(verdict(), "violated: block-read-again");
-  legacy.trace.push_back(direct_visit(1));
+  streamified.trace += {ask(1), hand_over(1)};
   EXPECT_EQ(verdict(), "held");
 }
 
@@ -44,7 +47,7 @@ TEST_F(ReadBudget, AllowsOneReadOfABlockThatWasNamedAndNeverTaken) {
   streamified.trace.push_back(ask(2));
   EXPECT_EQ(verdict(), "held");
   streamified.reads.push_back(disk_read(2, 3));
-  EXPECT_EQ(verdict(), "violated: skipped-block-read");
+  EXPECT_EQ(verdict(), "violated: block-read-again");
 }
 
 TEST_F(ReadBudget, FailsOnASkippedBlockThatTheConsumerTook) {
@@ -53,22 +56,12 @@ TEST_F(ReadBudget, FailsOnASkippedBlockThatTheConsumerTook) {
   EXPECT_EQ(verdict(), "violated: skipped-block-read");
 }
 
-TEST_F(ReadBudget, ExcusesOvershootUpToTheLookAhead) {
-  script.may_overshoot = true;
-  streamified.reads = {disk_read(0, 4)};
-  EXPECT_THAT(verdict(), is_excused("overshoot"));
-  streamified.reads = {disk_read(0, 5)};
-  EXPECT_THAT(verdict(), testing::StartsWith("violated: skipped-block-read"));
-}
-
-TEST_F(ReadBudget, NamesTheStepAtWhichTheTwoReadersPart) {
-  execution.sides.legacy_by = LegacyBy::reference;
-  legacy.trace = streamified.trace;
+TEST_F(ReadBudget, LeavesOutABlockThatLegacyAlsoTakesUnderTheEagerReader) {
   streamified.trace += {ask(2), hand_over(2)};
-  streamified.reads = {disk_read(0, 3)};
-  EXPECT_EQ(verdict(), "violated: scan");
-  streamified.reads = {disk_read(0, 4)};
-  EXPECT_EQ(verdict(), "violated: scan skipped-block-read");
+  execution.controls = {std::make_shared<ControlRun>(ControlRun{ControlKind::eager, streamified})};
+  EXPECT_EQ(verdict(), "held");
+  streamified.trace += {ask(3), hand_over(3)};
+  EXPECT_EQ(verdict(), "violated: skipped-block-read");
 }
 
 TEST_F(ReadBudget, DoesNotApplyOnceAnEventHasHappened) {
@@ -76,7 +69,7 @@ TEST_F(ReadBudget, DoesNotApplyOnceAnEventHasHappened) {
   execution.tested.events = {{"evict"}};
   EXPECT_EQ(verdict(), "violated: skipped-block-read");
   streamified.trace.push_back(event_at(0));
-  EXPECT_THAT(verdict(), is_not_applicable("an event"));
+  EXPECT_THAT(verdict(), is_excused("another backend"));
 }
 
 TEST_F(ReadBudget, AppliesToABaselineOnlyOfTheSameMajorVersion) {
@@ -91,7 +84,7 @@ TEST_F(ReadBudget, DoesNotApplyUnderCacheFlushes) {
   streamified.reads.push_back(disk_read(9, 10));
   EXPECT_EQ(verdict(), "violated: skipped-block-read");
   streamified.had_cache_flushes = true;
-  EXPECT_THAT(verdict(), is_not_applicable("cache flushes"));
+  EXPECT_THAT(verdict(), is_excused("what is cached"));
 }
 
 }  // namespace

@@ -38,7 +38,8 @@ TEST_F(RingFootprint, AllowsARingForEachStepThatHasOneWithoutAStream) {
 }
 
 TEST_F(RingFootprint, AllowsTheBlocksThatAHeapScanDirtiesButNotAVacuum) {
-  streamified.effects.dirtied = 0b111;
+  for (std::uint32_t block = 0; block < 3; ++block)
+    streamified.sightings.push_back({.kind = Sighting::dirtied, .block = block});
   streamified.trace[0].consumer = Consumer::vacuum;
   expect_limit(16);
   streamified.trace[0].consumer = Consumer::heap_scan;
@@ -97,12 +98,12 @@ TEST_F(RingFootprint, DoesNotApplyOnceAnEventHasHappened) {
   execution.tested.events = {{"evict"}};
   expect_limit(16);
   legacy.trace.push_back(event_at(0));
-  EXPECT_THAT(verdict_with_cached(99), is_not_applicable("an event"));
+  EXPECT_THAT(verdict_with_cached(99), is_excused("another backend"));
 }
 
 TEST_F(RingFootprint, DoesNotApplyUnderCacheFlushes) {
   streamified.had_cache_flushes = true;
-  EXPECT_THAT(verdict_with_cached(99), is_not_applicable("cache flushes"));
+  EXPECT_THAT(verdict_with_cached(99), is_excused("what is cached"));
 }
 
 TEST_F(RingFootprint, LeavesOnlyARelationWithAWrongStrategyToCurrentStrategy) {

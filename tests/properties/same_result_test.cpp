@@ -64,6 +64,12 @@ TEST_F(SameResult, FailsOnAStatistic) {
   EXPECT_EQ(verdict(), "violated: statistic");
 }
 
+TEST_F(SameResult, FailsOnACommandTag) {
+  legacy.steps[0].tags = "MOVE 2";
+  streamified.steps[0].tags = "MOVE 1";
+  EXPECT_EQ(verdict(), "violated: scan-tag");
+}
+
 TEST_F(SameResult, FailsOnAPage) {
   streamified.pages_after = {"t main 0 ff"};
   EXPECT_EQ(verdict(), "violated: pages");
@@ -77,7 +83,7 @@ TEST_F(SameResult, FailsOnABlockInWal) {
 TEST_F(SameResult, ExcusesStatisticsButNotRowsAcrossMajorVersions) {
   add_statistic_that_differs();
   execution.sides.majors_differ = true;
-  EXPECT_THAT(verdict(), is_excused("across major versions"));
+  EXPECT_THAT(verdict(), is_excused("major versions"));
   streamified.steps[0].rows = {};
   EXPECT_THAT(verdict(), testing::StartsWith("violated: scan"));
 }
@@ -87,7 +93,7 @@ TEST_F(SameResult, ExcusesStatisticsOnlyAfterAnEventThatRaced) {
   legacy.trace = streamified.trace = {event_at(1)};
   EXPECT_EQ(verdict(), "violated: statistic");
   legacy.raced = true;
-  EXPECT_THAT(verdict(), is_excused("an event raced"));
+  EXPECT_THAT(verdict(), is_excused("another backend"));
   streamified.steps[0].rows = {};
   EXPECT_THAT(verdict(), testing::StartsWith("violated: scan"));
 }
@@ -95,20 +101,20 @@ TEST_F(SameResult, ExcusesStatisticsOnlyAfterAnEventThatRaced) {
 TEST_F(SameResult, ExcusesStatisticsAfterAnEventOnOneSideAlone) {
   add_statistic_that_differs();
   legacy.trace = {event_at(1)};
-  EXPECT_THAT(verdict(), is_excused("an event raced"));
+  EXPECT_THAT(verdict(), is_excused("another backend"));
 }
 
 TEST_F(SameResult, ExcusesPagesThatDifferedBeforeTheSteps) {
   streamified.pages_before = streamified.pages_after = {"t main 0 ff"};
-  EXPECT_THAT(verdict(), is_excused("pages"));
+  EXPECT_THAT(verdict(), is_excused("what is cached"));
   legacy.pages_before = streamified.pages_before;
   EXPECT_EQ(verdict(), "violated: pages");
 }
 
 TEST_F(SameResult, ExcusesPagesButNotRowsWhereEvictionDecidesThem) {
-  script.pages_depend_on_eviction = true;
+  script.layout_varies = Excuse::what_is_cached;
   streamified.pages_after = {"t main 0 ff"};
-  EXPECT_THAT(verdict(), is_excused("without dirtying"));
+  EXPECT_THAT(verdict(), is_excused("what is cached"));
   streamified.steps[0].rows = {};
   EXPECT_THAT(verdict(), testing::StartsWith("violated: scan"));
 }
@@ -118,7 +124,7 @@ TEST_F(SameResult, ExcusesOnlyABaselineThatMissesTheExpectation) {
   execution.sides.legacy_by = LegacyBy::baseline;
   EXPECT_EQ(verdict(), "violated: scan");
   script.steps[0].expected = Rows{"1", "2"};
-  EXPECT_THAT(verdict(), is_excused("the baseline misses"));
+  EXPECT_THAT(verdict(), is_not_applicable("the baseline misses"));
   execution.sides.legacy_by = LegacyBy::reference;
   EXPECT_EQ(verdict(), "violated: scan");
 }
@@ -135,7 +141,7 @@ TEST_F(SameResult, ExcusesPagesButNotRowsUnderCacheFlushes) {
   streamified.pages_after = {"t main 0"};
   EXPECT_EQ(verdict(), "violated: pages");
   legacy.had_cache_flushes = streamified.had_cache_flushes = true;
-  EXPECT_THAT(verdict(), is_excused("cache flushes"));
+  EXPECT_THAT(verdict(), is_excused("what is cached"));
   streamified.steps[0].rows.pop_back();
   EXPECT_THAT(verdict(), testing::StartsWith("violated: scan"));
 }

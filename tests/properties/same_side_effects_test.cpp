@@ -22,8 +22,11 @@ struct SameSideEffects : PropertyTest {
   TraceRecord& begin() { return streamified.trace.front(); }
 
   void add_blocks(int count, const TraceRecord& on_legacy, const TraceRecord& on_streamified) {
-    legacy.trace.insert(legacy.trace.end(), count, on_legacy);
-    streamified.trace.insert(streamified.trace.end(), count, on_streamified);
+    for (int left = count; left > 0; --left) {
+      const auto block = static_cast<std::uint32_t>(legacy.trace.size());
+      legacy.trace.emplace_back(on_legacy).block = block;
+      streamified.trace.emplace_back(on_streamified).block = block;
+    }
   }
 
   TraceRecord& add_cold_read(std::uint32_t block) {
@@ -37,18 +40,18 @@ struct SameSideEffects : PropertyTest {
   }
 };
 
-TEST_F(SameSideEffects, AllowsAFewBlocksWithoutThePausesThatLegacyMakes) {
-  add_blocks(9, paused(direct_visit(0)), hand_over(0));
+TEST_F(SameSideEffects, LetsAPauseMoveAcrossOneBlockOnly) {
+  add_blocks(2, paused(direct_visit(0)), hand_over(0));
   EXPECT_EQ(verdict(), "held");
   add_blocks(1, paused(direct_visit(0)), hand_over(0));
   EXPECT_EQ(verdict(), "violated: no-check-for-interrupts no-delay-point");
   execution.sides.majors_differ = true;
-  EXPECT_EQ(verdict(), "held");
+  EXPECT_THAT(verdict(), is_excused("major versions"));
 }
 
 TEST_F(SameSideEffects, TakesEachPauseInTheCallbackForOneBlock) {
   streamified.trace.insert(streamified.trace.end(), 20, paused(ask(0)));
-  add_blocks(29, paused(direct_visit(0)), hand_over(0));
+  add_blocks(22, paused(direct_visit(0)), hand_over(0));
   EXPECT_EQ(verdict(), "held");
   add_blocks(1, paused(direct_visit(0)), hand_over(0));
   EXPECT_NE(verdict(), "held");
@@ -59,21 +62,30 @@ TEST_F(SameSideEffects, WantsAPauseThatLegacyLacksOnlyIfItIsDue) {
   EXPECT_EQ(verdict(), "held");
   script.due.delay_points = true;
   EXPECT_EQ(verdict(), "violated: no-delay-point");
+  begin().excludes_others = true;
+  EXPECT_EQ(verdict(), "held");
   script.due = {.interrupt_checks = true};
   EXPECT_EQ(verdict(), "violated: no-check-for-interrupts");
-  streamified.trace.back().by_worker = true;
-  add_blocks(10, direct_visit(0), hand_over(0));
+  add_blocks(1, direct_visit(0), paused(hand_over(0)));
   EXPECT_EQ(verdict(), "held");
 }
 
-TEST_F(SameSideEffects, WantsTheMaintenanceFlagInVacuumExceptOfAQuerysScan) {
-  begin().in_vacuum_or_analyze = true;
+TEST_F(SameSideEffects, WantsTheFlagThatFitsTheWorkOnAnyPath) {
+  begin().work = Work::maintenance;
   EXPECT_EQ(verdict(), "violated: no-maintenance-flag");
-  begin().consumer = Consumer::heap_scan;
-  EXPECT_EQ(verdict(), "held");
-  begin().consumer = Consumer::unknown;
   begin().maintenance = true;
   EXPECT_EQ(verdict(), "held");
+  begin().work = Work::query;
+  EXPECT_EQ(verdict(), "violated: undue-maintenance-flag");
+  begin().work = Work::unknown;
+  EXPECT_EQ(verdict(), "held");
+}
+
+TEST_F(SameSideEffects, RefusesACallbackThatMayBlockInABatch) {
+  streamified.trace.push_back(ask(1));
+  EXPECT_EQ(verdict(), "held");
+  streamified.trace.back().blocking_call = BlockingCall::buffer_lock;
+  EXPECT_EQ(verdict(), "violated: batch-callback-locks-a-buffer");
 }
 
 TEST_F(SameSideEffects, WantsTheFlagThatIsDue) {
@@ -100,7 +112,7 @@ TEST_F(SameSideEffects, WantsARingForTheBlocksThatLegacyReadsWithOne) {
   streamified.trace += {stream_read(3, 16), hand_over(3), stream_read(4)};
   EXPECT_EQ(verdict(), "held");
   streamified.trace[1] = stream_read(3);
-  EXPECT_EQ(verdict(), "violated: no-strategy");
+  EXPECT_EQ(verdict(), "violated: other-strategy");
   streamified.trace[1].strategy_use = StrategyUse::missing;
   EXPECT_EQ(verdict(), "held");
 }
@@ -114,7 +126,7 @@ TEST_F(SameSideEffects, WantsAStreamEndedUnlessAnAbortCameAfterItsBeginning) {
 }
 
 TEST_F(SameSideEffects, WantsADueCheckInACallbackThatSkipsManyBlocks) {
-  streamified.trace += {ask(50), ask(59), paused(ask(99))};
+  streamified.trace += {paused(ask(50)), ask(51), paused(ask(99))};
   script.due.interrupt_checks_while_skipping = true;
   EXPECT_EQ(verdict(), "held");
   streamified.trace.push_back(ask(109));
@@ -134,15 +146,6 @@ TEST_F(SameSideEffects, KeepsAStreamToItsSettings) {
   EXPECT_EQ(verdict(), "violated: too-many-reads-in-flight");
 }
 
-TEST_F(SameSideEffects, WantsALongColdRunCombinedUnlessPinsAreShort) {
-  for (std::uint32_t block = 0; block < 32; ++block) add_cold_read(block);
-  EXPECT_EQ(verdict(), "held");
-  TraceRecord& last = add_cold_read(32);
-  EXPECT_EQ(verdict(), "violated: reads-never-combined");
-  last.allowance = 3;
-  EXPECT_EQ(verdict(), "held");
-}
-
 TEST_F(SameSideEffects, WantsEachReadCountedOnce) {
   add_cold_read(0);
   streamified.effects.blocks_read_by_streams = 1;
@@ -157,13 +160,15 @@ TEST_F(SameSideEffects, WantsVacuumChargedForItsReads) {
   streamified.effects.least_cost = 28;
   streamified.effects.cost_charged = 10;
   EXPECT_EQ(verdict(), "held");
-  streamified.effects.cost_charged = 9;
+  streamified.effects.cost_charged = 0;
   EXPECT_EQ(verdict(), "violated: reads-not-charged");
 }
 
 TEST_F(SameSideEffects, WantsThePredicateLocksOfLegacy) {
-  legacy.effects.predicate_lock_hash = 1;
+  legacy.sightings = {{Sighting::predicate_lock}};
   EXPECT_EQ(verdict(), "violated: other-predicate-locks");
+  script.work_varies = Excuse::callback_sees_progress;
+  EXPECT_THAT(verdict(), is_excused("the callback decides"));
 }
 
 TEST_F(SameSideEffects, WantsADuePredicateLockOfASerializableScanOfASharedRelation) {
@@ -177,111 +182,40 @@ TEST_F(SameSideEffects, WantsADuePredicateLockOfASerializableScanOfASharedRelati
   EXPECT_EQ(verdict(), "held");
 }
 
-TEST_F(SameSideEffects, WantsTheSameBlocksDirtiedWhereThePagesAreCompared) {
-  legacy.effects.dirtied[3] = true;
+TEST_F(SameSideEffects, WantsTheSameBlocksDirtiedButLetsTheSecondReaderFindThemPruned) {
+  legacy.sightings = {{.kind = Sighting::dirtied, .block = 3}};
   EXPECT_EQ(verdict(), "held");
-  legacy.pages_after = streamified.pages_after = {"t main 3"};
+  std::swap(legacy.sightings, streamified.sightings);
   EXPECT_EQ(verdict(), "violated: other-blocks-dirtied");
-  script.pages_depend_on_eviction = true;
-  EXPECT_EQ(verdict(), "held");
+  std::swap(legacy.sightings, streamified.sightings);
+  script.effect = Effect::changes;
+  EXPECT_EQ(verdict(), "violated: other-blocks-dirtied");
+  script.layout_varies = Excuse::what_is_cached;
+  EXPECT_THAT(verdict(), is_excused("what is cached"));
 }
 
-TEST_F(SameSideEffects, LetsAReaderDirtyOnlyAFewBlocksIfLegacyDirtiesNone) {
-  streamified.effects.dirtied = 0xFF;
-  EXPECT_EQ(verdict(), "held");
-  streamified.effects.dirtied = 0x1FF;
-  EXPECT_EQ(verdict(), "violated: other-blocks-dirtied");
-}
-
-TEST_F(SameSideEffects, DoesNotApplyOnceAnEventHasHappened) {
-  begin().in_vacuum_or_analyze = true;
+TEST_F(SameSideEffects, ComparesNothingOnceAnEventHasHappened) {
+  legacy.log = {"a line"};
   execution.tested.events = {{"evict"}};
-  EXPECT_NE(verdict(), "held");
+  EXPECT_EQ(verdict(), "violated: log");
   legacy.trace.push_back(event_at(0));
-  EXPECT_THAT(verdict(), is_not_applicable("an event"));
+  EXPECT_THAT(verdict(), is_excused("another backend"));
 }
 
-TEST_F(SameSideEffects, WantsSynchronousReadsExactlyWhereTheConcurrencyIsZero) {
-  for (std::uint32_t read = 0; read < 31; ++read) add_cold_read(2 * read).synchronous = true;
-  EXPECT_EQ(verdict(), "held");
-  add_cold_read(70).synchronous = true;
-  EXPECT_EQ(verdict(), "violated: reads-never-asynchronous");
+TEST_F(SameSideEffects, WantsSynchronousReadsWhereTheConcurrencyIsZero) {
   begin().synchronous = true;
+  add_cold_read(70).synchronous = true;
   EXPECT_EQ(verdict(), "held");
   add_cold_read(80);
   EXPECT_EQ(verdict(), "violated: asynchronous-read");
 }
 
-TEST_F(SameSideEffects, WantsAdviceForScatteredReadsExactlyWhereItIsAllowed) {
+TEST_F(SameSideEffects, WantsAdviceOnlyWhereItIsAllowed) {
+  add_cold_read(70).advised = true;
   begin().advised = true;
-  for (std::uint32_t read = 0; read < 31; ++read) add_cold_read(2 * read);
-  EXPECT_EQ(verdict(), "held");
-  add_cold_read(70);
-  EXPECT_EQ(verdict(), "violated: reads-never-advised");
-  begin().io_limit = 1;
-  EXPECT_EQ(verdict(), "held");
-  begin().io_limit = 2;
-  streamified.trace[5].advised = true;
   EXPECT_EQ(verdict(), "held");
   begin().advised = false;
   EXPECT_EQ(verdict(), "violated: undue-advice");
-}
-
-TEST_F(SameSideEffects, TakesNoChoiceOfRingFromABlockThatLegacyAlsoReadWithAWrongStrategy) {
-  legacy.trace = {direct_visit(3, 8), direct_visit(3, 8)};
-  streamified.trace += {stream_read(3, 8), hand_over(3), stream_read(3), hand_over(3)};
-  EXPECT_EQ(verdict(), "violated: no-strategy");
-  legacy.trace[1].strategy_use = StrategyUse::freed;
-  EXPECT_EQ(verdict(), "held");
-}
-
-TEST_F(SameSideEffects, WantsAdviceToStopInASequentialRun) {
-  begin().advised = true;
-  begin().combine_limit = 1;
-  for (std::uint32_t block = 0; block < 33; ++block) add_cold_read(block).advised = true;
-  EXPECT_EQ(verdict(), "held");
-  add_cold_read(33).advised = true;
-  EXPECT_EQ(verdict(), "violated: advice-never-stops");
-  streamified.trace.back().block = 34;
-  EXPECT_EQ(verdict(), "held");
-}
-
-TEST_F(SameSideEffects, LeavesAdviceAloneInARunThatACachedBlockHasInterrupted) {
-  begin().advised = true;
-  begin().combine_limit = 1;
-  add_cold_read(0).advised = true;
-  streamified.trace.push_back(stream_read(90));
-  for (std::uint32_t block = 1; block < 40; ++block) add_cold_read(block).advised = true;
-  EXPECT_EQ(verdict(), "held");
-  streamified.trace[1].block = 80;
-  EXPECT_EQ(verdict(), "violated: advice-never-stops");
-}
-
-TEST_F(SameSideEffects, WantsTheLookAheadToShrinkOnCachedBlocks) {
-  const TraceRecord hit = with(stream_read(0), [](auto& record) { record.pins = 17; });
-  streamified.trace.insert(streamified.trace.end(), 191, hit);
-  EXPECT_EQ(verdict(), "held");
-  streamified.trace.push_back(hit);
-  EXPECT_EQ(verdict(), "violated: look-ahead-never-shrinks");
-  streamified.trace.back().pins = 16;
-  EXPECT_EQ(verdict(), "held");
-  add_cold_read(1);
-  streamified.trace.push_back(hit);
-  EXPECT_EQ(verdict(), "held");
-}
-
-TEST_F(SameSideEffects, AsksNoCheckBetweenDeadEntriesButStillADelayPoint) {
-  add_blocks(10, paused(direct_visit(0)), hand_over(0));
-  script.due.may_pass_dead_entries = true;
-  EXPECT_EQ(verdict(), "violated: no-delay-point");
-}
-
-TEST_F(SameSideEffects, AllowsOtherPredicateLocksWhereTheTargetDoes) {
-  legacy.effects.predicate_lock_hash = 1;
-  streamified.effects.was_serializable = true;
-  EXPECT_EQ(verdict(), "violated: other-predicate-locks");
-  script.due.predicate_locks_may_differ = true;
-  EXPECT_EQ(verdict(), "held");
 }
 
 }  // namespace

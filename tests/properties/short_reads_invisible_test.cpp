@@ -27,7 +27,7 @@ TEST_F(ShortReadsInvisible, FailsOnOtherPagesUnlessAnEventRaced) {
   faulted.pages_after = {"t main 3 ff"};
   EXPECT_EQ(verdict(), "violated: pages");
   faulted.raced = true;
-  EXPECT_EQ(verdict(), "held");
+  EXPECT_THAT(verdict(), is_excused("another backend"));
 }
 
 TEST_F(ShortReadsInvisible, LeavesACutInsideABlockToErrorsSurface) {
@@ -49,7 +49,7 @@ TEST_F(ShortReadsInvisible, LeavesARunToErrorsSurfaceOnlyIfItsEventCancelledIt) 
   fail_with(faulted, "57014", "canceled");
   faulted.trace = {event_at(3)};
   execution.tested.events = {{"evict"}};
-  EXPECT_EQ(verdict(), "violated: error-canceled");
+  EXPECT_THAT(verdict(), testing::StartsWith("violated: error-canceled;"));
   execution.tested.events = {{"cancel"}};
   EXPECT_THAT(verdict(), is_not_applicable("errors-surface"));
 }

@@ -101,10 +101,15 @@ JudgedCase Search::Worker::run_broken_case(const SourcedCase& sourced, const Bat
 int Search::Worker::try_until_it_fails(const SourcedCase& sourced, JudgedCase& judged,
                                        const Target& target, const Sides& sides) {
   if (sourced.saved == nullptr || sourced.from_corpus || !sourced.saved->failure) return 1;
+  const auto shows_a_failure = [&] {
+    const Judgement& judgement = judged.judgement;
+    return judgement.signatures().contains(sourced.saved->failure->signature) ||
+           judgement.failures.size() > judgement.known_bugs.size();
+  };
   int tries = 1;
-  for (; tries < most_tries && judged.execution && judged.judgement.failures.empty(); ++tries)
+  for (; tries < most_tries && judged.execution && !shows_a_failure(); ++tries)
     judged = trials_.execute_and_judge(sourced, target, sides, {search_.options_.statement_limit});
-  if (tries > 1 && judged.judgement.failures.empty()) {
+  if (tries > 1 && !shows_a_failure()) {
     search_.recorder_.update([&](Summary& summary) {
       summary.notes.push_back(
           fmt::format("{} did not fail in {} tries", sourced.saved->file.string(), tries));

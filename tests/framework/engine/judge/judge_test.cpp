@@ -104,6 +104,7 @@ TEST(Judge, NamesAFailureAfterItsConsumerOrElseItsTarget) {
   wrong.stream = 2;
   wrong.consumer = Consumer::vacuum;
   execution.streamified.clean.trace.push_back(wrong);
+  execution.streamified.clean.effects.last_stream_before_an_abort = 2;
   const Judgement judgement = Judge{all_properties()}.of_case(execution);
   ASSERT_EQ(judgement.failures.size(), 2);
   EXPECT_EQ(judgement.failures[0].signature, "target/current-strategy/stale");

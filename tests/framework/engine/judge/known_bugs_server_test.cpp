@@ -2,7 +2,7 @@
 // beside it a control that does the same without the bug.
 #include "framework/commands/catalog.h"
 #include "framework/engine/execute/side_choice.h"
-#include "framework/engine/judge/judge.h"
+#include "framework/engine/search/trials.h"
 #include "properties/all.h"
 #include "targets/all.h"
 #include "tests/support/program.h"
@@ -15,7 +15,10 @@ std::vector<std::string> mutants_of_the_stream() {
   for (const Target& target : all_targets()) {
     for (const Mutant& mutant : target.mutants) {
       // No known bug is a crash or a hang on these releases, and each costs a new cluster.
-      if (mutant.place == MutantPlace::probe && mutant.property != "no-crash")
+      // Those of side effects would stay in the backend.
+      if (mutant.place == MutantPlace::probe && mutant.property != "no-crash" &&
+          !mutant.property.empty() &&
+          (mutant.property != "same-side-effects" || mutant.name == "reads-not-counted"))
         names.push_back(mutant.name);
     }
   }
@@ -34,9 +37,10 @@ class JudgedRelease {
   bool has_a_new_finding(Case tested, const std::string& mutant) {
     if (server_.io_methods().size() == 1) tested.io_method = "sync";
     tested.mutant = mutant;
-    last_ = executor_.execute(tested, Catalog().target_of(tested), {}).value();
-    const Judgement judgement = judge_.of_case(last_);
-    if (judgement.may_have_corrupted_backend) executor_.tested_cluster().discard();
+    const JudgedCase judged =
+        Trials(executor_, judge_).execute_and_judge({tested}, Catalog().target_of(tested), {}, {});
+    last_ = judged.execution.value();
+    const Judgement& judgement = judged.judgement;
     return judgement.failures.size() > judgement.known_bugs.size();
   }
 
@@ -60,7 +64,7 @@ class JudgedRelease {
 const std::map<std::string, void (*)(Case&)> controls{
     {"amcheck-on-a-half-deleted-branch",
      [](Case& tested) { tested.fixture["dead_percent"] = Number{5}; }},
-    {"analyze-cannot-be-cancelled", [](Case& tested) { tested.fixture["blocks"] = Number{9}; }},
+    {"analyze-cannot-be-cancelled", [](Case& tested) { tested.fixture["blocks"] = Number{2}; }},
     {"pins-fill-the-ring", [](Case& tested) { tested.settings["io_combine_limit"] = Number{4}; }},
     {"rescan-after-growth-has-no-strategy",
      [](Case& tested) { tested.settings["shared_buffers"] = Number{4096}; }},
@@ -95,7 +99,9 @@ TEST_P(KnownBugsOf, HideNoMutant) {
       const bool is_reported = affected.has_a_new_finding(saved.tested, mutant);
       // These act when a stream ends or reads, and a bug that stops it first keeps them from
       // running.
-      if (mutant == "reads-past-the-callback" && !affected.ended_a_stream()) continue;
+      if ((mutant == "reads-past-the-callback" || mutant == "visits-one-block-more") &&
+          !affected.ended_a_stream())
+        continue;
       if (mutant == "reads-not-counted" && !affected.read_through_a_stream()) continue;
       ++mutants_seen;
       EXPECT_TRUE(is_reported) << saved.file << " hides " << mutant;

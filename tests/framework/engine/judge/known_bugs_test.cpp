@@ -1,4 +1,5 @@
 #include "framework/engine/judge/judge.h"
+#include "framework/model/names.h"
 #include "properties/all.h"
 #include "tests/support/outcomes.h"
 
@@ -17,9 +18,11 @@ class BugWithACircumstance : public testing::Test {
 
   Rows signatures() {
     const KnownBug bug{.signatures = {"known"}, .when = "changed-combine-limit"};
+    const Properties properties{*find_named(all_properties(), "no-early-end"),
+                                *find_named(all_properties(), "current-strategy")};
     Rows all;
     for (const Failure& failure :
-         Judge{all_properties(), {{{.known = bug}}, {}}}.of_case(execution).failures)
+         Judge{properties, {{{.known = bug}}, {}}}.of_case(execution).failures)
       all.push_back(failure.signature);
     return all;
   }
