@@ -2,7 +2,7 @@
 install(TARGETS streamcheck RUNTIME DESTINATION bin)
 install(TARGETS streamcheck_faults LIBRARY DESTINATION lib/streamcheck)
 install(FILES docs/streamcheck.1 DESTINATION share/man/man1)
-install(FILES README.md LICENSE DESTINATION share/doc/streamcheck)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/streamcheck)
 install(DIRECTORY docs examples DESTINATION share/doc/streamcheck PATTERN "*.1" EXCLUDE)
 
 file(STRINGS scripts/debian-packages.txt run_packages REGEX "^run ")
