@@ -18,6 +18,8 @@ CREATE FUNCTION page_digests(first_transaction int8, in_full bool, places int8[]
 CREATE FUNCTION wal_blocks(since pg_lsn) RETURNS SETOF text
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_wal_blocks';
 
+CREATE FUNCTION checkpoint() RETURNS void
+  LANGUAGE plpgsql SECURITY DEFINER AS 'BEGIN CHECKPOINT; END';
 CREATE FUNCTION evict(regclass) RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_evict';
 CREATE FUNCTION evict_some(regclass, first_block int, blocks int, percent int, seed int) RETURNS void

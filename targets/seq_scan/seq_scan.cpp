@@ -94,8 +94,9 @@ void add_foreign_table(ScanProgram& program) {
       {{.sql = "CREATE TEMPORARY TABLE IF NOT EXISTS theirs AS SELECT generate_series(1, 1000)",
         .session = Session::second}});
   program.add(expect("foreign-temporary-table", scan_of_foreign_table, {"refused"}));
+  // The rows are still in their owner's buffers, and the file holds empty pages.
   program.predict_for_last_step("seq-scan/expected-result/foreign-temporary-table-is-read",
-                                {"1000 rows"});
+                                {"0 rows"});
 }
 
 Script script(const Case& tested) {

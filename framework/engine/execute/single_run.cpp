@@ -106,7 +106,7 @@ class SingleRun {
     if (script.needs_sole_connection) reused_.sessions().close_all_but_the_first();
     if (!goes_on) reused_.provide_fixture(script);
     if (script.effect != Effect::none) reused_.invalidate_fixture();
-    if (input_.options.flushes_first) reused_.require({"CHECKPOINT"});
+    if (input_.options.flushes_first) reused_.require({"SELECT streamcheck.checkpoint()"});
     end_phase("fixtures");
     watch_relations(control(), input_.tested, input_.target);
 

@@ -14,9 +14,10 @@ namespace {
 std::array<void*, 16> crash_frames;
 
 // Only exported functions have names here, so a private one goes by its caller's.
-void on_crash(int number) {
+void on_crash(int number, siginfo_t* cause, void* /*context*/) {
   constexpr int frames_of_the_signal = 2;
-  const int count = backtrace(crash_frames.data(), crash_frames.size());
+  const bool was_sent = cause->si_code <= 0;
+  const int count = was_sent ? 0 : backtrace(crash_frames.data(), crash_frames.size());
   for (int index = frames_of_the_signal; index < count; ++index) {
     Dl_info found{};
     if (dladdr(crash_frames[index], &found) == 0 || found.dli_sname == nullptr) continue;
@@ -30,8 +31,8 @@ const Installer crash_site_installer([] {
   // The first call loads a library, which a signal handler must not.
   backtrace(crash_frames.data(), 1);
   struct sigaction action {};
-  action.sa_handler = on_crash;
-  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  action.sa_sigaction = on_crash;
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_SIGINFO);
   for (const int number : {SIGSEGV, SIGBUS, SIGILL}) {
     // A sanitizer has a handler of its own.
     struct sigaction before {};

@@ -252,10 +252,9 @@ TEST(Conditions, WithoutContribItsTargetsAreSkipped) {
   streamcheck.environment = {"EXTENSIONS=" + (share / "extension").string()};
   const std::string hide =
       R"(mkdir -p few; cp "$EXTENSIONS"/plpgsql* few; mount --bind few "$EXTENSIONS")";
-  EXPECT_TRUE(
-      passed(run_after_mounting(streamcheck, hide,
-                                {"run", "seq-scan", "bloom-scan", "--seed", "1", "--cases", "2"}),
-             "lacks the extension bloom"));
+  EXPECT_TRUE(passed(
+      run_after_mounting(streamcheck, hide, {"run", "--seed", "1", "--cases", "1", "--no-corpus"}),
+      "lacks the extension bloom"));
   EXPECT_TRUE(refused(run_after_mounting(streamcheck, hide, {"run", "bloom-scan"}),
                       "untested: bloom-scan is skipped"));
 }

@@ -189,8 +189,9 @@ TEST(SqlTargets, HaveAFindingInAnErrorThatComesAndGoes) {
 TEST(SqlTargets, SayWhenTheOperationFailsWithoutAFault) {
   const Ran ran = run_sql(
       "t", "-- streamcheck: parameter n 0..1\n-- streamcheck: operation\nSELECT id / :n FROM t;",
-      {"--seed", "1", "--cases", "8", "--verbose"});
-  EXPECT_THAT(ran.out, HasSubstr("the operation fails without a fault"));
+      {"--seed", "1", "--cases", "8", "--json"});
+  EXPECT_THAT(ran.json()["targets"][0]["judged"]["expected-result"]["reasons"].dump(),
+              HasSubstr("the operation fails without a fault"));
 }
 
 TEST(SqlTargets, GiveTheirOwnActorsTheTurn) {
