@@ -58,7 +58,7 @@ endif()
 
 # These read or write a file once in a while, and are compiled with the commands.
 set(seldom_run
-  framework/model/unicode.cpp framework/engine/record/campaign.cpp
+  framework/system/unicode.cpp framework/engine/record/campaign.cpp
   framework/engine/record/campaign_folder.cpp framework/engine/record/timeline.cpp
   framework/sql/target_file.cpp framework/sql/typed_markers.cpp
   framework/server/build_folder.cpp framework/server/install.cpp framework/server/probe_build.cpp
@@ -79,8 +79,8 @@ endfunction()
 # All that runs for each case.
 add_library(streamcheck_driver OBJECT)
 set(stages framework/engine)
-add_part(streamcheck_driver cases framework/model ${stages}/conclude ${stages}/generate ${stages}/shrink framework/sql
-         framework/c_source framework/fixtures targets)
+add_part(streamcheck_driver cases framework/model framework/schema framework/evidence ${stages}/conclude
+         ${stages}/generate ${stages}/shrink framework/sql framework/c_source framework/fixtures targets)
 add_part(streamcheck_driver engine ${stages}/execute ${stages}/judge ${stages}/record ${stages}/search
          framework/server framework/system properties)
 target_link_libraries(streamcheck_driver PUBLIC streamcheck_libraries)

@@ -8,7 +8,8 @@
 
 #include <fmt/format.h>
 
-#include "framework/model/cases/schedule.h"
+#include "framework/evidence/runs.h"
+#include "framework/schema/schedule.h"
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/expectation.h"
 #include "properties/evidence/fired_faults.h"

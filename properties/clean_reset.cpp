@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "framework/evidence/runs.h"
 #include "framework/model/verdicts/property.h"
 
 namespace streamcheck::properties::clean_reset {

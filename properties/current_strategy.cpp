@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "framework/evidence/runs.h"
 #include "framework/model/verdicts/property.h"
 
 namespace streamcheck::properties::current_strategy {

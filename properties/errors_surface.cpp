@@ -9,7 +9,8 @@
 
 #include <fmt/format.h>
 
-#include "framework/model/cases/settings.h"
+#include "framework/evidence/runs.h"
+#include "framework/schema/settings.h"
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/expectation.h"
 #include "properties/evidence/fired_faults.h"

@@ -4,6 +4,7 @@
 // Excused: a baseline's shortfall, and an error of a user's operation, which same-result
 // compares, unless the server calls it internal.
 
+#include "framework/evidence/runs.h"
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/expectation.h"
 

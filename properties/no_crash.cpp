@@ -2,6 +2,7 @@
 //
 // Excused: those of a baseline.
 
+#include "framework/evidence/runs.h"
 #include "framework/model/verdicts/property.h"
 #include "properties/evidence/fired_faults.h"
 

@@ -10,6 +10,7 @@
 
 #include <deque>
 
+#include "framework/evidence/runs.h"
 #include "framework/model/verdicts/property.h"
 
 namespace streamcheck::properties::no_early_end {

@@ -1,7 +1,8 @@
 // Without faults, the streamified side visits and reads no block that legacy skips, its look-ahead
 // aside, and reads none more often than it asks for it.
 
-#include "framework/model/cases/schema.h"
+#include "framework/evidence/runs.h"
+#include "framework/schema/schema.h"
 #include "properties/evidence/comparison.h"
 #include "properties/observations/differences.h"
 

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "framework/evidence/runs.h"
 #include "properties/evidence/comparison.h"
 
 namespace streamcheck::properties::ring_footprint {

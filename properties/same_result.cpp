@@ -2,6 +2,7 @@
 // pages in every fork and the same blocks in WAL. So they do beside a writer, if both had the same
 // schedule.
 
+#include "framework/evidence/runs.h"
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/expectation.h"
 #include "properties/evidence/fired_faults.h"

@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "framework/evidence/runs.h"
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/pacing.h"
 #include "properties/evidence/stream_flags.h"

@@ -5,8 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "framework/model/cases/schema.h"
+#include "framework/evidence/runs.h"
 #include "framework/model/names.h"
+#include "framework/schema/schema.h"
 #include "properties/evidence/comparison.h"
 
 namespace streamcheck::properties::sees_growth {

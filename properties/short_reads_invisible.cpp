@@ -3,6 +3,7 @@
 // A run in which any other fault fired is left to errors-surface, and one with a schedule to
 // any-schedule.
 
+#include "framework/evidence/runs.h"
 #include "properties/evidence/comparison.h"
 #include "properties/evidence/fired_faults.h"
 #include "properties/observations/differences.h"

@@ -65,7 +65,8 @@ Kind kind_of_declaration(const Tokens& tokens) {
     if (tokens[0].text.starts_with(start)) return Kind::inert;
   }
   if (tokens[0].text == "struct" && tokens.size() == 3) return Kind::inert;
-  const bool is_a_macro_call = tokens.size() > 1 && tokens[1].text == "(" && !is_an_attribute(tokens[0]);
+  const bool is_a_macro_call =
+      tokens.size() > 1 && tokens[1].text == "(" && !is_an_attribute(tokens[0]);
   return is_a_macro_call || is_a_table(tokens) ? Kind::table : Kind::declaration;
 }
 

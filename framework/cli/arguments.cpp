@@ -7,10 +7,10 @@
 #include "framework/cli/outputs.h"
 #include "framework/commands/output_checks.h"
 #include "framework/commands/waivers.h"
-#include "framework/model/cases/schema.h"
 #include "framework/model/errors.h"
 #include "framework/report/html.h"
 #include "framework/report/mail.h"
+#include "framework/schema/schema.h"
 
 namespace streamcheck {
 namespace {

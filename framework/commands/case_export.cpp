@@ -8,7 +8,7 @@
 #include "framework/export/psql_script.h"
 #include "framework/export/tap_test.h"
 #include "framework/model/cases/fixed_settings.h"
-#include "framework/model/cases/schema.h"
+#include "framework/schema/schema.h"
 
 namespace streamcheck {
 namespace {

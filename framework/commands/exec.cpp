@@ -8,6 +8,7 @@
 #include "framework/engine/conclude/bugs.h"
 #include "framework/engine/execute/monitored_command.h"
 #include "framework/engine/record/tally.h"
+#include "framework/evidence/runs.h"
 #include "framework/system/stopwatch.h"
 
 namespace streamcheck {

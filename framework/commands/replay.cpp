@@ -10,6 +10,7 @@
 #include "framework/commands/unmet_needs.h"
 #include "framework/engine/record/timeline.h"
 #include "framework/engine/search/sources/saved_cases.h"
+#include "framework/evidence/runs.h"
 #include "framework/report/trace_report.h"
 
 namespace streamcheck {

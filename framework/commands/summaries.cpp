@@ -4,6 +4,7 @@
 
 #include "framework/engine/conclude/bugs.h"
 #include "framework/engine/execute/uncovered_streams.h"
+#include "framework/evidence/runs.h"
 #include "targets/all.h"
 
 namespace streamcheck {

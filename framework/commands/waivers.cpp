@@ -4,8 +4,8 @@
 
 #include <sstream>
 
-#include "framework/model/unicode.h"
 #include "framework/system/files.h"
+#include "framework/system/unicode.h"
 
 namespace streamcheck {
 namespace {

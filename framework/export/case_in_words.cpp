@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "framework/model/cases/schedule.h"
-#include "framework/model/cases/settings.h"
 #include "framework/model/names.h"
 #include "framework/report/text.h"
+#include "framework/schema/schedule.h"
+#include "framework/schema/settings.h"
 
 namespace streamcheck {
 namespace {

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "framework/model/cases/schedule.h"
+#include "framework/evidence/runs.h"
+#include "framework/schema/schedule.h"
 #include "framework/sql/quoting.h"
 
 namespace streamcheck {

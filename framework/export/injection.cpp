@@ -1,6 +1,7 @@
 #include "framework/export/injection.h"
 
-#include "framework/model/cases/address.h"
+#include "framework/evidence/runs.h"
+#include "framework/schema/address.h"
 
 namespace streamcheck {
 namespace {

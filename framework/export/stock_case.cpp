@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "framework/export/demonstration.h"
-#include "framework/model/cases/settings.h"
 #include "framework/model/errors.h"
+#include "framework/schema/settings.h"
 #include "framework/sql/lexer.h"
 #include "framework/sql/quoting.h"
 

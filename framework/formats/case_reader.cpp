@@ -3,9 +3,9 @@
 
 #include "framework/engine/judge/circumstance.h"
 #include "framework/formats/case_file.h"
-#include "framework/model/cases/schema.h"
 #include "framework/model/errors.h"
 #include "framework/model/names.h"
+#include "framework/schema/schema.h"
 
 namespace streamcheck {
 namespace {

@@ -6,10 +6,10 @@
 #include <sstream>
 
 #include "framework/formats/case_file.h"
-#include "framework/model/cases/schedule.h"
-#include "framework/model/cases/schema.h"
 #include "framework/model/names.h"
-#include "framework/model/unicode.h"
+#include "framework/schema/schedule.h"
+#include "framework/schema/schema.h"
+#include "framework/system/unicode.h"
 
 namespace streamcheck {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "framework/model/unicode.h"
+#include "framework/system/unicode.h"
 
 namespace streamcheck {
 

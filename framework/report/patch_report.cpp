@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "framework/engine/conclude/patch_coverage.h"
-#include "framework/model/unicode.h"
 #include "framework/report/markup.h"
 #include "framework/report/text.h"
+#include "framework/system/unicode.h"
 
 namespace streamcheck {
 namespace {

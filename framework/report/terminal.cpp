@@ -4,11 +4,11 @@
 
 #include "framework/engine/conclude/bugs.h"
 #include "framework/engine/conclude/gaps.h"
-#include "framework/model/unicode.h"
 #include "framework/report/patch_report.h"
 #include "framework/report/profile_report.h"
 #include "framework/report/text.h"
 #include "framework/report/wording.h"
+#include "framework/system/unicode.h"
 
 namespace streamcheck {
 namespace {

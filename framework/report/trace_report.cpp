@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "framework/model/cases/schedule.h"
-#include "framework/model/unicode.h"
+#include "framework/schema/schedule.h"
+#include "framework/system/unicode.h"
 
 namespace streamcheck {
 namespace {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdlib>
 #include <utility>
+#include "framework/evidence/server_message.h"
 
 namespace streamcheck {
 namespace {

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <sstream>
 
+#include "framework/evidence/runs.h"
 #include "framework/server/hook_check.h"
 #include "framework/server/initdb.h"
 #include "framework/server/io_uring_support.h"

@@ -3,6 +3,7 @@
 #include <sstream>
 #include <utility>
 
+#include "framework/evidence/server_message.h"
 #include "framework/model/errors.h"
 
 namespace streamcheck {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "framework/model/cases/schema.h"
 #include "framework/model/names.h"
-#include "framework/model/unicode.h"
+#include "framework/schema/schema.h"
 #include "framework/sql/lexer.h"
 #include "framework/sql/quoting.h"
 #include "framework/sql/target_file.h"
+#include "framework/system/unicode.h"
 
 namespace streamcheck::sql {
 namespace {

@@ -8,11 +8,11 @@
 #include <utility>
 
 #include "faults/plan.h"
-#include "framework/model/cases/actors.h"
 #include "framework/model/errors.h"
 #include "framework/model/names.h"
-#include "framework/model/unicode.h"
+#include "framework/schema/actors.h"
 #include "framework/sql/lexer.h"
+#include "framework/system/unicode.h"
 
 namespace streamcheck::sql {
 namespace {

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "framework/evidence/runs.h"
 #include "framework/model/stable_hash.h"
-#include "framework/model/unicode.h"
+#include "framework/system/unicode.h"
 
 namespace streamcheck::properties {
 namespace {

@@ -1,6 +1,6 @@
 #include "properties/evidence/fired_faults.h"
 
-#include "framework/model/cases/address.h"
+#include "framework/schema/address.h"
 
 namespace streamcheck::properties {
 

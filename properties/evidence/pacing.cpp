@@ -1,6 +1,7 @@
 #include "properties/evidence/pacing.h"
 
 #include <fmt/core.h>
+#include "framework/evidence/runs.h"
 
 namespace streamcheck::properties {
 

@@ -1,6 +1,7 @@
 // What read_stream.h promises of a stream's flags, and PostgreSQL's manual of its I/O settings.
 #pragma once
 
+#include "framework/evidence/runs.h"
 #include "framework/model/verdicts/property.h"
 
 namespace streamcheck::properties {

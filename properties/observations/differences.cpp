@@ -5,7 +5,7 @@
 #include <sstream>
 #include <unordered_map>
 
-#include "framework/model/unicode.h"
+#include "framework/system/unicode.h"
 #include "properties/evidence/comparison.h"
 
 namespace streamcheck::properties {

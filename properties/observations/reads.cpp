@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "framework/evidence/runs.h"
 #include "properties/observations/observation.h"
 
 namespace streamcheck::properties {

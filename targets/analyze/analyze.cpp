@@ -3,12 +3,12 @@
 
 #include <cmath>
 
+#include "framework/evidence/runs.h"
 #include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/modified_table.h"
 #include "framework/fixtures/side_effect_mutants.h"
-#include "framework/model/cases/actors.h"
-#include "framework/model/outcomes/outcome.h"
+#include "framework/schema/actors.h"
 
 namespace streamcheck::targets::analyze {
 namespace {

@@ -2,12 +2,12 @@
 // loaded once. The trace shows what they did with `t`, and the pool what they did with the rest.
 #include <fmt/format.h>
 
+#include "framework/evidence/runs.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
-#include "framework/model/cases/actors.h"
 #include "framework/model/cases/fixed_settings.h"
 #include "framework/model/names.h"
-#include "framework/model/outcomes/outcome.h"
+#include "framework/schema/actors.h"
 
 namespace streamcheck::targets::autoprewarm {
 namespace {

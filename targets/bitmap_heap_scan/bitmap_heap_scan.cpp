@@ -5,7 +5,7 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/scan_program.h"
 #include "framework/fixtures/side_effect_mutants.h"
-#include "framework/model/cases/actors.h"
+#include "framework/schema/actors.h"
 
 namespace streamcheck::targets::bitmap_heap_scan {
 namespace {

@@ -2,8 +2,8 @@
 // when a second backend splits buckets meanwhile.
 #include <fmt/core.h>
 
+#include "framework/evidence/runs.h"
 #include "framework/fixtures/index_vacuum.h"
-#include "framework/model/outcomes/outcome.h"
 
 namespace streamcheck::targets::hash_vacuum {
 namespace {

@@ -4,12 +4,12 @@
 
 #include <numeric>
 
+#include "framework/evidence/runs.h"
 #include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/indexed_table.h"
 #include "framework/fixtures/modified_table.h"
-#include "framework/model/cases/actors.h"
-#include "framework/model/outcomes/outcome.h"
+#include "framework/schema/actors.h"
 
 namespace streamcheck::targets::heap_vacuum {
 namespace {

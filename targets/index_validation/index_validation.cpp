@@ -2,11 +2,11 @@
 // the index was built, so afterwards the index must find exactly the table's rows.
 #include <fmt/core.h>
 
+#include "framework/evidence/runs.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
 #include "framework/fixtures/removal.h"
 #include "framework/fixtures/writers.h"
-#include "framework/model/outcomes/outcome.h"
 
 namespace streamcheck::targets::index_validation {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/indexed_table.h"
-#include "framework/model/cases/actors.h"
 #include "framework/model/outcomes/outcome.h"
+#include "framework/schema/actors.h"
 
 namespace streamcheck::targets::log_newpage_range {
 namespace {

@@ -1,11 +1,11 @@
 // pg_prewarm() in buffer mode, on a range of blocks that may cross a segment boundary.
 #include <fmt/core.h>
 
+#include "framework/evidence/runs.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
 #include "framework/fixtures/read_only_steps.h"
 #include "framework/fixtures/side_effect_mutants.h"
-#include "framework/model/outcomes/outcome.h"
 
 namespace streamcheck::targets::prewarm {
 namespace {

@@ -8,8 +8,8 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/modified_table.h"
 #include "framework/fixtures/read_only_steps.h"
-#include "framework/model/cases/actors.h"
 #include "framework/model/outcomes/outcome.h"
+#include "framework/schema/actors.h"
 
 namespace streamcheck::targets::sample_scan {
 namespace {

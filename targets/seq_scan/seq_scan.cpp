@@ -4,8 +4,8 @@
 
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/scan_program.h"
-#include "framework/model/cases/actors.h"
 #include "framework/model/cases/fixed_settings.h"
+#include "framework/schema/actors.h"
 
 namespace streamcheck::targets::seq_scan {
 namespace {

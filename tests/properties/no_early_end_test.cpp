@@ -1,3 +1,4 @@
+#include "framework/evidence/runs.h"
 #include "tests/support/property_test.h"
 
 namespace streamcheck {

@@ -1,6 +1,7 @@
 #include "tests/support/outcomes.h"
 
 #include "framework/engine/judge/judge.h"
+#include "framework/evidence/runs.h"
 #include "framework/model/names.h"
 #include "properties/all.h"
 

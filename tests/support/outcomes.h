@@ -8,7 +8,7 @@
 
 #include <gmock/gmock.h>
 
-#include "framework/model/outcomes/outcome.h"
+#include "framework/evidence/runs.h"
 
 namespace streamcheck {
 

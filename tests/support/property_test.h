@@ -1,5 +1,6 @@
 #pragma once
 
+#include "framework/evidence/runs.h"
 #include "tests/support/outcomes.h"
 
 namespace streamcheck {

@@ -4,7 +4,7 @@
 #include "framework/engine/execute/executor.h"
 #include "framework/engine/judge/judge.h"
 #include "framework/formats/case_file.h"
-#include "framework/model/cases/schema.h"
+#include "framework/schema/schema.h"
 #include "properties/all.h"
 #include "tests/support/generated.h"
 #include "tests/support/locations.h"

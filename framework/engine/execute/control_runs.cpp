@@ -1,5 +1,6 @@
 #include "framework/engine/execute/control_runs.h"
 
+#include "framework/evidence/runs.h"
 #include "framework/model/cases/fixed_settings.h"
 
 namespace streamcheck {

@@ -1,8 +1,9 @@
 #include "framework/engine/execute/executor.h"
 
-#include "framework/model/cases/actors.h"
-#include "framework/model/cases/address.h"
-#include "framework/model/cases/schema.h"
+#include "framework/evidence/runs.h"
+#include "framework/schema/actors.h"
+#include "framework/schema/address.h"
+#include "framework/schema/schema.h"
 
 namespace streamcheck {
 namespace {

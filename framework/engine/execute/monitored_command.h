@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "framework/evidence/runs.h"
 #include "framework/server/server.h"
 
 namespace streamcheck {

@@ -1,7 +1,7 @@
 // Turns a case into what the probe and the fault library read from shared memory.
 #pragma once
 
-#include "framework/model/cases/schedule.h"
+#include "framework/schema/schedule.h"
 #include "framework/server/cluster.h"
 
 namespace streamcheck {

@@ -4,8 +4,9 @@
 
 #include <bitset>
 
+#include "framework/evidence/server_message.h"
 #include "framework/model/cases/fixed_settings.h"
-#include "framework/model/cases/schema.h"
+#include "framework/schema/schema.h"
 
 namespace streamcheck {
 namespace {

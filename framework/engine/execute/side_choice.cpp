@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include "framework/engine/execute/example_runs.h"
-#include "framework/model/cases/schema.h"
+#include "framework/evidence/runs.h"
+#include "framework/schema/schema.h"
 
 namespace streamcheck {
 namespace {

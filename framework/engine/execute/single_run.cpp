@@ -5,7 +5,8 @@
 #include "framework/engine/execute/actor_sessions.h"
 #include "framework/engine/execute/code_watch.h"
 #include "framework/engine/execute/step_runner.h"
-#include "framework/model/cases/schema.h"
+#include "framework/evidence/runs.h"
+#include "framework/schema/schema.h"
 #include "framework/server/server_log.h"
 #include "framework/sql/quoting.h"
 

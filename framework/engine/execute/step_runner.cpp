@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include "framework/engine/execute/held_reads.h"
-#include "framework/model/cases/settings.h"
+#include "framework/evidence/runs.h"
+#include "framework/schema/settings.h"
 #include "framework/server/wait_class.h"
 #include "framework/system/interruption.h"
 

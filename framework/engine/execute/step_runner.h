@@ -6,6 +6,7 @@
 
 #include "framework/engine/execute/pending_switches.h"
 #include "framework/engine/execute/single_run.h"
+#include "framework/evidence/runs.h"
 #include "framework/server/statement_watch.h"
 #include "framework/system/family_rest.h"
 

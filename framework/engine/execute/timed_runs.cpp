@@ -4,8 +4,9 @@
 
 #include <cmath>
 
-#include "framework/model/cases/schema.h"
+#include "framework/evidence/runs.h"
 #include "framework/model/errors.h"
+#include "framework/schema/schema.h"
 #include "framework/system/stopwatch.h"
 
 namespace streamcheck {

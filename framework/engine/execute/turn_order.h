@@ -6,7 +6,7 @@
 
 #include <bitset>
 
-#include "framework/model/cases/schedule.h"
+#include "framework/schema/schedule.h"
 
 namespace streamcheck {
 

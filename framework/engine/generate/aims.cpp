@@ -1,5 +1,6 @@
 #include "framework/engine/generate/aims.h"
 
+#include "framework/evidence/runs.h"
 #include "framework/model/cases/parameter.h"
 
 namespace streamcheck {

@@ -2,10 +2,11 @@
 
 #include "framework/engine/generate/aims.h"
 #include "framework/engine/generate/value_generator.h"
+#include "framework/evidence/runs.h"
 #include "framework/formats/case_file.h"
-#include "framework/model/cases/address.h"
-#include "framework/model/cases/schema.h"
 #include "framework/model/stable_hash.h"
+#include "framework/schema/address.h"
+#include "framework/schema/schema.h"
 
 namespace streamcheck {
 namespace {

@@ -1,7 +1,7 @@
 #include "framework/engine/generate/fault_sweep.h"
 
-#include "framework/model/cases/address.h"
-#include "framework/model/cases/schema.h"
+#include "framework/schema/address.h"
+#include "framework/schema/schema.h"
 
 namespace streamcheck {
 namespace {

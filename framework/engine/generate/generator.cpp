@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "framework/engine/generate/value_generator.h"
-#include "framework/model/cases/address.h"
 #include "framework/model/stable_hash.h"
+#include "framework/schema/address.h"
 
 namespace streamcheck {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "framework/model/cases/schema.h"
 #include "framework/model/outcomes/outcome.h"
+#include "framework/schema/schema.h"
 
 namespace streamcheck {
 

@@ -1,5 +1,6 @@
 #include "framework/engine/judge/circumstance.h"
 
+#include "framework/evidence/runs.h"
 #include "framework/model/names.h"
 
 namespace streamcheck {

@@ -5,6 +5,7 @@
 
 #include "framework/engine/judge/changes.h"
 #include "framework/engine/judge/predicted_rows.h"
+#include "framework/evidence/runs.h"
 #include "framework/model/names.h"
 
 namespace streamcheck {

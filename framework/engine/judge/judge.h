@@ -1,6 +1,7 @@
 #pragma once
 
 #include "framework/engine/judge/known_bugs.h"
+#include "framework/evidence/runs.h"
 #include "framework/model/verdicts/property.h"
 
 namespace streamcheck {

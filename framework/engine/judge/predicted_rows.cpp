@@ -1,6 +1,7 @@
 #include "framework/engine/judge/predicted_rows.h"
 
 #include <fmt/core.h>
+#include "framework/evidence/runs.h"
 
 namespace streamcheck {
 namespace {

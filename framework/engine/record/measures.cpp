@@ -1,4 +1,5 @@
 #include "framework/engine/record/measures.h"
+#include "framework/evidence/runs.h"
 
 namespace streamcheck {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "framework/engine/conclude/bugs.h"
 #include "framework/engine/record/tally.h"
+#include "framework/evidence/runs.h"
 #include "framework/formats/case_file.h"
 #include "framework/model/stable_hash.h"
 #include "framework/system/files.h"

@@ -2,6 +2,7 @@
 
 #include "framework/engine/record/measures.h"
 #include "framework/engine/record/stream_states.h"
+#include "framework/evidence/runs.h"
 
 namespace streamcheck {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "framework/model/cases/schedule.h"
+#include "framework/schema/schedule.h"
 
 namespace streamcheck {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "framework/engine/execute/control_runs.h"
 #include "framework/engine/judge/changes.h"
+#include "framework/evidence/runs.h"
 #include "framework/system/stopwatch.h"
 
 namespace streamcheck {

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "framework/model/cases/schema.h"
+#include "framework/schema/schema.h"
 
 namespace streamcheck {
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "framework/model/cases/schema.h"
+#include "framework/schema/schema.h"
 #include "framework/system/stopwatch.h"
 
 namespace streamcheck {

@@ -9,11 +9,14 @@
 
 #include "framework/model/cases/script.h"
 #include "framework/model/cases/segments.h"
-#include "framework/model/outcomes/server_message.h"
+#include "framework/model/outcomes/sql_error.h"
 #include "framework/model/patch.h"
 #include "framework/model/shared_with_probe/control.h"
 
 namespace streamcheck {
+
+// One stream's records, in order.
+using StreamTrace = std::vector<TraceRecord>;
 
 struct Result {
   Rows rows;  // with an error, those that came before it
@@ -168,55 +171,5 @@ struct Execution {
   bool keeps_pages = false;        // in full
   std::vector<std::shared_ptr<const ControlRun>> controls;
 };
-
-std::vector<const Run*> runs_of(const Outcome& outcome);
-
-PointsRun points_run_by(const Execution& execution);
-
-inline bool is_scheduled(const Run& run) {
-  return !run.actors.empty();
-}
-
-// Why no other backend can take part in this case, or nothing if one can.
-std::string why_no_actors(const Script& script, const Run& clean);
-
-// Did one backend meet a read that another had in flight?
-bool backends_met(const Run& run);
-
-// Did an event happen, or a writer run?
-bool was_disturbed(const Run& run);
-
-// In the order of the script's steps and observations, as far as the run came.
-std::vector<Result> results_of(const Run& run);
-
-// Such a run says nothing about results. pin-limit and no-crash judge it.
-bool is_inconclusive(const Run& run);
-
-// Did it get through all steps and observations?
-inline bool completed(const Run& run) {
-  return !run.error && !is_inconclusive(run);
-}
-
-// One stream's records, in order.
-using StreamTrace = std::vector<TraceRecord>;
-std::vector<StreamTrace> streams_of(const Run& run);
-
-bool is_visit(const TraceRecord& record);
-// By the operation, of the first relation, in all steps or in one.
-std::set<Number> visited_blocks(const Run& run, std::optional<std::size_t> step = {});
-bool has_mark(const Run& run, Mark mark);
-std::uint8_t fired_kinds(const Run& run);
-std::set<std::string> names_of_kinds(std::uint8_t kinds);
-
-// On the relation that the path reads: a built-in target's first, or any that a user's names.
-bool has_mark_on_path(const Run& run, Mark mark, const Case& tested);
-// Did a stream hand over a block of that relation or, against a baseline, a loop visit one?
-bool reached_path(const Execution& execution);
-
-// As its faulted run shows. Without one: if it never reads a block whose fault made a read fail.
-bool legacy_gets_past_the_faults(const Execution& execution);
-
-// The server zeroes such a page by design, so the maps are no longer what they were.
-bool corrupted_a_map(const Run& run);
 
 }  // namespace streamcheck

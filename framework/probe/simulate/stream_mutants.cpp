@@ -115,9 +115,11 @@ void before_read_is_seen(const Stream& stream, ReadBuffersOperation& operation) 
   if (is_active_on(stream, "strategy-pin-limit-ignored"))
     operation.strategy = stream.given_strategy;
 #if SERVER_HAS_AIO
-  if (is_active_on(stream, "buffers-not-permanent")) operation.persistence = RELPERSISTENCE_UNLOGGED;
+  if (is_active_on(stream, "buffers-not-permanent"))
+    operation.persistence = RELPERSISTENCE_UNLOGGED;
 #else
-  if (is_active_on(stream, "buffers-not-permanent")) operation.smgr_persistence = RELPERSISTENCE_UNLOGGED;
+  if (is_active_on(stream, "buffers-not-permanent"))
+    operation.smgr_persistence = RELPERSISTENCE_UNLOGGED;
 #endif
 }
 

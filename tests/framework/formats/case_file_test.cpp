@@ -4,9 +4,9 @@
 
 #include "framework/commands/catalog.h"
 #include "framework/engine/generate/generator.h"
-#include "framework/model/cases/schedule.h"
-#include "framework/model/unicode.h"
+#include "framework/schema/schedule.h"
 #include "framework/system/files.h"
+#include "framework/system/unicode.h"
 #include "targets/all.h"
 #include "tests/support/generated.h"
 #include "tests/support/locations.h"

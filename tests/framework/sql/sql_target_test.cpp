@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "framework/model/cases/schema.h"
+#include "framework/schema/schema.h"
 #include "framework/sql/typed_markers.h"
 #include "framework/system/files.h"
 #include "tests/support/locations.h"

@@ -2,6 +2,7 @@
 
 #include "framework/engine/conclude/patch_coverage.h"
 #include "framework/engine/search/sources/fault_plan_cases.h"
+#include "framework/evidence/runs.h"
 #include "framework/model/stable_hash.h"
 
 namespace streamcheck {

@@ -5,7 +5,8 @@
 #include "framework/engine/generate/fault_plans.h"
 #include "framework/engine/generate/fault_sweep.h"
 #include "framework/engine/generate/schedules.h"
-#include "framework/model/cases/actors.h"
+#include "framework/evidence/runs.h"
+#include "framework/schema/actors.h"
 
 namespace streamcheck {
 namespace {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "framework/engine/record/stream_states.h"
+#include "framework/evidence/runs.h"
 #include "framework/model/stable_hash.h"
 
 namespace streamcheck {

@@ -1,8 +1,9 @@
 #include "framework/engine/search/sources/telling_cases.h"
 
 #include "framework/engine/record/stream_states.h"
-#include "framework/model/cases/settings.h"
+#include "framework/evidence/runs.h"
 #include "framework/model/stable_hash.h"
+#include "framework/schema/settings.h"
 
 namespace streamcheck {
 namespace {

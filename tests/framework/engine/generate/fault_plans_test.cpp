@@ -1,6 +1,6 @@
 #include "framework/engine/generate/fault_plans.h"
 
-#include "framework/model/cases/address.h"
+#include "framework/schema/address.h"
 #include "tests/support/generated.h"
 #include "tests/support/outcomes.h"
 

@@ -1,6 +1,6 @@
 #include "framework/engine/generate/schedules.h"
 
-#include "framework/model/cases/schedule.h"
+#include "framework/schema/schedule.h"
 #include "tests/support/generated.h"
 #include "tests/support/outcomes.h"
 

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "framework/engine/judge/changes.h"
+#include "framework/evidence/runs.h"
 #include "properties/all.h"
 #include "tests/support/generated.h"
 #include "tests/support/outcomes.h"

@@ -3,6 +3,7 @@
 #include "framework/commands/catalog.h"
 #include "framework/engine/execute/side_choice.h"
 #include "framework/engine/search/trials.h"
+#include "framework/evidence/runs.h"
 #include "properties/all.h"
 #include "targets/all.h"
 #include "tests/support/program.h"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "framework/model/cases/settings.h"
+#include "framework/schema/settings.h"
 
 namespace streamcheck {
 

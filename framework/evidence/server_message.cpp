@@ -1,4 +1,4 @@
-#include "framework/model/outcomes/server_message.h"
+#include "framework/evidence/server_message.h"
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,8 @@
-#include "framework/model/outcomes/outcome.h"
+#include "framework/evidence/runs.h"
 
 #include <algorithm>
 
-#include "framework/model/cases/address.h"
+#include "framework/schema/address.h"
 
 namespace streamcheck {
 

@@ -1,4 +1,4 @@
-#include "framework/model/unicode.h"
+#include "framework/system/unicode.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,4 +1,4 @@
-#include "framework/model/cases/schedule.h"
+#include "framework/schema/schedule.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
-#include "framework/model/cases/schema.h"
+#include "framework/schema/schema.h"
 
-#include "framework/model/cases/actors.h"
-#include "framework/model/cases/schedule.h"
 #include "framework/model/names.h"
+#include "framework/schema/actors.h"
+#include "framework/schema/schedule.h"
 
 namespace streamcheck {
 namespace {

@@ -1,9 +1,9 @@
-#include "framework/model/cases/actors.h"
+#include "framework/schema/actors.h"
 
 #include <fmt/core.h>
 
-#include "framework/model/cases/address.h"
-#include "framework/model/cases/schedule.h"
+#include "framework/schema/address.h"
+#include "framework/schema/schedule.h"
 
 namespace streamcheck {
 namespace {

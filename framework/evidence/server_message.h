@@ -3,12 +3,9 @@
 
 #include <string>
 
-namespace streamcheck {
+#include "framework/model/outcomes/sql_error.h"
 
-struct SqlError {
-  std::string sqlstate;
-  std::string message;
-};
+namespace streamcheck {
 
 bool is_out_of_buffers(const SqlError& error);
 

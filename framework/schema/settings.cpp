@@ -1,4 +1,4 @@
-#include "framework/model/cases/settings.h"
+#include "framework/schema/settings.h"
 
 #include <fmt/core.h>
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+namespace streamcheck {
+
+struct SqlError {
+  std::string sqlstate;
+  std::string message;
+};
+
+}  // namespace streamcheck
