@@ -41,6 +41,14 @@ std::shared_ptr<const ControlRun> control_run(Executor& executor, const Executio
              .keeps_pages = execution.keeps_pages,
              .flushes_first = kind == ControlKind::other_cache};
   try {
+    if (is_streamified) {
+      // A crash or a fault may have ended the backend since, and a new one has yet to acquire what
+      // it acquires once.
+      Script first = execution.script;
+      first.crashes_before_observing = false;
+      execute_run(reused, {tested, target, first, side, options, &execution.legacy.clean},
+                  RunKind::clean);
+    }
     Run run = execute_run(
         reused, {tested, target, execution.script, side, options, &execution.legacy.clean},
         RunKind::clean);

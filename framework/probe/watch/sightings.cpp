@@ -79,8 +79,8 @@ void end_command() {
 }
 
 std::int8_t watched_with_id(Oid id) {
-  for (std::int8_t index = 0; index < control->relation_count; ++index) {
-    if (control->relations[index].oid == id) return index;
+  for (int index = 0; index < control->relation_count; ++index) {
+    if (control->relations[index].oid == id) return static_cast<std::int8_t>(index);
   }
   return faults::no_relation;
 }

@@ -48,9 +48,9 @@ void log_range(Relation relation, ForkNumber fork, BlockNumber first, BlockNumbe
 
   XLogEnsureRecordSpace(XLR_MAX_BLOCK_ID - 1, 0);
   BlockRange range{first, end};
-  ReadStream* stream =
-      read_stream_begin_relation(READ_STREAM_FULL | READ_STREAM_USE_BATCHING, nullptr, relation,
-                                 fork, next_block_in_range, &range, 0);
+  ReadStream* stream = read_stream_begin_relation(
+      READ_STREAM_MAINTENANCE | READ_STREAM_FULL | READ_STREAM_USE_BATCHING, nullptr, relation,
+      fork, next_block_in_range, &range, 0);
   Batch batch{};
   int new_pages_in_a_row = 0;
   // The block count ends the loop, and not the stream: a page that is missed here is lost in a

@@ -91,6 +91,25 @@ TEST(Profile, MarksWhatChangesOnlySpeedAndFailsNothing) {
   }
 }
 
+TEST(Controls, TellWhatANewBackendAcquiresOnceFromALeak) {
+  Program streamcheck;
+  streamcheck.folder.write("case.toml", R"(format = 3
+target = "log-newpage-range"
+settings = { shared_buffers = 2048 }
+fixture = { blocks = 0, new_pages = 35, caller = "direct", method = "gin", first_block = 1, crash = true }
+)");
+  EXPECT_TRUE(passed(streamcheck.run({"replay", "case.toml"}), "every property held"));
+}
+
+TEST(Contracts, OurLogNewpageRangeIsMaintenanceInAnIndexBuild) {
+  Program streamcheck;
+  streamcheck.folder.write("case.toml", R"(format = 3
+target = "log-newpage-range"
+fixture = { blocks = 0, caller = "create-index", method = "gin" }
+)");
+  EXPECT_TRUE(passed(streamcheck.run({"replay", "case.toml"}), "every property held"));
+}
+
 TEST(Profile, TakesASlowStartAfterACachedRunForNoFinding) {
   Program streamcheck;
   streamcheck.folder.write("case.toml", R"(format = 1
