@@ -135,8 +135,19 @@ bool delivered_nothing(const FailedRead& failed) {
   return failed.kind != "corrupt" && failed.read.delivered_end_block == failed.read.first_block;
 }
 
-// Reads are combined differently on the two sides, so only a fault that emptied a read of the
-// baseline too shows that the baseline copes with it.
+// A stream never learns how a read ended whose blocks nobody takes.
+bool may_have_been_left_behind(const faults::Read& read, const Run& run) {
+  const auto count = [&](Mark mark) {
+    return std::ranges::count_if(run.trace, [&](const TraceRecord& record) {
+      return record.mark == mark && record.relation == read.relation &&
+             record.block == read.first_block;
+    });
+  };
+  return count(Mark::ask) > count(Mark::hand_over);
+}
+
+// Reads are combined differently on the two sides, so only a fault that emptied a read which the
+// baseline needed too shows that the baseline copes with it.
 Verdict judge_survival(const Execution& execution) {
   const Run& failed = *execution.streamified.faulted;
   const Run& survivor =
@@ -151,7 +162,8 @@ Verdict judge_survival(const Execution& execution) {
                 [&](const FailedRead& cause) { return !explains(cause, failed, *failed.error); });
   const auto was_survived = [&](const FailedRead& cause) {
     return std::ranges::any_of(survived, [&](const FailedRead& other) {
-      return other.fault == cause.fault && delivered_nothing(other);
+      return other.fault == cause.fault && delivered_nothing(other) &&
+             !may_have_been_left_behind(other.read, survivor);
     });
   };
   if (execution.sides.legacy_by == LegacyBy::baseline && !causes.empty() &&

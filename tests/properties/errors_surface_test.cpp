@@ -150,6 +150,16 @@ TEST_F(ErrorsSurface, WantsTheBaselineToHaveLostAWholeReadToo) {
   EXPECT_THAT(verdict(), is_excused("legacy never reads"));
 }
 
+TEST_F(ErrorsSurface, WantsTheBaselineToHaveNeededTheReadThatFailed) {
+  execution.sides.legacy_by = LegacyBy::baseline;
+  fail_a_read(execution.streamified, "eintr");
+  auto& survivor = add_fault(execution, execution.legacy, "eintr", 3);
+  survivor.trace = {ask(3), hand_over(3)};
+  EXPECT_EQ(verdict(), "violated: only-baseline-survives-eintr");
+  survivor.trace = {ask(3), ask(3), hand_over(3)};
+  EXPECT_THAT(verdict(), is_excused("legacy never reads"));
+}
+
 TEST_F(ErrorsSurface, DoesNotApplyWithoutAFailedRead) {
   EXPECT_THAT(verdict(), is_not_applicable("no read failed"));
   add_fault(execution, execution.streamified, "short-read", 3);

@@ -98,7 +98,8 @@ target = "log-newpage-range"
 settings = { shared_buffers = 2048 }
 fixture = { blocks = 0, new_pages = 35, caller = "direct", method = "gin", first_block = 1, crash = true }
 )");
-  EXPECT_TRUE(passed(streamcheck.run({"replay", "case.toml"}), "every property held"));
+  const Ran ran = streamcheck.run({"replay", "case.toml", "--json"});
+  EXPECT_EQ(ran.json()["verdict"], "pass") << ran;
 }
 
 TEST(Contracts, OurLogNewpageRangeIsMaintenanceInAnIndexBuild) {
@@ -107,7 +108,8 @@ TEST(Contracts, OurLogNewpageRangeIsMaintenanceInAnIndexBuild) {
 target = "log-newpage-range"
 fixture = { blocks = 0, caller = "create-index", method = "gin" }
 )");
-  EXPECT_TRUE(passed(streamcheck.run({"replay", "case.toml"}), "every property held"));
+  const Ran ran = streamcheck.run({"replay", "case.toml", "--json"});
+  EXPECT_EQ(ran.json()["verdict"], "pass") << ran;
 }
 
 TEST(Profile, TakesASlowStartAfterACachedRunForNoFinding) {
