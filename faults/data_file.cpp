@@ -9,6 +9,12 @@
 namespace streamcheck::faults {
 namespace {
 
+std::array<std::optional<DataFile>, 1024> open_files;
+
+bool has_a_slot(int fd) {
+  return fd >= 0 && fd < std::ssize(open_files);
+}
+
 bool take(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
@@ -53,12 +59,19 @@ std::optional<DataFile> parse_data_file(std::string_view path) {
 }
 
 std::optional<DataFile> data_file_behind(int fd) {
+  if (has_a_slot(fd) && open_files[fd]) return open_files[fd];
   std::array<char, 32> link;
   std::array<char, PATH_MAX> path;
   std::snprintf(link.data(), link.size(), "/proc/self/fd/%d", fd);
   const ssize_t length = readlink(link.data(), path.data(), path.size());
   if (length <= 0) return std::nullopt;
-  return parse_data_file({path.data(), static_cast<std::size_t>(length)});
+  const auto file = parse_data_file({path.data(), static_cast<std::size_t>(length)});
+  if (has_a_slot(fd)) open_files[fd] = file;
+  return file;
+}
+
+void forget_descriptor(int fd) {
+  if (has_a_slot(fd)) open_files[fd].reset();
 }
 
 }  // namespace streamcheck::faults

@@ -19,6 +19,9 @@ struct DataFile {
 // Recognises DATABASE/[tBACKEND_]NUMBER[_FORK][.SEGMENT] at the end of a path.
 std::optional<DataFile> parse_data_file(std::string_view path);
 
+// A data file is remembered until forget_descriptor(), since asking the kernel costs more than the
+// read does.
 std::optional<DataFile> data_file_behind(int fd);
+void forget_descriptor(int fd);
 
 }  // namespace streamcheck::faults

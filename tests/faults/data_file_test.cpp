@@ -1,7 +1,10 @@
 // The fault library exports only its wrappers.
 #include "faults/data_file.cpp"
 
+#include <fcntl.h>
 #include <gtest/gtest.h>
+
+#include "tests/support/temporary_folder.h"
 
 namespace streamcheck::faults {
 namespace {
@@ -17,6 +20,21 @@ TEST(DataFile, IsNoOtherFileOfTheServer) {
                            "/data/base/5/pg_filenode.map", "/data/base/5/16384_x", "16384"}) {
     EXPECT_FALSE(parse_data_file(path)) << path;
   }
+}
+
+TEST(DataFile, BehindADescriptorIsLookedUpAgainOnceThatIsClosed) {
+  const TemporaryFolder folder;
+  folder.write("5/16384", "");
+  folder.write("5/16385", "");
+  const int first = open((folder / "5/16384").c_str(), O_RDONLY);
+  EXPECT_EQ(data_file_behind(first), (DataFile{16384}));
+  forget_descriptor(first);
+  close(first);
+  const int second = open((folder / "5/16385").c_str(), O_RDONLY);
+  ASSERT_EQ(second, first);
+  EXPECT_EQ(data_file_behind(second), (DataFile{16385}));
+  forget_descriptor(second);
+  close(second);
 }
 
 }  // namespace
