@@ -59,7 +59,8 @@ endif()
 # These read or write a file once in a while, and are compiled with the commands.
 set(seldom_run
   framework/system/unicode.cpp framework/engine/record/campaign.cpp
-  framework/engine/record/campaign_folder.cpp framework/engine/record/timeline.cpp
+  framework/engine/record/campaign_folder.cpp framework/engine/record/stored_patch.cpp
+  framework/engine/record/timeline.cpp
   framework/sql/target_file.cpp framework/sql/typed_markers.cpp
   framework/server/build_folder.cpp framework/server/install.cpp framework/server/probe_build.cpp
   framework/server/server_program.cpp)

@@ -46,8 +46,9 @@ std::optional<Violation> used_an_unread_block(const Execution& execution, const 
         }
       }
     }
-    const auto found =
-        is_visit(record) ? spoiled.find({record.relation, record.block}) : spoiled.end();
+    const auto found = is_visit(record) && record.fork == 0
+                           ? spoiled.find({record.relation, record.block})
+                           : spoiled.end();
     if (found == spoiled.end()) continue;
     return Violation{
         "unread-block-used",

@@ -88,8 +88,8 @@ void add_verdict(CLI::App& command, Options& options) {
       .add_option_function<std::vector<std::string>>(
           "--waive",
           [&](const std::vector<std::string>& given) { options.waivers = chosen_waivers(given); },
-          "Show this finding without failing the run, or those of a file; may be repeated")
-      ->type_name("SIGNATURE|FILE")
+          "Show this finding or gap without failing the run, or those of a file; may be repeated")
+      ->type_name("SIGNATURE|KEY|FILE")
       ->allow_extra_args(false);
   command.add_flag("--bisect", options.bisect, "Exit status 125 in place of 2, for git bisect run");
   command.add_flag("--verbose", options.verbose, "Unfold known bugs and the table of targets");
@@ -133,6 +133,15 @@ void add_search(CLI::App& command, Options& options) {
       ->check(CLI::Range(1, max_jobs).description(""))
       ->type_name("N");
   command.add_flag("--no-corpus", options.no_corpus, "Generated cases only");
+}
+
+CLI::Option* add_patch(CLI::App& command, Options& options) {
+  return command
+      .add_option("--patch", options.patches,
+                  "The diff that --pg was built with, a folder of them, or - for standard input; "
+                  "may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
 }
 
 class Program {
@@ -222,12 +231,7 @@ class Program {
     add_servers(command, options_);
     add_search(command, options_);
     add_judging(command, options_);
-    CLI::Option* patch = command
-                             .add_option("--patch", options_.patches,
-                                         "The diff that --pg was built with, a folder of them, or "
-                                         "- for standard input; may be repeated")
-                             ->type_name("FILE")
-                             ->allow_extra_args(false);
+    CLI::Option* patch = add_patch(command, options_);
     command
         .add_flag("--mutate", options_.mutate,
                   "Break the patch's branches and calls, and list those that go unnoticed")
@@ -255,6 +259,7 @@ class Program {
     add_servers(command, options_);
     add_search(command, options_);
     add_judging(command, options_);
+    add_patch(command, options_);
     command
         .add_option_function<std::string>(
             "--shard", [this](const std::string& text) { options_.shard = parse_shard(text); },

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "framework/commands/summaries.h"
+#include "framework/engine/conclude/patch_coverage.h"
+#include "framework/engine/record/stored_patch.h"
 #include "framework/model/errors.h"
 #include "framework/report/html.h"
 #include "framework/report/mail.h"
@@ -12,6 +14,13 @@ namespace streamcheck {
 
 void require_same_servers(const Summary& one, const Summary& other,
                           const std::filesystem::path& folder) {
+  if (!have_the_same_patch(one, other)) {
+    throw CannotTest(fmt::format("{} holds a campaign {}", folder.string(),
+                                 !one.patch    ? "without --patch"
+                                 : other.patch ? "on another patch"
+                                               : "with --patch"),
+                     "Keep each in a folder of its own.");
+  }
   if (one.server.version == other.server.version && one.baseline.version == other.baseline.version)
     return;
   const auto servers = [](const Summary& summary) {
@@ -27,6 +36,7 @@ Summary whole_campaign(const CampaignFolder& folder, const Options& options, boo
   Summary whole = combined(folder.logbooks());
   apply_report_options(whole, options);
   whole.interrupted = interrupted;
+  leave_out_targets_beside_the_patch(whole);
   return whole;
 }
 

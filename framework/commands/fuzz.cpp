@@ -2,6 +2,7 @@
 
 #include "framework/commands/campaign_report.h"
 #include "framework/commands/chosen_mutant.h"
+#include "framework/commands/chosen_patch.h"
 #include "framework/commands/commands.h"
 #include "framework/commands/output_checks.h"
 #include "framework/commands/resumption.h"
@@ -9,7 +10,6 @@
 #include "framework/commands/summaries.h"
 #include "framework/engine/record/logbook_writer.h"
 #include "framework/engine/search/sources/fault_plan_cases.h"
-#include "framework/engine/search/sources/generated_cases.h"
 #include "framework/engine/search/sources/saved_cases.h"
 #include "framework/report/html.h"
 #include "framework/report/progress.h"
@@ -59,7 +59,8 @@ bool is_due(Stopwatch& since_last, Seconds interval) {
 
 }  // namespace
 
-Summary fuzz_command(const Options& options) {
+Summary fuzz_command(const Options& given) {
+  const Options options = with_series_gathered(given);
   Catalog catalog;
   const Targets targets = catalog.chosen_targets(options);
   const std::string mutant = checked_mutant(options.mutant.value_or(""));
@@ -67,10 +68,12 @@ Summary fuzz_command(const Options& options) {
   const std::vector<SavedCase> corpus = catalog.load_corpus();
   const Properties properties = chosen_properties(options);
   require_writable_outputs(options);
-  const ChosenServers chosen(options, targets);
+  const std::shared_ptr<const Patch> patch = chosen_patch(options);
+  if (patch && !patch->has_code()) return summary_without_a_server(options, patch);
+  const ChosenServers chosen(options, targets, patch.get());
 
   const CampaignFolder folder(options.out, catalog.lookup());
-  Logbook logbook = logbook_for(options, chosen, targets, folder);
+  Logbook logbook = logbook_for(options, chosen, targets, patch, folder);
   logbook.summary.io_methods = chosen.io_methods();
   const Descriptor claim = folder.claim(logbook);
   folder.restore_cases(logbook);
@@ -78,13 +81,20 @@ Summary fuzz_command(const Options& options) {
   Recorder recorder(logbook.summary, options.out);
   GenerationOptions generation = generation_for(options, mutant, logbook);
   generation.has_gaps = has_gaps_in(recorder);
-  GeneratedCases generated(targets, generation, logbook.positions);
-  FaultPlanCases with_faults(generated, options.sweep);
-  LogbookWriter writer(folder, logbook, recorder, [&] { return generated.positions(); });
-  writer.save();
-
   SearchOptions search_options = options_for_generated_cases(options, mutant);
   search_options.confirming_replays = confirming_replays;
+  const auto guide = guide_for(patch.get(), options, catalog, search_options);
+  // The folder must stand alone, so it gets its own copy of each finding's case.
+  const std::vector<SourcedCase> from_corpus =
+      options.no_corpus || logbook.summary.cases() > 0
+          ? std::vector<SourcedCase>{}
+          : corpus_cases_of(targets, corpus, chosen, false);
+  const auto cases =
+      cases_to_search(targets, options, generation, guide.get(), from_corpus, logbook.positions);
+  FaultPlanCases with_faults(*cases, options.sweep);
+  LogbookWriter writer(folder, logbook, recorder, [&] { return cases->positions(); });
+  writer.save();
+
   Search search(chosen.servers(), {properties, {corpus, chosen.builds()}}, recorder,
                 search_options);
   // A campaign that cannot write stops, and still shows what it has found.
@@ -100,9 +110,8 @@ Summary fuzz_command(const Options& options) {
 
   search.shrink_all(left_unshrunk(logbook.summary.findings), catalog.lookup());
   search.choose_sides_of(targets);
-  if (!options.no_corpus && logbook.summary.cases() == 0) {
-    // The folder must stand alone, so it gets its own copy of each finding's case.
-    SavedCases saved(corpus_cases_of(targets, corpus, chosen, false), catalog.lookup());
+  if (!guide) {
+    SavedCases saved(from_corpus, catalog.lookup());
     search.run(saved);
   }
   {

@@ -6,6 +6,7 @@
 #include "framework/commands/chosen_mutant.h"
 #include "framework/commands/search_setup.h"
 #include "framework/commands/summaries.h"
+#include "framework/engine/record/stored_patch.h"
 #include "framework/model/stable_hash.h"
 #include "framework/system/files.h"
 
@@ -66,10 +67,12 @@ void require_same_builds(const Logbook& stored, const Logbook& fresh, bool is_re
 }  // namespace
 
 Logbook logbook_for(const Options& options, const ChosenServers& chosen, const Targets& targets,
-                    const CampaignFolder& folder) {
+                    const std::shared_ptr<const Patch>& patch, const CampaignFolder& folder) {
   Logbook fresh{command_digest(options, targets), build_digest(chosen.servers()), 0,
                 opening_summary(options, chosen, targets)};
   fresh.summary.seed = seed_of(options);
+  fresh.summary.patch = patch;
+  if (patch) fresh.summary.notes += patch->notes;
 
   const auto is_resumed = [&](const Logbook& stored) {
     return stored.command == fresh.command &&
@@ -90,6 +93,7 @@ Logbook logbook_for(const Options& options, const ChosenServers& chosen, const T
                          stored.summary.seconds));
     stored.summary.install_arguments = fresh.summary.install_arguments;
     apply_report_options(stored.summary, options);
+    if (patch) stored.summary = in_terms_of(patch, std::move(stored.summary));
     stored.summary.other_gaps = fresh.summary.other_gaps;
     // It gets another try, and the case that broke it comes first.
     for (TargetTally& target : stored.summary.targets) target.broken = {};

@@ -8,6 +8,6 @@ namespace streamcheck {
 
 // The one that the same command has left in the folder, or else a new one.
 Logbook logbook_for(const Options& options, const ChosenServers& chosen, const Targets& targets,
-                    const CampaignFolder& folder);
+                    const std::shared_ptr<const Patch>& patch, const CampaignFolder& folder);
 
 }  // namespace streamcheck

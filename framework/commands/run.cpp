@@ -6,7 +6,6 @@
 #include "framework/commands/output_checks.h"
 #include "framework/commands/search_setup.h"
 #include "framework/commands/summaries.h"
-#include "framework/engine/conclude/bugs.h"
 #include "framework/engine/conclude/patch_coverage.h"
 #include "framework/engine/search/sources/broken_cases.h"
 #include "framework/engine/search/sources/fault_plan_cases.h"
@@ -25,7 +24,6 @@ constexpr Seconds default_time{50};
 constexpr Seconds default_overtime{30};
 // Of the whole time under --mutate, the search has one part and the breakages the rest.
 constexpr int parts_under_mutate = 3;
-constexpr int parts_of_search_per_survey = 5;
 
 std::optional<Seconds> time_to_search(const Options& options) {
   if (options.time) return *options.time / (options.mutate ? parts_under_mutate : 1);
@@ -36,34 +34,6 @@ void run_showing_progress(Search& search, CaseSource& source, Recorder& recorder
                           const TimeBudget& time) {
   Progress progress(time);
   search.run(source, [&] { progress.show(recorder.snapshot()); });
-}
-
-// Runs all targets briefly and without faults, to see which enter the patch's functions. Those
-// share the time. If none does, all go on, since a rarer case still may.
-void survey_targets(Search& search, Recorder& recorder, Targets& targets,
-                    GenerationOptions& generation, bool may_leave_out) {
-  GenerationOptions brief{.seed = generation.seed + 1,
-                          .time = {*generation.time.length / parts_of_search_per_survey},
-                          .io_methods = generation.io_methods,
-                          .mutant = generation.mutant};
-  GeneratedCases cases(targets, brief);
-  run_showing_progress(search, cases, recorder, generation.time);
-  recorder.update([&](Summary& summary) {
-    generation.shares = shares_of_patch(summary);
-    if (generation.shares.empty() || !may_leave_out) return;
-    std::set<std::string> chosen = targets_worth_the_time(summary);
-    for (const Finding& bug : bugs_of(summary)) {
-      if (fails_the_run(summary, bug)) chosen.insert(bug.target);
-    }
-    std::erase_if(targets, [&](const Target* target) {
-      TargetTally& tally = tally_of(summary, target->name);
-      if (chosen.contains(target->name) || !tally.skipped.empty()) return false;
-      tally.skipped = generation.shares.contains(target->name) ? "it only brushes the patch"
-                                                               : "it does not reach the patch";
-      tally.baseline_streams = false;
-      return true;
-    });
-  });
 }
 
 void try_breakages(Search& search, Recorder& recorder, const TellingCases& telling,
@@ -98,17 +68,13 @@ Summary run_command(const Options& given) {
   const Options options = with_series_gathered(given);
   Catalog catalog;
   const std::string mutant = checked_mutant(options.mutant.value_or(""));
-  Targets targets = catalog.chosen_targets(options);
+  const Targets targets = catalog.chosen_targets(options);
   require_target_of_mutant(mutant, targets);
   const std::vector<SavedCase> corpus = catalog.load_corpus();
   const Properties properties = chosen_properties(options);
   require_writable_outputs(options);
   const std::shared_ptr<const Patch> patch = chosen_patch(options);
-  if (patch && !patch->has_code()) {
-    Summary summary = summary_without_a_server(options);
-    summary.patch = patch;
-    return summary;
-  }
+  if (patch && !patch->has_code()) return summary_without_a_server(options, patch);
 
   const ChosenServers chosen(options, targets, patch.get());
   Summary start = opening_summary(options, chosen, targets);
@@ -126,32 +92,34 @@ Summary run_command(const Options& given) {
         telling.add(catalog.target_of(sourced.tested), *judged.execution, sourced.is_rare);
     };
   }
+  search_options.stops_at_a_hang = true;
+  const auto guide = guide_for(patch.get(), options, catalog, search_options);
   Search search(chosen.servers(), {properties, {corpus, chosen.builds()}}, recorder,
                 search_options);
   search.choose_sides_of(targets);
-  if (!options.no_corpus) {
-    SavedCases saved(corpus_cases_of(targets, corpus, chosen, true), catalog.lookup());
+  const std::vector<SourcedCase> from_corpus = options.no_corpus
+                                                   ? std::vector<SourcedCase>{}
+                                                   : corpus_cases_of(targets, corpus, chosen, true);
+  if (!guide) {
+    SavedCases saved(from_corpus, catalog.lookup());
     search.run(saved);
   }
 
-  // What is surveyed and what guidance keeps depend on timing, and --cases promises the same cases.
-  const bool follows_patch = patch && !options.cases;
-  GenerationOptions generation{.seed = start.seed,
-                               .cases = options.cases,
-                               .time = {time_to_search(options)},
-                               .io_methods = chosen.io_methods(),
-                               .mutant = mutant,
-                               .guided = follows_patch,
-                               .has_gaps = has_gaps_in(recorder),
-                               .overtime = options.time ? Seconds{} : default_overtime};
-  if (follows_patch && targets.size() > 1 && !patch->may_be_anywhere)
-    survey_targets(search, recorder, targets, generation, options.operands.empty());
-  GeneratedCases generated(targets, generation);
-  FaultPlanCases with_faults(generated, false);
+  const GenerationOptions generation{.seed = start.seed,
+                                     .cases = options.cases,
+                                     .time = {time_to_search(options)},
+                                     .io_methods = chosen.io_methods(),
+                                     .mutant = mutant,
+                                     .guided = guide != nullptr,
+                                     .has_gaps = has_gaps_in(recorder),
+                                     .overtime = options.time ? Seconds{} : default_overtime};
+  const auto cases = cases_to_search(targets, options, generation, guide.get(), from_corpus);
+  FaultPlanCases with_faults(*cases, false);
   run_showing_progress(search, with_faults, recorder, generation.time);
   if (options.mutate) try_breakages(search, recorder, telling, generation);
 
   Summary summary = closing_summary(recorder, search);
+  if (guide) leave_out_targets_beside_the_patch(summary);
   write_reports(summary, options);
   return summary;
 }

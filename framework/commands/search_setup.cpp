@@ -7,6 +7,7 @@
 #include "framework/commands/chosen_mutant.h"
 #include "framework/engine/conclude/gaps.h"
 #include "framework/engine/execute/example_runs.h"
+#include "framework/engine/search/sources/directed_cases.h"
 
 namespace streamcheck {
 namespace {
@@ -28,6 +29,34 @@ SearchOptions options_for_generated_cases(const Options& options, const std::str
             require_mutant_in_use(mutant, target, choice);
             try_events_and_actors(executor.tested_cluster(), target, choice);
           }};
+}
+
+std::unique_ptr<PatchGuide> guide_for(const Patch* patch, const Options& options, Catalog& catalog,
+                                      SearchOptions& search_options) {
+  if (patch == nullptr || options.cases) return nullptr;
+  auto guide = std::make_unique<PatchGuide>(*patch);
+  search_options.on_sides_chosen = [&guide = *guide, before = search_options.on_sides_chosen](
+                                       const Target& target, const SideChoice& choice,
+                                       Executor& executor) {
+    before(target, choice, executor);
+    guide.take_example(target, choice);
+  };
+  search_options.on_case_recorded =
+      [&guide = *guide, &catalog, before = search_options.on_case_recorded](
+          const SourcedCase& sourced, const JudgedCase& judged, Executor& executor) {
+        if (before) before(sourced, judged, executor);
+        guide.take(catalog.target_of(sourced.tested), judged);
+      };
+  return guide;
+}
+
+std::unique_ptr<CaseSource> cases_to_search(const Targets& targets, const Options& options,
+                                            const GenerationOptions& generation, PatchGuide* guide,
+                                            const std::vector<SourcedCase>& from_corpus,
+                                            const SearchPositions& start) {
+  if (guide == nullptr) return std::make_unique<GeneratedCases>(targets, generation, start);
+  return std::make_unique<DirectedCases>(targets, !options.operands.empty(), *guide, generation,
+                                         from_corpus, start);
 }
 
 void announce_finding(const Finding& finding) {

@@ -32,7 +32,8 @@ std::vector<Gap> gaps_of_blind_hooks(const Server& server) {
                                 server.install().bin_folder.string()),
                     "a hook is blind",
                     "The compiler has inlined or cloned that function, or your patch bypasses it. "
-                    "Build with -O2 or less, or with -fno-inline-functions."});
+                    "Build with -O2 or less, or with -fno-inline-functions.",
+                    "untried/probe/" + hook});
   }
   return gaps;
 }
@@ -80,11 +81,12 @@ Summary opening_summary(const Options& options, const ChosenServers& chosen,
   return summary;
 }
 
-Summary summary_without_a_server(const Options& options) {
+Summary summary_without_a_server(const Options& options, std::shared_ptr<const Patch> patch) {
   Summary summary{.server = name_of(find_install(options.pg, announce)),
                   .baseline = options.baseline.empty()
                                   ? BuildName{}
-                                  : name_of(find_install(options.baseline, announce))};
+                                  : name_of(find_install(options.baseline, announce)),
+                  .patch = std::move(patch)};
   apply_report_options(summary, options);
   return summary;
 }

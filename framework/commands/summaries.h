@@ -13,7 +13,7 @@ Summary opening_summary(const Options& options, const ChosenServers& chosen,
                         const Targets& targets);
 
 // For a command that has nothing to run.
-Summary summary_without_a_server(const Options& options);
+Summary summary_without_a_server(const Options& options, std::shared_ptr<const Patch> patch);
 
 // The recorder's summary, with the streams that no target covers, and with a problem if it would be
 // a pass that means nothing.

@@ -11,10 +11,14 @@ namespace streamcheck {
 namespace {
 
 constexpr const char* signature_form =
-    "A signature reads TARGET/PROPERTY/DETAIL. Copy it from the finding.";
+    "A signature reads TARGET/PROPERTY/DETAIL. Copy it from the finding, or a gap's key from the "
+    "gap.";
 
 bool is_a_signature(const std::string& word) {
-  return std::ranges::count(word, '/') == 2 && word.find_first_of("/.~") != 0 &&
+  // These keys of gaps have a source file's path in them.
+  const bool has_a_path = word.starts_with("never-ran/") || word.starts_with("unwatched/");
+  const auto slashes = std::ranges::count(word, '/');
+  return (has_a_path ? slashes >= 2 : slashes == 2) && word.find_first_of("/.~") != 0 &&
          !word.ends_with('/') && word.find_first_of(" \t") == std::string::npos;
 }
 

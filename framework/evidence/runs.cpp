@@ -73,10 +73,10 @@ bool is_visit(const TraceRecord& record) {
   return record.mark == Mark::hand_over || record.mark == Mark::visit;
 }
 
-std::set<Number> visited_blocks(const Run& run, std::optional<std::size_t> step) {
+std::set<Number> visited_blocks(const Run& run, std::optional<std::size_t> step, int fork) {
   std::set<Number> blocks;
   for (const TraceRecord& record : run.trace) {
-    if (is_visit(record) && record.relation == 0 && record.actor == 0 &&
+    if (is_visit(record) && record.relation == 0 && record.fork == fork && record.actor == 0 &&
         record.statement == step.value_or(record.statement))
       blocks.insert(record.block);
   }

@@ -38,7 +38,7 @@ std::vector<StreamTrace> streams_of(const Run& run);
 
 bool is_visit(const TraceRecord& record);
 // By the operation, of the first relation, in all steps or in one.
-std::set<Number> visited_blocks(const Run& run, std::optional<std::size_t> step = {});
+std::set<Number> visited_blocks(const Run& run, std::optional<std::size_t> step = {}, int fork = 0);
 bool has_mark(const Run& run, Mark mark);
 std::uint8_t fired_kinds(const Run& run);
 std::set<std::string> names_of_kinds(std::uint8_t kinds);

@@ -48,6 +48,7 @@ std::string event_in_words(const Entry& event, const Case& tested, const Target&
       {"cancel", "the statement is cancelled"},
       {"evict", "the relation's unpinned buffers are evicted"},
       {"failsafe", "the wraparound failsafe becomes due"},
+      {"stall", "the backend sleeps for 25 ms"},
       {"end-stream", "the stream gives InvalidBuffer instead"}};
   const EventKind* kind = find_named(target.events, event.kind);
   return fmt::format(

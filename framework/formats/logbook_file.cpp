@@ -18,11 +18,22 @@ NLOHMANN_JSON_SERIALIZE_ENUM(StreamifiedBy, {{StreamifiedBy::server, "server"},
                                              {StreamifiedBy::bundled, "bundled"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sides, legacy_by, streamified_by, majors_differ)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Problem, cause, remedy)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gap, target, what, cause, remedy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Gap, target, what, cause, remedy, key)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VerdictCounts, held, violated, not_applicable, reasons,
                                    unchecked)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasureTally, cases, legacy, streamified, rose, fell)
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PointsRun, at_all, after_a_fault)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PatchRuns, runs, faulted_runs, meetings, io_methods, faults)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PatchLine, number, text, is_changed, points, is_removed,
+                                   is_unplaced, cannot_happen, function)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PatchedFile, path, lines)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PatchedFunction, path, name, entries)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnwatchedPart, key, what, remedy)
+// What a report needs. A resumed search finds the rest in the build again.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Patch, files, functions, points, points_of_lines, points_around,
+                                   unwatched, may_be_anywhere, diffs)
 
 // Calls `visit` with each key and its member.
 template <typename Tally, typename Visit>
@@ -60,6 +71,9 @@ void for_each_optional(Tally& tally, Visit visit) {
   visit("actors", tally.actors);
   visit("meetings", tally.meetings);
   visit("why_no_meeting", tally.why_no_meeting);
+  visit("runs", tally.runs);
+  visit("points_run", tally.points_run);
+  visit("patch_runs", tally.patch_runs);
 }
 
 void to_json(StoredJson& json, const TargetTally& tally) {
@@ -172,6 +186,10 @@ Logbook logbook_from(const StoredJson& json, const std::filesystem::path& file,
   logbook.summary.server = build_from(json.at("summary"), "server");
   logbook.summary.baseline = build_from(json.at("summary"), "baseline");
   logbook.summary.other_gaps = json.value("other_gaps", std::vector<Gap>{});
+  if (json.contains("patch"))
+    logbook.summary.patch = std::make_shared<Patch>(json.at("patch").get<Patch>());
+  if (json.contains("first_reached_seconds"))
+    logbook.summary.first_reached_seconds = json.at("first_reached_seconds").get<double>();
   for (const StoredJson& finding : json.at("findings"))
     logbook.summary.findings.push_back(finding_from(finding, file, target_of));
   for (const auto& [target, stored] : json.at("positions").items()) {
@@ -199,6 +217,9 @@ std::string format_logbook(const Logbook& logbook, const TargetLookup& target_of
   store_build(json["summary"], "server", logbook.summary.server);
   store_build(json["summary"], "baseline", logbook.summary.baseline);
   if (!logbook.summary.other_gaps.empty()) json["other_gaps"] = logbook.summary.other_gaps;
+  if (logbook.summary.patch) json["patch"] = *logbook.summary.patch;
+  if (const auto seconds = logbook.summary.first_reached_seconds)
+    json["first_reached_seconds"] = *seconds;
   for (const Finding& finding : logbook.summary.findings)
     json["findings"].push_back(json_of(finding, target_of));
   for (const auto& [target, position] : logbook.positions) {

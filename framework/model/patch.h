@@ -1,6 +1,7 @@
 // A patch as it lies in the machine code of one install.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -18,7 +19,15 @@ struct PatchLine {
   bool is_changed = false;  // otherwise it is context
   CodePoints points;        // it has run if any of these has
   bool is_removed = false;
-  bool is_unplaced = false;  // it changes code, and the build does not show where
+  bool is_unplaced = false;    // it changes code, and the build does not show where
+  bool cannot_happen = false;  // it raises an internal error, such as with elog(ERROR)
+  std::string function;        // that it is in, or else what it declares
+};
+
+struct PatchedFunction {
+  std::string path;
+  std::string name;
+  CodePoints entries;  // of each compiled function that has a copy of it
 };
 
 struct PatchedFile {
@@ -44,6 +53,7 @@ struct Breakage {
 
 // A part of the patch that cannot be watched in this install.
 struct UnwatchedPart {
+  std::string key;  // of its gap
   std::string what;
   std::string remedy;
 };
@@ -53,9 +63,12 @@ struct Patch {
   std::vector<PatchedFile> files;
   std::vector<Breakage> breakages;
   Number breakages_set_aside = 0;
-  // Those of the lines and breakages, and the entry of each function that has a changed line.
-  std::vector<CodePoint> points;  // sorted
+  std::vector<PatchedFunction> functions;
+  std::vector<CodePoint> points;  // all that are watched, sorted
   CodePoints points_of_lines;
+  // Outside the changed functions: in their callers, and at the entries of their files' others.
+  CodePoints points_around;
+  std::map<CodePoint, std::vector<CodePoint>> predecessors;  // in the flow of control
   std::vector<UnwatchedPart> unwatched;
   bool may_be_anywhere = false;  // one of those lies in no known function
   std::vector<std::string> notes;

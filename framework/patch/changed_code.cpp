@@ -14,6 +14,20 @@ TokensByLine tokens_by_line(const c_source::Text& text) {
   return lines;
 }
 
+std::string name_in(const c_source::Piece& piece) {
+  return piece.names.empty() ? "" : piece.names.front();
+}
+
+// ereport() is for what a user can bring about.
+bool raises_an_internal_error(const c_source::Piece& piece) {
+  std::string start;
+  for (std::size_t index = 0; index < std::min<std::size_t>(3, piece.tokens.size()); ++index)
+    start += piece.tokens[index].text;
+  return std::set<std::string>{"elog(ERROR", "elog(FATAL", "elog(PANIC", "pg_unreachable()",
+                               "Assert(false"}
+      .contains(start);
+}
+
 class ChangeFinder {
  public:
   ChangeFinder(const BuiltFile& file, BuiltSources& sources)
@@ -77,6 +91,9 @@ class ChangeFinder {
         piece.kind == Kind::inert)
       return;
     change.has_code = true;
+    change.cannot_happen |= raises_an_internal_error(piece);
+    change.function = name_in(
+        piece.function != c_source::no_function ? code_.outline().pieces()[piece.function] : piece);
     if (piece.kind == Kind::table) return;
     if (piece.function != c_source::no_function && piece.kind != Kind::macro)
       change.entries.merge(code_.entries_of(piece.function));
@@ -97,7 +114,8 @@ class ChangeFinder {
     ChangedLine& change = changes_[first];
     const int line = lines_[first].number;
     if (const int function = code_.function_across(line); function != c_source::no_function) {
-      change = {code_.places_around(line), code_.entries_of(function), true};
+      change = {code_.places_around(line), code_.entries_of(function), true, false,
+                name_in(code_.outline().pieces()[function])};
       return;
     }
     bool has_whole_definitions = false;
@@ -116,6 +134,7 @@ class ChangeFinder {
         // Without an enum's constant or a struct's member, the ones after it move.
         change.has_code |= uses.is_mentioned || piece.kind == Kind::table ||
                            (piece.depth > 0 && piece.function == c_source::no_function);
+        if (change.function.empty()) change.function = name_in(piece);
         has_whole_definitions |= piece.kind == Kind::signature || !piece.names.empty();
         has_a_frame |= piece.kind == Kind::conditional || piece.kind == Kind::punctuation;
       }

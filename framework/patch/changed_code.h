@@ -9,6 +9,8 @@ struct ChangedLine {
   Places places;
   Places entries;  // of the functions that it is in
   bool has_code = false;
+  bool cannot_happen = false;
+  std::string function;  // that it is in, or else what it declares
 
   // Then any target may depend on it.
   [[nodiscard]] bool is_in_no_function() const {

@@ -3,7 +3,6 @@
 #include "framework/model/stable_hash.h"
 
 namespace streamcheck {
-namespace {
 
 std::vector<Instruction> instructions_of(const CompiledFunction& function,
                                          const MachineCode& code) {
@@ -17,8 +16,6 @@ std::vector<Instruction> instructions_of(const CompiledFunction& function,
   }
   return instructions;
 }
-
-}  // namespace
 
 std::optional<Instruction> instruction_at(std::uint64_t address, const MachineCode& code) {
   const std::uint64_t offset = address - code.text_address;

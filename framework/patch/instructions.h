@@ -26,6 +26,7 @@ struct Instruction {
 };
 
 std::optional<Instruction> instruction_at(std::uint64_t address, const MachineCode& code);
+std::vector<Instruction> instructions_of(const CompiledFunction& function, const MachineCode& code);
 
 // How control flows through one function.
 struct BasicBlocks {

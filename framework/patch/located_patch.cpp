@@ -11,6 +11,7 @@
 #include "framework/patch/changed_code.h"
 #include "framework/patch/file_role.h"
 #include "framework/patch/source_lines.h"
+#include "framework/patch/surroundings.h"
 
 namespace streamcheck {
 namespace {
@@ -18,6 +19,10 @@ namespace {
 constexpr const char* build_it =
     "Run `make install` or `ninja install`, and give the diff of what was built.";
 constexpr const char* review_it = "Every target was run on its account. Check it by other means.";
+
+std::string unwatched_key(const std::string& path, const std::string& part) {
+  return fmt::format("unwatched/{}/{}", path, part);
+}
 
 int line_at(std::uint64_t address, const RowsByLine& lines) {
   for (const auto& [number, rows] : lines) {
@@ -50,6 +55,7 @@ class PatchLocator {
         note_absent(file);
       }
     }
+    watch_surroundings();
     if (points_.size() > max_code_points || patch_.modules.size() > max_modules) {
       throw CannotTest(
           fmt::format("the patch has {} places to watch in {} libraries, and the "
@@ -70,9 +76,11 @@ class PatchLocator {
     patch_.may_be_anywhere = true;
     patch_.unwatched.push_back(
         role == FileRole::c_source
-            ? UnwatchedPart{file.path + " is in no line table of the install",
+            ? UnwatchedPart{unwatched_key(file.path, "no-line-table"),
+                            file.path + " is in no line table of the install",
                             "Build and install it with debug information, contrib included."}
-            : UnwatchedPart{file.path + " is not C, so the build does not show where it is used",
+            : UnwatchedPart{unwatched_key(file.path, "not-c"),
+                            file.path + " is not C, so the build does not show where it is used",
                             review_it});
   }
 
@@ -81,30 +89,36 @@ class PatchLocator {
     const std::vector<ChangedLine> changes = changed_code_of(built, sources_);
     const std::set<int> aside = lines_set_aside(built.versions.after);
     std::vector<int> in_no_function;
-    std::vector<int> without_code;
+    std::map<std::string, std::vector<int>> without_code;  // by function
     for (std::size_t index = 0; index < changes.size(); ++index) {
       const ChangedLine& change = changes[index];
       PatchLine& line = file.lines[index];
-      for (const Place& entry : change.entries) watch(entry);
+      for (const Place& entry : change.entries)
+        function_named(change.function, file.path).entries.insert(watch(entry));
       for (const Place& place : change.places) line.points.insert(watch(place));
       patch_.points_of_lines.insert(line.points.begin(), line.points.end());
       line.is_unplaced = change.has_code && change.places.empty();
-      if (line.is_unplaced)
-        (change.is_in_no_function() ? in_no_function : without_code).push_back(line.number);
+      line.cannot_happen = change.cannot_happen;
+      line.function = change.function;
+      if (line.is_unplaced && !line.cannot_happen)
+        (change.is_in_no_function() ? in_no_function : without_code[line.function])
+            .push_back(line.number);
       if (with_breakages_ && line.is_changed && !line.is_removed && !change.entries.empty())
         add_breakages(built, line, aside.contains(line.number));
     }
     patch_.may_be_anywhere |= !in_no_function.empty();
     if (!in_no_function.empty()) {
       patch_.unwatched.push_back(
-          {fmt::format("{}: data, or not used by any code that the build shows: {}", file.path,
+          {unwatched_key(file.path, "data"),
+           fmt::format("{}: data, or not used by any code that the build shows: {}", file.path,
                        line_list(in_no_function)),
            review_it});
     }
-    if (!without_code.empty()) {
+    for (const auto& [function, numbers] : without_code) {
       patch_.unwatched.push_back(
-          {fmt::format("{}: merged with other lines, or not compiled: {}", file.path,
-                       line_list(without_code)),
+          {unwatched_key(file.path, function),
+           fmt::format("{}: merged with other lines, or not compiled: {}", file.path,
+                       line_list(numbers)),
            "Build with -O0 and assertions, to see whether those lines run."});
     }
     if (built.versions.lost_lines > 0 || patch_.has_code()) note_doubts(built);
@@ -115,13 +129,15 @@ class PatchLocator {
     if (const Number lost = built.versions.lost_lines; lost > 0) {
       patch_.may_be_anywhere = true;
       patch_.unwatched.push_back(
-          {fmt::format("{} of the lines changed in {} are not in the install's source", lost,
+          {unwatched_key(built.path, "not-built"),
+           fmt::format("{} of the lines changed in {} are not in the install's source", lost,
                        built.path),
            build_it});
     }
     if (built.may_be_stale) {
       patch_.unwatched.push_back(
-          {built.path + " is newer than the install. It fits the install's line tables, but so "
+          {unwatched_key(built.path, "newer-source"),
+           built.path + " is newer than the install. It fits the install's line tables, but so "
                         "would an edit that moves no token",
            "If you have edited it since, run `make install` or `ninja install`."});
     } else if (!built.versions.is_whole) {
@@ -132,13 +148,57 @@ class PatchLocator {
     }
   }
 
-  CodePoint watch(const Place& place) {
-    Module& module = *place.module;
-    const std::string name = &module == &build_.tables.server() ? "" : module.file().string();
+  PatchedFunction& function_named(const std::string& name, const std::string& path) {
+    const auto found = std::ranges::find_if(patch_.functions, [&](const PatchedFunction& each) {
+      return each.name == name && each.path == path;
+    });
+    return found != patch_.functions.end()
+               ? *found
+               : patch_.functions.emplace_back(PatchedFunction{path, name});
+  }
+
+  CodePoint point_of(const Place& place) {
+    const std::string name =
+        place.module == &build_.tables.server() ? "" : place.module->file().string();
     if (std::ranges::count(patch_.modules, name) == 0) patch_.modules.push_back(name);
     const auto number = std::ranges::find(patch_.modules, name) - patch_.modules.begin();
+    return code_point(number, place.address);
+  }
+
+  CodePoint watch(const Place& place) {
+    Module& module = *place.module;
     functions_[module.file().filename()].insert(module.code().function_at(place.address)->name);
-    return *points_.insert(code_point(number, place.address)).first;
+    changed_places_.insert(place);
+    return *points_.insert(point_of(place)).first;
+  }
+
+  // A function that is called through a pointer shows no caller, but its file's others are near.
+  Places entries_in_changed_files() {
+    Places entries;
+    for (const BuiltFile& built : build_.files) {
+      const auto file = std::ranges::find(patch_.files, built.path, &PatchedFile::path);
+      const auto is_watched = [](const PatchLine& line) { return !line.points.empty(); };
+      if (!built.path.ends_with(".c") || file == patch_.files.end() ||
+          std::ranges::none_of(file->lines, is_watched))
+        continue;
+      SourceCode& code = *sources_.code_of(built.source);
+      for (int index = 0; index < std::ssize(code.outline().pieces()); ++index) {
+        if (code.outline().pieces()[index].kind == c_source::Kind::signature)
+          entries.merge(code.entries_of(index));
+      }
+    }
+    return entries;
+  }
+
+  void watch_surroundings() {
+    Surroundings around = surroundings_of(changed_places_);
+    for (const Place& place : around.inside) points_.insert(point_of(place));
+    around.callers.merge(entries_in_changed_files());
+    for (const Place& place : around.callers) {
+      if (points_.insert(point_of(place)).second) patch_.points_around.insert(point_of(place));
+    }
+    for (const auto& [from, to] : around.edges)
+      patch_.predecessors[point_of(to)].push_back(point_of(from));
   }
 
   void add_breakages(const BuiltFile& built, const PatchLine& line, bool is_set_aside) {
@@ -171,6 +231,7 @@ class PatchLocator {
   bool with_breakages_;
   Patch patch_;
   CodePoints points_;
+  Places changed_places_;
   FunctionNames functions_;
 };
 

@@ -25,6 +25,14 @@ Json to_json(const VerdictCounts& counts) {
           {"partly_unchecked", counts.unchecked}};
 }
 
+Json to_json(const std::vector<Gap>& gaps) {
+  Json list = Json::array();
+  for (const Gap& gap : gaps)
+    list.push_back(
+        {{"key", gap.key}, {"target", gap.target}, {"what", gap.what}, {"remedy", gap.remedy}});
+  return list;
+}
+
 Json to_json(const TargetTally& target) {
   Json judged = Json::object();
   for (const auto& [property, counts] : target.judged) judged[property] = to_json(counts);
@@ -41,6 +49,7 @@ Json to_json(const TargetTally& target) {
           {"states_never_reached", states_never_reached(target)},
           {"excused", target.excused},
           {"noise", target.noise},
+          {"runs", target.runs},
           {"faulted_runs", target.faulted_runs},
           {"concurrent_cases", concurrent_cases(target)},
           {"concurrent_cases_by_method", target.meetings},
@@ -98,7 +107,8 @@ Json builds_json(const BuildName& server, const BuildName& baseline) {
 
 std::string json_report(const Summary& summary) {
   Json report{{"verdict", name_of(conclusion_of(summary))},
-              {"gaps", Json::array()},
+              {"gaps", to_json(gaps_of(summary))},
+              {"waived_gaps", to_json(waived_gaps_of(summary))},
               {"server", summary.server.version},
               {"baseline", text_or_null(summary.baseline.version)},
               {"builds", builds_json(summary.server, summary.baseline)},
@@ -122,8 +132,6 @@ std::string json_report(const Summary& summary) {
     report[bug.failure.fixed ? "fixed" : "findings"].push_back(to_json(summary, bug));
   for (const Finding& finding : unstable_of(summary))
     report["unstable"].push_back(to_json(summary, finding));
-  for (const Gap& gap : gaps_of(summary))
-    report["gaps"].push_back({{"target", gap.target}, {"what", gap.what}, {"remedy", gap.remedy}});
   if (conclusion_of(summary) == Conclusion::untested)
     report["untested"] = why_untested(summary)->cause;
   if (summary.patch) report["patch"] = patch_json(summary);

@@ -7,12 +7,29 @@
 #include "framework/engine/conclude/patch_coverage.h"
 #include "framework/report/markup.h"
 #include "framework/report/text.h"
+#include "framework/report/wording.h"
 #include "framework/system/unicode.h"
 
 namespace streamcheck {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+Number all_runs_in(const Summary& summary) {
+  Number runs = 0;
+  for (const TargetTally& target : summary.targets) runs += target.runs;
+  return runs;
+}
+
+std::string runs_sentence(const Summary& summary) {
+  Number errors = 0;
+  for (const FileCoverage& file : patch_coverage(summary)) errors += std::ssize(file.cannot_happen);
+  return fmt::format("A changed line ran in {} of {}.", patch_runs_in(summary).runs,
+                     counted(all_runs_in(summary), "run")) +
+         (errors == 0 ? ""
+                      : fmt::format(" Not counted: {} of elog(ERROR) and the like that never ran.",
+                                    counted(errors, "line")));
+}
 
 std::string breakage_sentence(const Summary& summary, const BreakageCounts& counts) {
   return fmt::format(
@@ -49,9 +66,10 @@ std::string unnoticed_text(const Summary& summary, const BreakageCounts& counts)
 
 std::string annotated_lines(const FileCoverage& coverage, const Summary& summary,
                             const BreakageCounts& counts) {
-  constexpr std::array classes{"context",   "no-code", "unnoticed",
+  constexpr std::array classes{"context",   "no-code", "no-code",        "unnoticed",
                                "never-ran", "ran",     "ran-after-fault"};
-  constexpr std::array labels{"", "", "cannot be watched", "never ran", "ran", "ran after a fault"};
+  constexpr std::array labels{"",          "",    "should not happen", "cannot be watched",
+                              "never ran", "ran", "ran after a fault"};
   const PatchedFile& file = *coverage.file;
   std::string rows;
   for (std::size_t index = 0; index < file.lines.size(); ++index) {
@@ -118,7 +136,9 @@ std::string patch_text(const Summary& summary) {
          std::to_string(file.changed), std::to_string(file.ran),
          std::to_string(file.ran_after_fault), std::to_string(file.never_ran.size())});
   }
-  std::string text = summary.patch->files.empty() ? "" : text_table(rows, "lrrrr");
+  std::string text = summary.patch->files.empty()
+                         ? ""
+                         : text_table(rows, "lrrrr") + wrapped(runs_sentence(summary), "");
   if (!summary.breakages) return text;
   const BreakageCounts counts = breakage_counts(summary);
   return text + "\n" + unnoticed_text(summary, counts) +
@@ -146,8 +166,13 @@ Json patch_json(const Summary& summary) {
   const PatchRuns runs = patch_runs_in(summary);
   Json report{{"diffs", summary.patch->diffs},
               {"files", Json::array()},
-              {"targets", Json::array()},
+              {"functions", Json::array()},
+              {"targets", targets_at_the_patch(summary)},
               {"runs", runs.runs},
+              {"share_of_runs", static_cast<double>(runs.runs) /
+                                    static_cast<double>(std::max<Number>(1, all_runs_in(summary)))},
+              {"first_reached_seconds",
+               summary.first_reached_seconds ? Json(*summary.first_reached_seconds) : Json()},
               {"faulted_runs", runs.faulted_runs},
               {"io_methods", runs.io_methods},
               {"faults", runs.faults}};
@@ -157,9 +182,15 @@ Json patch_json(const Summary& summary) {
                                {"ran", file.ran},
                                {"ran_after_fault", file.ran_after_fault},
                                {"never_ran", file.never_ran},
+                               {"cannot_happen", file.cannot_happen},
                                {"unplaced", file.unplaced}});
   }
-  for (const auto& [target, share] : shares_of_patch(summary)) report["targets"].push_back(target);
+  const PointsRun run = points_run_in(summary);
+  for (const PatchedFunction& function : summary.patch->functions) {
+    report["functions"].push_back({{"path", function.path},
+                                   {"name", function.name},
+                                   {"entered", was_entered(function, run)}});
+  }
   if (summary.breakages) report["mutants"] = breakages_json(summary);
   return report;
 }

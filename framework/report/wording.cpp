@@ -135,7 +135,7 @@ std::vector<std::string> notes_of(const Summary& summary) {
                                 fmt::join(summary.uncovered_streams, ", ")));
   }
   for (const TargetTally& target : summary.targets) {
-    if (target.skipped.empty() && !target.why_no_meeting.empty() &&
+    if (!summary.patch && target.skipped.empty() && !target.why_no_meeting.empty() &&
         target.meetings.size() < summary.io_methods.size())
       notes.push_back(
           fmt::format("{} need not meet another reader: {}", target.name, target.why_no_meeting));
@@ -177,20 +177,24 @@ std::string gaps_text(const Summary& summary) {
   constexpr std::size_t most_targets = 8;
   std::string text;
   for (const GapGroup& group : grouped_gaps(summary)) {
+    text += fmt::format("GAP {} ({})\n", group.cause, group.gaps.size());
+    const bool is_of_the_patch = group.gaps.front().target == "patch";
+    if (summary.is_verbose || group.gaps.size() <= (is_of_the_patch ? most_targets : most_listed)) {
+      for (const Gap& gap : group.gaps)
+        text += wrapped(gap.target + ": " + gap.what, "  ") + "    key: " + gap.key + "\n";
+      text += wrapped(group.remedy, "  ");
+      continue;
+    }
     std::vector<std::string> items;
-    const bool lists_each =
-        group.gaps.size() <= most_listed && group.gaps.front().what != group.cause;
     for (const Gap& gap : group.gaps) {
-      const std::string item = lists_each ? gap.target + ": " + gap.what : gap.target;
+      const std::string& item = is_of_the_patch ? gap.key : gap.target;
       if (std::ranges::count(items, item) == 0) items.push_back(item);
     }
     if (items.size() > most_targets) {
       items[most_targets - 1] = fmt::format("and {} more", items.size() - most_targets + 1);
       items.resize(most_targets);
     }
-    text += fmt::format("GAP {} ({})\n", group.cause, group.gaps.size()) +
-            wrapped(fmt::format("{}", fmt::join(items, lists_each ? "; " : ", ")), "  ") +
-            wrapped(group.remedy, "  ");
+    text += wrapped(fmt::format("{}", fmt::join(items, ", ")), "  ") + wrapped(group.remedy, "  ");
   }
   return text;
 }
@@ -211,6 +215,8 @@ std::string verdict_text(const Summary& summary) {
        {std::pair{"UNCHANGED", "unchanged"}, {"WAIVED", "waived"}, {"FIXED", "fixed"}}) {
     if (labels[label] > 0) verdict += fmt::format(", {} {}", labels[label], word);
   }
+  if (const Number waived = std::ssize(waived_gaps_of(summary)); waived > 0)
+    verdict += ", " + counted(waived, "gap") + " waived";
   return verdict;
 }
 

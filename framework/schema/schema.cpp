@@ -33,6 +33,8 @@ std::vector<EventKind> events_of(const Target& target) {
   std::vector<EventKind> events = target.events;
   events.push_back({"cancel", {}, EventAction::cancel});
   events.push_back({"evict", {}, EventAction::evict});
+  // A SQL target's own event keeps its name.
+  if (find_named(events, "stall") == nullptr) events.push_back({"stall", {}, EventAction::stall});
   if (target.has_bundled_implementation)
     events.push_back({"end-stream", {}, EventAction::end_stream});
   return events;

@@ -33,7 +33,11 @@ void remove_interlock_segment(const std::filesystem::path& data_folder) {
 void name_code_to_watch(const Patch& patch, CodePages& code) {
   for (std::size_t index = 0; index < patch.modules.size(); ++index)
     patch.modules[index].copy(code.modules.at(index).data(), code.modules[index].size() - 1);
-  for (const CodePoint point : patch.points) code.points.at(code.point_count++).point = point;
+  for (const CodePoint point : patch.points) {
+    WatchedPoint& watched = code.points.at(code.point_count++);
+    watched.point = point;
+    watched.is_of_a_line = patch.points_of_lines.contains(point);
+  }
 }
 
 }  // namespace

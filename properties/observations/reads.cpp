@@ -16,7 +16,7 @@ struct BlockUse {
 std::map<std::pair<int, std::uint32_t>, BlockUse> block_uses_in(const Run& run) {
   std::map<std::pair<int, std::uint32_t>, BlockUse> uses;
   for (const TraceRecord& record : run.trace) {
-    if (record.relation == faults::no_relation || record.block == no_block ||
+    if (record.relation == faults::no_relation || record.fork != 0 || record.block == no_block ||
         (record.mark != Mark::ask && !is_visit(record)))
       continue;
     BlockUse& use = uses[{record.relation, record.block}];

@@ -6,6 +6,7 @@
 #include "framework/fixtures/heap_table.h"
 #include "framework/fixtures/read_only_steps.h"
 #include "framework/fixtures/removal.h"
+#include "framework/schema/actors.h"
 
 namespace streamcheck::targets::amcheck_index {
 namespace {
@@ -40,7 +41,7 @@ class CheckedIndexes {
                      !dead_.takes(lost_id_)),
         is_out_of_order_(fixture.word("damage") == "wrong-order" && table_.rows() > 1) {}
 
-  [[nodiscard]] Script script() const {
+  [[nodiscard]] Script script(bool is_unique) const {
     Script script{.setup = table_.setup()};
     const auto add = [&](bool wanted, std::string sql) {
       if (wanted) script.setup.push_back({std::move(sql)});
@@ -49,7 +50,8 @@ class CheckedIndexes {
       return fmt::format("UPDATE pg_index SET indisready = {} WHERE indrelid = 't'::regclass",
                          is_ready);
     };
-    add(true, "CREATE INDEX i ON t (id, key) WITH (fillfactor = 10)");
+    add(true, fmt::format("CREATE {}INDEX i ON t (id, key) WITH (fillfactor = 10)",
+                          is_unique ? "UNIQUE " : ""));
     add(other_ == "gin", "CREATE INDEX j ON t USING gin ((ARRAY[id, key]))");
     add(other_ == "brin", "CREATE INDEX j ON t USING brin (key) WITH (pages_per_range = 1)");
     add(dead_.takes_any(), dead_.sql());
@@ -70,10 +72,12 @@ class CheckedIndexes {
 
   [[nodiscard]] Statement check_btree(const Values& values) const {
     const bool reads_table = !values.flag("index_only");
-    const std::string call = values.flag("parents")
-                                 ? fmt::format("bt_index_parent_check(''i'', {}, {})", reads_table,
-                                               values.flag("root_descend"))
-                                 : fmt::format("bt_index_check(''i'', {})", reads_table);
+    const std::string call =
+        values.flag("parents")
+            ? fmt::format("bt_index_parent_check(''i'', {}, {}, {})", reads_table,
+                          values.flag("root_descend"), values.flag("check_unique"))
+            : fmt::format("bt_index_check(''i'', {}, {})", reads_table,
+                          values.flag("check_unique"));
     return expect(
         "btree", "SELECT complaint_of('" + call + "')",
         {is_out_of_order_              ? "damage"
@@ -109,7 +113,8 @@ class CheckedIndexes {
 
 Script script(const Case& tested) {
   const CheckedIndexes indexes(tested.fixture);
-  Script script = indexes.script();
+  // Growth adds the same rows each time.
+  Script script = indexes.script(tested.fixture.flag("unique") && !may_happen(tested, "grow"));
   script.due.interrupt_checks = true;
   add_read_only_steps(script, tested, "t", [&](const Entry& step) {
     return step.kind == "check-other" && indexes.has_other() ? indexes.check_other(step.values)
@@ -140,7 +145,8 @@ Case damaged_at_the_end(const char* damage, const char* other_index) {
 }  // namespace
 
 Target target() {
-  const Parameters how{flag("index_only"), flag("parents").always(), flag("root_descend")};
+  const Parameters how{flag("index_only"), flag("parents").always(), flag("root_descend"),
+                       flag("check_unique")};
   return {
       .name = "amcheck-index",
       .summary = "amcheck on sound and damaged indexes, with heapallindexed",
@@ -150,7 +156,7 @@ Target target() {
       .fixture =
           Parameters{
               relation_size("blocks", 0, 600), among("rows_per_block", {1, 2, 7}).always(),
-              choice("persistence", {"logged", "logged", "unlogged", "temporary"}),
+              choice("persistence", {"logged", "logged", "unlogged", "temporary"}), flag("unique"),
               choice("other_index", {"none", "brin", "brin", "gin"}).always(),
               choice("damage", {"none", "missing-entry", "missing-entry", "wrong-order"}).always(),
               among("damage_percent", {0, 1, 30, 50, 80, 99, 100}).always()} +

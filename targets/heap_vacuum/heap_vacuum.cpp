@@ -52,7 +52,8 @@ Statements is_sound(const ModifiedTable& table, const Values& fixture) {
 
 // A page that was never written stays out of the map.
 Statements has_done_its_job(const Values& fixture) {
-  if (fixture.flag("skips_indexes") && fixture.number("indexes") > 0) {
+  if ((fixture.flag("skips_indexes") || fixture.flag("may_bypass_indexes")) &&
+      fixture.number("indexes") > 0) {
     return {check("dead-row-left", "SELECT address FROM items_of('t') WHERE is_deleted")};
   }
   return {
@@ -130,16 +131,20 @@ Script script(const Case& tested) {
       observe("vacuum", fmt::format("VACUUM (FREEZE {}, DISABLE_PAGE_SKIPPING {}, INDEX_CLEANUP "
                                     "{}, TRUNCATE {}, PROCESS_TOAST false) t",
                                     fixture.flag("freeze"), fixture.flag("every_page"),
-                                    !fixture.flag("skips_indexes"), fixture.flag("truncate")))};
+                                    fixture.flag("skips_indexes")        ? "false"
+                                    : fixture.flag("may_bypass_indexes") ? "auto"
+                                                                         : "true",
+                                    fixture.flag("truncate")))};
   if (!freezes_eagerly) {
     script.observations = {observe(
         "statistics",
         "SELECT relpages, reltuples, relallvisible FROM pg_class WHERE oid = 't'::regclass")};
   }
-  if (!may_happen(tested, "grow") && !has_kind(tested.events, "failsafe")) {
+  if (!may_happen(tested, "grow") && !may_happen(tested, "update") &&
+      !has_kind(tested.events, "failsafe")) {
     script.observations += has_done_its_job(fixture);
   } else {
-    script.unchecked = "what VACUUM must leave is not known after growth or the failsafe";
+    script.unchecked = "what VACUUM must leave is not known after a writer or the failsafe";
   }
   script.observations_after_error = is_sound(table, fixture);
   script.observations += script.observations_after_error;
@@ -158,6 +163,7 @@ Parameters parameters() {
                                                         flag("freeze"),
                                                         flag("every_page"),
                                                         flag("skips_indexes"),
+                                                        flag("may_bypass_indexes"),
                                                         flag("truncate"),
                                                         flag("parallel"),
                                                         choice("size", sizes)};
@@ -172,6 +178,9 @@ std::vector<Case> rare_cases() {
       {.settings = {{"vacuum_cost_delay", "0.01"}}, .fixture = dead_rows_in_the_first_half},
       // Whole pages become free, and stay.
       {.fixture = {{"blocks", Number{40}}, {"indexes", Number{1}}, {"dead_percent", Number{50}}}},
+      // The callback has seen a short all-visible run, which is no longer so when it is scanned.
+      {.fixture = {{"blocks", Number{30}}, {"map", "visible"}},
+       .events = {{"update", {{"block", Number{9}}}}}},
       {.fixture = {{"size", "eager"}, {"map", "visible"}}}};
 }
 
@@ -186,7 +195,9 @@ Target target() {
       .relations = {"t"},
       .fixture = parameters(),
       .share_of_time = 3,
-      .events = {ModifiedTable::growth(), {.name = "failsafe", .action = EventAction::failsafe}},
+      .events = {ModifiedTable::growth(),
+                 ModifiedTable::update(),
+                 {.name = "failsafe", .action = EventAction::failsafe}},
       .extent = [](const Values& fixture) { return ModifiedTable::extent(sized(fixture)); },
       .script = script,
       .example = example_with({}, {{"indexes", Number{1}}, {"dead_percent", Number{100}}}),

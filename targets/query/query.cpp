@@ -40,8 +40,9 @@ class QueryProgram {
     Number position = 0;
   };
 
-  static Settings settings_of(const Query& query, bool is_parallel) {
-    Settings settings = parallel_settings(is_parallel);
+  static Settings settings_of(const Query& query, const std::string& workers = "none") {
+    Settings settings = parallel_settings(workers != "none");
+    settings["max_parallel_workers"] = workers == "not-launched" ? "0" : "DEFAULT";
     settings.insert(query.settings.begin(), query.settings.end());
     return settings;
   }
@@ -52,8 +53,7 @@ class QueryProgram {
     const auto limited = [&](const std::string& sql) {
       return limit == 0 ? sql : fmt::format("SELECT count(*) FROM (({}) LIMIT {}) few", sql, limit);
     };
-    return {.sql = queries_.add(settings_of(query, values.word("workers") == "two"),
-                                limited(query.sql)),
+    return {.sql = queries_.add(settings_of(query, values.word("workers")), limited(query.sql)),
             .label = values.word("shape"),
             .compare = Compare::unordered,
             .predicted_by = limited(query.model)};
@@ -64,7 +64,7 @@ class QueryProgram {
     const std::string close = cursors_.contains(number) ? fmt::format("CLOSE c{}; ", number) : "";
     cursors_[number] = {query.model};
     return fmt::format("{}{}DECLARE c{} SCROLL CURSOR FOR SELECT * FROM ({}) rows{}; ", close,
-                       set_locally(settings_of(query, false)), number, query.sql,
+                       set_locally(settings_of(query)), number, query.sql,
                        query.comes_in_order ? "" : " ORDER BY 1, 2");
   }
 
@@ -111,9 +111,10 @@ Script script(const Case& tested) {
 std::vector<Action> actions() {
   const Parameters fetching{uniform("cursor", 0, 2), skewed("count", 1, 300).always()};
   return read_only_actions(
-             {{"query", Query::parameters() + Parameters{skewed("limit", 0, 100),
-                                                         choice("workers", {"none", "none", "none",
-                                                                            "none", "two"})}}}) +
+             {{"query", Query::parameters() +
+                            Parameters{skewed("limit", 0, 100),
+                                       choice("workers",
+                                              {"none", "none", "none", "not-launched", "two"})}}}) +
          std::vector<Action>{{"open", fetching + Query::parameters(), 4},
                              {"fetch", fetching, 5},
                              {"rewind", {uniform("cursor", 0, 2)}, 2}};

@@ -67,6 +67,7 @@ class Program {
     const Values& values = step.values;
     if (step.kind == "set") return script_.steps.push_back(setting_change(values));
     if (step.kind == "evict") return add("evict", "SELECT evict('t')");
+    if (step.kind == "scatter") return scatter(values);
     if (step.kind == "release") return add("release", "SELECT stream_release()");
     if (step.kind == "in-step") return in_step(values);
 
@@ -101,6 +102,14 @@ class Program {
     return blocks;
   }
 
+  // Leaves any pattern of cached blocks, as far as the pool has room.
+  void scatter(const Values& values) {
+    add("scatter", fmt::format("SELECT read_blocks(0, {0}, {1}, false); SELECT evict_some('t', "
+                               "{0}, {1}, {2}, {3})",
+                               table_.first_block, table_.blocks, values.number("cold_percent"),
+                               values.number("pattern")));
+  }
+
   // Gives the SQL array. Shrinking may have left blocks outside the table, which wrap around.
   std::string expect_blocks(Number stream, const Numbers& blocks) {
     std::deque<Number>& due = due_[stream] = {};
@@ -131,6 +140,7 @@ class Program {
   void in_step(const Values& values) {
     Numbers blocks = every_block();
     blocks.resize(std::min(table_.blocks, values.number("length")));
+    if (values.flag("descending")) std::ranges::reverse(blocks);
     Rows answers;
     for (const Number block : blocks)
       answers.push_back(fmt::format("{}: {}", answers.size() + 1, answer_for(block)));
@@ -199,14 +209,18 @@ std::vector<Action> actions() {
           {"drain", {stream}, 4, true},
           {"reset", {stream, block_list("blocks")}, 4},
           {"in-step",
-           walk_in_step_parameters() +
-               Parameters{among("data_bytes", {0, 0, 4}), among("pause_every", {0, 0, 0, 3})},
+           walk_in_step_parameters() + Parameters{among("data_bytes", {0, 0, 4}),
+                                                  among("pause_every", {0, 0, 0, 3}),
+                                                  flag("descending")},
            6, true},
           {"pause", {stream}, 1},
           {"next-block", {stream}, 1},
           {"release", {}, 1},
           {"end", {stream}, 1},
           {"evict", {}, 2},
+          {"scatter",
+           {among("cold_percent", {50, 5, 20, 80}).always(), uniform("pattern", 0, 999).always()},
+           2},
           changing_a_setting()};
 }
 

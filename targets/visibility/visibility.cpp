@@ -18,7 +18,7 @@ constexpr const char* definitions = R"sql(
     LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_mark_all_frozen';
 )sql";
 
-Statement query(const Entry& step) {
+Statement query(const Entry& step, bool has_wrong_bits) {
   if (step.kind == "page-flags") {
     return predict(step.kind, "SELECT * FROM pg_visibility('t')",
                    "SELECT block, all_visible, all_frozen, uint16_at(page, 10) & 4 > 0 "
@@ -31,8 +31,11 @@ Statement query(const Entry& step) {
         "FROM generate_series(0, blocks_in('t') - 1) block, pg_visibility_map('t', block)");
   }
   const bool frozen = step.kind == "check-frozen";
+  const char* call = frozen ? "SELECT pg_check_frozen('t')" : "SELECT pg_check_visible('t')";
+  // Whatever a writer does meanwhile.
+  if (!has_wrong_bits) return expect(step.kind, call, {});
   return predict(
-      step.kind, frozen ? "SELECT pg_check_frozen('t')" : "SELECT pg_check_visible('t')",
+      step.kind, call,
       fmt::format(
           "SELECT address FROM items_of('t'), pg_visibility_map('t', block) WHERE {} ORDER BY 1",
           frozen ? "all_frozen AND (is_stub OR is_deleted OR NOT is_frozen)"
@@ -43,27 +46,35 @@ Script script(const Case& tested) {
   Script script = ModifiedTable(tested.fixture).script();
   script.due = effects_of_a_bulk_read;
   script.due.interrupt_checks_while_skipping = true;
-  if (const Number stride = tested.fixture.number("wrong_bits_one_in"); stride > 0) {
+  const Number stride = tested.fixture.number("wrong_bits_one_in");
+  if (stride > 0) {
     script.setup.push_back(
         {fmt::format("SELECT count(mark_all_frozen('t', block)) FROM generate_series(0, "
                      "blocks_in('t') - 1, {}) block",
                      stride)});
   }
-  add_read_only_steps(script, tested, "t", query);
-  expect_visits(script, tested.steps, [](const Entry& step, const MappedBlock& mapped) {
-    return step.kind == "page-flags" || (step.kind == "check-visible" && mapped.all_visible) ||
-           (step.kind == "check-frozen" && mapped.all_frozen);
-  });
+  add_read_only_steps(script, tested, "t",
+                      [&](const Entry& step) { return query(step, stride > 0); });
+  expect_visits(
+      script, tested.steps, [](const Entry& step, const Result&, const MappedBlock& mapped) {
+        return step.kind == "page-flags" || (step.kind == "check-visible" && mapped.all_visible) ||
+               (step.kind == "check-frozen" && mapped.all_frozen);
+      });
   return script;
 }
 
 // Rows that land on a wrongly marked page would be found or not by the age of their transaction.
-EventKind growth() {
-  EventKind event = ModifiedTable::growth();
-  event.sql = [insert = event.sql](const Case& tested, const Values& values) {
-    return tested.fixture.number("wrong_bits_one_in") > 0 ? "" : insert(tested, values);
+EventKind only_on_a_sound_map(EventKind event) {
+  event.sql = [write = event.sql](const Case& tested, const Values& values) {
+    return tested.fixture.number("wrong_bits_one_in") > 0 ? "" : write(tested, values);
   };
   return event;
+}
+
+Case updated_behind_the_callback(const char* step) {
+  return {.fixture = {{"blocks", example_blocks}, {"map", "frozen"}},
+          .steps = {{step}},
+          .events = {{"update", {{"block", Number{9}}}}}};
 }
 
 }  // namespace
@@ -76,17 +87,20 @@ Target target() {
           .definitions = definitions,
           .relations = {"t"},
           .fixture = ModifiedTable::parameters(0, 600) +
-                     Parameters{among("wrong_bits_one_in", {0, 1, 2, 7}).always()},
+                     Parameters{among("wrong_bits_one_in", {0, 0, 1, 2, 7}).always()},
           .steps = read_only_actions(
               {{"page-flags"}, {"check-visible"}, {"check-frozen"}, {"map-flags"}}),
           .typical_steps = 3,
-          .events = {growth()},
+          .events = {only_on_a_sound_map(ModifiedTable::growth()),
+                     only_on_a_sound_map(ModifiedTable::update())},
           .extent = ModifiedTable::extent,
           .script = script,
           .example = example_with({{"page-flags"}}),
           .rare_cases = {on_a_mixed_map(every_step, "frozen"),
                          on_a_mixed_map(every_step, "visible", {{"wrong_bits_one_in", Number{7}}}),
-                         {.fixture = {{"blocks", Number{0}}}, .steps = every_step}},
+                         {.fixture = {{"blocks", Number{0}}}, .steps = every_step},
+                         updated_behind_the_callback("check-visible"),
+                         updated_behind_the_callback("check-frozen")},
           .callbacks = {"collect_corrupt_items_read_stream_next_block"},
           .states = ModifiedTable::states()};
 }

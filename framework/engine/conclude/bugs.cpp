@@ -166,7 +166,7 @@ std::set<std::string> finer_signatures(const Summary& summary, const std::string
   return finer;
 }
 
-std::vector<std::string> unmatched_waivers(const Summary& summary) {
+std::vector<std::string> waivers_of_no_finding(const Summary& summary) {
   const std::vector<Finding> bugs = bugs_of(summary);
   std::vector<std::string> signatures;
   for (const Waiver& waiver : summary.waivers) {

@@ -24,7 +24,7 @@ std::vector<std::string> unwaived_signatures(const Summary& summary, const Findi
 const Waiver* waiver_of(const Summary& summary, const Finding& bug);
 // Those of the findings that tell apart causes which this one does not.
 std::set<std::string> finer_signatures(const Summary& summary, const std::string& signature);
-std::vector<std::string> unmatched_waivers(const Summary& summary);
+std::vector<std::string> waivers_of_no_finding(const Summary& summary);
 
 bool fails_the_run(const Summary& summary, const Finding& bug);
 bool has_failed(const Summary& summary);

@@ -4,7 +4,9 @@
 
 #include "framework/engine/conclude/bugs.h"
 #include "framework/engine/conclude/patch_coverage.h"
+#include "framework/engine/conclude/patch_gaps.h"
 #include "framework/engine/record/stream_states.h"
+#include "framework/evidence/server_message.h"
 
 namespace streamcheck {
 namespace {
@@ -25,9 +27,11 @@ class GapFinder {
       if (summary_.origin == CaseOrigin::saved)
         add("its saved cases were skipped: " + target_.skipped, "saved cases were skipped",
             "Give --pg an install that can run them.");
+    } else if (summary_.patch && !summary_.patch->may_be_anywhere) {
+      if (target_.baseline_streams && target_.streamed == 0) add_missing_stream();
     } else if (target_.cases == 0) {
       add_for_more_cases("no case was run", "no case was run");
-    } else {
+    } else if (!summary_.patch) {
       find_for_cases();
     }
     return std::move(gaps_);
@@ -40,7 +44,7 @@ class GapFinder {
 
   void add_for_more_cases(const std::string& what, const std::string& cause,
                           const std::string& remedy = more_cases) {
-    gaps_.push_back({target_.name, what, cause, remedy, true});
+    gaps_.push_back({target_.name, what, cause, remedy, "", true});
   }
 
   void add_missing_stream() {
@@ -128,24 +132,58 @@ class GapFinder {
   std::vector<Gap> gaps_;
 };
 
-}  // namespace
-
-std::vector<Gap> gaps_of(const Summary& summary, const TargetTally& target) {
-  return GapFinder(summary, target).find();
+// What follows a colon is a reason or a file's name, which changes from run to run.
+std::vector<Gap> with_keys(std::vector<Gap> gaps) {
+  for (Gap& gap : gaps) {
+    if (gap.key.empty()) {
+      gap.key = fmt::format("untried/{}/{}", gap.target,
+                            stable_title(gap.what.substr(0, gap.what.find(':'))));
+    }
+  }
+  return gaps;
 }
 
-std::vector<Gap> gaps_of(const Summary& summary) {
+std::vector<Gap> by_waiver(bool are_waived, std::vector<Gap> gaps, const Summary& summary) {
+  gaps = with_keys(std::move(gaps));
+  std::erase_if(gaps, [&](const Gap& gap) {
+    return (std::ranges::count(summary.waivers, gap.key, &Waiver::signature) > 0) != are_waived;
+  });
+  return gaps;
+}
+
+std::vector<Gap> all_gaps_of(const Summary& summary) {
   std::vector<Gap> gaps;
-  for (const TargetTally& target : summary.targets) gaps += gaps_of(summary, target);
+  for (const TargetTally& target : summary.targets) gaps += GapFinder(summary, target).find();
   for (const Finding& finding : unstable_of(summary)) {
     gaps.push_back(
         {finding.target,
          fmt::format("{} (saved as {})", finding.failure.message, finding.file.filename().string()),
          "a failure came once and not again",
-         "It may depend on timing. `streamcheck replay` tries its case ten more times."});
+         "It may depend on timing. `streamcheck replay` tries its case ten more times.",
+         finding.failure.signature});
   }
   if (summary.patch) gaps += patch_gaps(summary);
   return gaps + summary.other_gaps;
+}
+
+}  // namespace
+
+std::vector<Gap> gaps_of(const Summary& summary, const TargetTally& target) {
+  return by_waiver(false, GapFinder(summary, target).find(), summary);
+}
+
+std::vector<Gap> gaps_of(const Summary& summary) {
+  return by_waiver(false, all_gaps_of(summary), summary);
+}
+
+std::vector<Gap> waived_gaps_of(const Summary& summary) {
+  return by_waiver(true, all_gaps_of(summary), summary);
+}
+
+std::vector<std::string> unmatched_waivers(const Summary& summary) {
+  std::vector<std::string> unmatched = waivers_of_no_finding(summary);
+  for (const Gap& gap : waived_gaps_of(summary)) std::erase(unmatched, gap.key);
+  return unmatched;
 }
 
 std::vector<std::string> states_never_reached(const TargetTally& target) {

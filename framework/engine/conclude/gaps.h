@@ -5,8 +5,13 @@
 
 namespace streamcheck {
 
+// Without those that are waived. With a patch, only what is about the patch is a gap.
 std::vector<Gap> gaps_of(const Summary& summary, const TargetTally& target);
 std::vector<Gap> gaps_of(const Summary& summary);
+std::vector<Gap> waived_gaps_of(const Summary& summary);
+
+// The signatures and keys that name neither a finding nor a gap.
+std::vector<std::string> unmatched_waivers(const Summary& summary);
 
 // Its own states and those of a stream, under any I/O method.
 std::vector<std::string> states_never_reached(const TargetTally& target);

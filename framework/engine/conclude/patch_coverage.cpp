@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "framework/engine/conclude/bugs.h"
+
 namespace streamcheck {
 namespace {
 
@@ -10,6 +12,7 @@ LineState state_of(const PatchLine& line, const PointsRun& run) {
     return std::ranges::any_of(line.points,
                                [&](CodePoint point) { return points.contains(point); });
   };
+  if (line.cannot_happen && !is_in(run.at_all)) return LineState::cannot_happen;
   return !line.is_changed           ? LineState::context
          : line.is_unplaced         ? LineState::unplaced
          : line.points.empty()      ? LineState::no_code
@@ -43,6 +46,7 @@ std::vector<FileCoverage> patch_coverage(const Summary& summary) {
       coverage.ran += state >= LineState::ran ? 1 : 0;
       coverage.ran_after_fault += state == LineState::ran_after_fault ? 1 : 0;
       if (state == LineState::never_ran) coverage.never_ran.push_back(line.number);
+      if (state == LineState::cannot_happen) coverage.cannot_happen.push_back(line.number);
       if (state == LineState::unplaced) coverage.unplaced.push_back(line.number);
     }
   }
@@ -66,24 +70,9 @@ BreakageCounts breakage_counts(const Summary& summary) {
   return counts;
 }
 
-std::vector<Gap> patch_gaps(const Summary& summary) {
-  constexpr const char* no_target = "no target reaches the patch";
-  std::vector<Gap> gaps;
-  for (const UnwatchedPart& part : summary.patch->unwatched)
-    gaps.push_back({"patch", part.what, "a part of the patch could not be watched", part.remedy});
-  if (!summary.patch->points.empty() && points_run_in(summary).at_all.empty()) {
-    gaps.push_back({"patch", no_target, no_target,
-                    "Describe its code path in a SQL target (docs/sql-targets.md), and name that "
-                    "file."});
-    return gaps;
-  }
-  for (const FileCoverage& file : patch_coverage(summary)) {
-    if (file.never_ran.empty()) continue;
-    gaps.push_back(
-        {"patch", fmt::format("{}: never ran: {}", file.file->path, line_list(file.never_ran)),
-         "a changed line never ran", "Give more --time, or reach those lines with a SQL target."});
-  }
-  return gaps;
+bool was_entered(const PatchedFunction& function, const PointsRun& run) {
+  return std::ranges::any_of(function.entries,
+                             [&](CodePoint entry) { return run.at_all.contains(entry); });
 }
 
 std::map<std::string, double> shares_of(const CodePoints& points, const Summary& summary) {
@@ -103,34 +92,31 @@ std::map<std::string, double> shares_of(const CodePoints& points, const Summary&
   return shares;
 }
 
-std::map<std::string, double> shares_of_patch(const Summary& summary) {
-  return shares_of(points_run_in(summary).at_all, summary);
+std::vector<std::string> targets_at_the_patch(const Summary& summary) {
+  const auto is_inside = [&](CodePoint point) {
+    return !summary.patch->points_around.contains(point);
+  };
+  std::vector<std::string> names;
+  for (const TargetTally& target : summary.targets) {
+    if (std::ranges::any_of(target.points_run.at_all, is_inside)) names.push_back(target.name);
+  }
+  return names;
 }
 
-std::set<std::string> targets_worth_the_time(const Summary& summary) {
-  constexpr double fair_share = 0.05;
-  std::set<std::string> chosen;
-  for (const auto& [target, share] : shares_of_patch(summary)) {
-    if (share >= fair_share) chosen.insert(target);
+void leave_out_targets_beside_the_patch(Summary& summary) {
+  if (!summary.patch || summary.patch->may_be_anywhere || patch_runs_in(summary).runs == 0) return;
+  std::set<std::string> failing;
+  for (const Finding& bug : bugs_of(summary)) {
+    if (fails_the_run(summary, bug)) failing.insert(bug.target);
   }
-  for (const PatchedFile& file : summary.patch->files) {
-    CodePoints points;
-    for (const PatchLine& line : file.lines) points.insert(line.points.begin(), line.points.end());
-    std::map<std::string, double> shares = shares_of(points, summary);
-    const auto is_best = [&](const TargetTally& target) { return shares[target.name] == 1; };
-    const auto best = std::ranges::find_if(summary.targets, is_best);
-    if (best != summary.targets.end()) chosen.insert(best->name);
+  for (TargetTally& target : summary.targets) {
+    if (target.is_named || target.patch_runs.runs > 0 || !target.skipped.empty() ||
+        !target.broken.cause.empty() || failing.contains(target.name))
+      continue;
+    target.skipped =
+        target.cases > 0 ? "it does not reach the patch" : "others are nearer to the patch";
+    target.baseline_streams = false;
   }
-  PointsRun covered;
-  for (const TargetTally& target : summary.targets) {
-    if (chosen.contains(target.name)) covered += target.points_run;
-  }
-  for (const TargetTally& target : summary.targets) {
-    if (std::ranges::includes(covered.at_all, target.points_run.at_all)) continue;
-    chosen.insert(target.name);
-    covered += target.points_run;
-  }
-  return chosen;
 }
 
 std::string line_list(const std::vector<int>& numbers) {

@@ -20,7 +20,8 @@ void want(std::uint8_t hits, WatchedPoint& watched, CodePages& code) {
 
 CodeWatch::CodeWatch(CodePages& code) : code_(code) {
   code.fault_has_fired = false;
-  for (WatchedPoint& watched : points_in(code)) want(hit_at_all | hit_after_a_fault, watched, code);
+  for (WatchedPoint& watched : points_in(code))
+    want(hit_at_all | (watched.is_of_a_line ? hit_after_a_fault : 0), watched, code);
 }
 
 CodeWatch::CodeWatch(CodePages& code, const Breakage& breakage) : code_(code) {
@@ -53,6 +54,15 @@ PointsRun CodeWatch::points_run() const {
     if ((hits & hit_after_a_fault) != 0) run.after_a_fault.insert(watched.point);
   }
   return run;
+}
+
+std::set<std::size_t> CodeWatch::reads_before_changed_lines(std::uint32_t first_read) const {
+  std::set<std::size_t> reads;
+  for (const WatchedPoint& watched : points_in(code_)) {
+    if (watched.is_of_a_line && (watched.hits & watched.wanted_hits) != 0)
+      reads.insert(watched.reads_before - first_read);
+  }
+  return reads;
 }
 
 }  // namespace streamcheck

@@ -16,6 +16,8 @@ class CodeWatch {
   ~CodeWatch();
 
   [[nodiscard]] PointsRun points_run() const;
+  // Counted from that place in the log of reads.
+  [[nodiscard]] std::set<std::size_t> reads_before_changed_lines(std::uint32_t first_read) const;
 
  private:
   void write_instruction(const std::string& bytes);

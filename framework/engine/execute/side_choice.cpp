@@ -84,8 +84,14 @@ SideChoice choose_sides(Executor& executor, const Target& target, const RunOptio
   if (!target.sql.empty()) check = check_users_example(reused, example, target, options);
   const Run* earlier_run =
       check && !check->by_reference_reader.loss ? &check->by_reference_reader : nullptr;
-  const Run own = run_example(reused, example, target, {}, options, earlier_run);
+  // A built-in example takes milliseconds, so its hang needs no long wait.
+  const RunOptions watching{
+      .statement_limit = options.statement_limit / (target.sql.empty() ? 5 : 1),
+      .watches_the_patch = true};
+  const Run own = run_example(reused, example, target, {}, watching, earlier_run);
   SideChoice choice = sides_from(executor, target, example, own, options);
+  choice.example_is_lost = own.loss.has_value();
+  choice.example_points = own.points_run.at_all;
   choice.major = reused.server().install().release.major;
   choice.segment_blocks = executor.segment_blocks();
   if (check) choice.unsteady_error = check->unsteady_error;

@@ -89,7 +89,7 @@ class SingleRun {
     limits.result_bytes *= room();
     if (input_.earlier_run != nullptr) {
       const Seconds earlier(input_.earlier_run->longest_step_seconds);
-      limits.in_all = std::max(limit, 3 * earlier);
+      limits.in_all = std::max(std::min(limit, limit / 5 + 20 * earlier), 3 * earlier);
       limits.without_progress = limit / 10 + 10 * earlier;
     } else if (input_.target.sql.empty()) {
       limits.without_progress = limit / 4;
@@ -164,6 +164,7 @@ class SingleRun {
   void stop_watching_code() {
     if (!code_watch_) return;
     run_.points_run = code_watch_->points_run();
+    run_.reads_before_changed_lines = code_watch_->reads_before_changed_lines(steps_->first_read());
     code_watch_.reset();
   }
 

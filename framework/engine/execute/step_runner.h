@@ -21,6 +21,8 @@ class StepRunner {
 
   // Moves the two logs into the run.
   void drain();
+  // Where its own begin in the log of reads.
+  [[nodiscard]] std::uint32_t first_read() const { return reads_at_start_; }
 
  private:
   struct Actor {

@@ -44,6 +44,25 @@ Sort sort_of(const Aim& aim, const BlockSet& visited, const BlockSet& in_flight)
   return aim.is_last() ? Sort::last : Sort::middle;
 }
 
+// A line's first run comes after the read that it waits for, and before the one that it makes.
+constexpr std::size_t reads_in_flight = 2;
+
+// An earlier read that fails would end the statement before it came to the patch.
+std::vector<Aims> sorts_near_the_patch(const std::vector<Aims>& sorts, const Run& run) {
+  const std::set<std::size_t>& marks = run.reads_before_changed_lines;
+  std::vector<Aims> later(sorts.size());
+  Aims next_to_a_line;
+  for (std::size_t sort = 0; sort < sorts.size() && !marks.empty(); ++sort) {
+    for (const Aim& aim : sorts[sort]) {
+      const std::size_t index = aim.read - run.reads.data();
+      if (index + reads_in_flight >= *marks.begin()) later[sort].push_back(aim);
+      const auto mark = marks.lower_bound(index);
+      if (mark != marks.end() && *mark <= index + reads_in_flight) next_to_a_line.push_back(aim);
+    }
+  }
+  return later + later + std::vector(sorts.size(), next_to_a_line);
+}
+
 }  // namespace
 
 std::vector<Aims> sorts_of_aims(const Run& run) {
@@ -68,8 +87,31 @@ std::vector<Aims> sorts_of_aims(const Run& run) {
     for (const Aim& aim : attempts)
       sorts[static_cast<int>(sort_of(aim, visited, in_flight))].push_back(aim);
   }
-  std::erase_if(sorts, [](const Aims& aims) { return aims.empty(); });
+  const auto is_empty = [](const Aims& aims) { return aims.empty(); };
+  std::erase_if(sorts, is_empty);
+  sorts += sorts_near_the_patch(sorts, run);
+  std::erase_if(sorts, is_empty);
   return sorts;
+}
+
+std::vector<TraceRecord> visits_before_the_patch(const Run& run) {
+  constexpr std::size_t most_visits = 8;
+  std::vector<TraceRecord> visits;
+  auto mark = run.reads_before_changed_lines.begin();
+  std::optional<TraceRecord> last;
+  for (const TraceRecord& record : run.trace) {
+    if (!is_visit(record) || record.relation < 0 || record.fork != 0 || record.by_worker ||
+        record.block > max_block_number)
+      continue;
+    if (!last) visits.push_back(record);
+    if (last && mark != run.reads_before_changed_lines.end() && *mark <= record.reads_before &&
+        visits.size() < most_visits) {
+      visits.push_back(*last);
+      mark = run.reads_before_changed_lines.upper_bound(record.reads_before);
+    }
+    last = record;
+  }
+  return visits;
 }
 
 }  // namespace streamcheck

@@ -19,6 +19,10 @@ using Aims = std::vector<Aim>;
 
 // By sort of place, such as the middle of a combined read. No sort is empty. Each is in the order
 // of its blocks, since I/O workers log their reads in any order.
+// Where a changed line ran, most sorts hold the reads that it made or waited for, or later ones.
 std::vector<Aims> sorts_of_aims(const Run& run);
+
+// A few visits at which an event would come just before changed code runs, or else the first.
+std::vector<TraceRecord> visits_before_the_patch(const Run& run);
 
 }  // namespace streamcheck

@@ -76,6 +76,13 @@ class CaseDraws : public ValueGenerator {
     tested.events = {{event.name, values}};
   }
 
+  void add_event(Case& tested, const Action& event, const TraceRecord& visit) {
+    Values drawn = address_of(visit, target_);
+    drawn.merge(values(event.parameters, context_of(tested)));
+    if (tested.events.size() == schema_.events.limit) tested.events.pop_back();
+    tested.events.push_back({event.name, drawn});
+  }
+
   void vary(Case& tested) {
     const Section& section = *any_of(sections_);
     Entries& entries = tested.*section.entries;
@@ -240,13 +247,19 @@ std::vector<Case> Generator::batch(Number index, const SideChoice& choice) const
 std::vector<Case> Generator::variations(const Case& parent, Number index,
                                         const SideChoice& choice) const {
   CaseDraws draws(target_, schema_, key_of(target_.name, seed_, index), choice);
-  Case without_faults = parent;
-  without_faults.faults.clear();
-  std::vector<Case> cases(batch_size_, without_faults);
+  std::vector<Case> cases(batch_size_, parent);
   for (Case& child : cases) {
     for (Number changes = draws.number_between(1, 4); changes > 0; --changes) draws.vary(child);
   }
   return cases;
+}
+
+Case Generator::with_event(Case parent, const std::vector<TraceRecord>& visits, Number turn,
+                           const SideChoice& choice) const {
+  CaseDraws draws(target_, schema_, key_of(target_.name + " event", seed_, turn), choice);
+  const std::vector<Action>& events = schema_.events.actions;
+  draws.add_event(parent, events[turn % std::ssize(events)], draws.any_of(visits));
+  return parent;
 }
 
 }  // namespace streamcheck

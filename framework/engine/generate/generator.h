@@ -26,6 +26,10 @@ class Generator {
   [[nodiscard]] std::vector<Case> variations(const Case& parent, Number index,
                                              const SideChoice& choice) const;
 
+  // With one more event, at one of these visits. Successive turns go through all kinds.
+  [[nodiscard]] Case with_event(Case parent, const std::vector<TraceRecord>& visits, Number turn,
+                                const SideChoice& choice) const;
+
   [[nodiscard]] Number batch_size() const { return batch_size_; }
 
  private:

@@ -63,23 +63,48 @@ rc::Gen<Numbers> run_of_blocks(const Extent& extent, Number stride) {
         Numbers blocks;
         do {
           blocks.push_back(block);
-          block += stride;
-        } while (--length > 0 && block >= extent.first && block < extent.first + extent.blocks);
+          block += std::abs(stride);
+        } while (--length > 0 && block < extent.first + extent.blocks);
+        if (stride < 0) std::ranges::reverse(blocks);
         return blocks;
       },
-      block_in(extent), skewed_between(1, stride == 1 ? longest_run : 40));
+      block_in(extent), skewed_between(1, std::abs(stride) == 1 ? longest_run : 40));
+}
+
+// A walk that stays near its start, as an index scan's does over a nearly clustered table.
+rc::Gen<Numbers> cluster_of_blocks(const Extent& extent) {
+  const auto moves = rc::gen::mapcat(skewed_between(2, 60), [](Number count) {
+    return rc::gen::container<Numbers>(count, rc::gen::element<Number>(1, 1, -1, -1, 0, 2, -2, 5));
+  });
+  return rc::gen::apply(
+      [=](Number block, Numbers blocks) {
+        const Number last = extent.first + std::max<Number>(extent.blocks - 1, 0);
+        for (Number& next : blocks) next = block = std::clamp(block + next, extent.first, last);
+        return blocks;
+      },
+      block_in(extent), moves);
 }
 
 // Not with gen::exec, which keeps its state in a global that the workers would share.
 rc::Gen<Numbers> blocks_in(const Extent& extent) {
-  const auto run = rc::gen::mapcat(rc::gen::element<Number>(1, 1, 1, 1, 1, 2, 3, 0, -1, 17),
-                                   [=](Number stride) { return run_of_blocks(extent, stride); });
-  const auto runs = rc::gen::mapcat(skewed_between(0, 12), [=](Number count) {
-    return rc::gen::container<std::vector<Numbers>>(count, run);
+  const auto run =
+      rc::gen::mapcat(rc::gen::element<Number>(1, 1, 1, 1, -1, -1, -1, 2, 3, -2, 0, 17),
+                      [=](Number stride) { return run_of_blocks(extent, stride); });
+  // What comes back finds itself cached, or still being read.
+  const auto there_and_back = rc::gen::apply(
+      [](Numbers blocks, bool turns) {
+        blocks.resize(std::min<std::size_t>(blocks.size(), 150));
+        return blocks + (turns ? Numbers(blocks.rbegin(), blocks.rend()) : blocks);
+      },
+      run, rc::gen::arbitrary<bool>());
+  const auto part = rc::gen::weightedOneOf<Numbers>(
+      {{6, run}, {1, cluster_of_blocks(extent)}, {1, there_and_back}});
+  const auto parts = rc::gen::mapcat(skewed_between(0, 12), [=](Number count) {
+    return rc::gen::container<std::vector<Numbers>>(count, part);
   });
-  return rc::gen::map(runs, [](const std::vector<Numbers>& parts) {
+  return rc::gen::map(parts, [](const std::vector<Numbers>& all) {
     Numbers blocks;
-    for (const Numbers& part : parts) blocks += part;
+    for (const Numbers& each : all) blocks += each;
     return blocks;
   });
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "framework/engine/record/stored_patch.h"
+
 namespace streamcheck {
 namespace {
 
@@ -76,9 +78,11 @@ Summary combined(const std::vector<Logbook>& logbooks) {
   Summary total{.server = first.server,
                 .baseline = first.baseline,
                 .install_arguments = first.install_arguments,
-                .seed = first.seed};
+                .seed = first.seed,
+                .patch = first.patch,
+                .first_reached_seconds = first.first_reached_seconds};
   for (const Logbook& logbook : logbooks) {
-    const Summary& part = logbook.summary;
+    const Summary part = in_terms_of(first.patch, logbook.summary);
     total.seconds += part.seconds;
     total.corpus_cases += part.corpus_cases;
     add_missing(total.io_methods, part.io_methods);

@@ -18,7 +18,7 @@ struct Shard {
 struct SearchPosition {
   Number batches = 0;                   // begun
   std::map<Number, Number> unfinished;  // for each such batch, how many of its cases have run
-  std::map<std::string, Case> kept;     // the first case to reach each mix of states
+  std::map<std::string, Case> kept;     // to be varied, such as the first for each mix of states
 };
 using SearchPositions = std::map<std::string, SearchPosition>;
 

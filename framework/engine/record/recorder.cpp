@@ -64,7 +64,11 @@ std::vector<Finding> Recorder::record_case(const SourcedCase& sourced, const Jud
     update([&](Summary& summary) {
       TargetTally& tally = tally_of(summary, target.name);
       tally.points_run += points;
-      if (summary.patch) tally.patch_runs += patch_runs_of(*judged.execution, *summary.patch);
+      tally.runs += std::ssize(runs_of(judged.execution->streamified)) -
+                    (judged.execution->reuses_clean_runs ? 1 : 0);
+      tally.patch_runs += patch_runs_of(*judged.execution);
+      if (tally.patch_runs.runs > 0 && !summary.first_reached_seconds)
+        summary.first_reached_seconds = since_start_.elapsed().count();
     });
   }
   if (sourced.from_corpus) {

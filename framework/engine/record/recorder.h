@@ -7,6 +7,7 @@
 #include "framework/model/summaries/summary.h"
 #include "framework/model/verdicts/judgement.h"
 #include "framework/model/verdicts/sourced_case.h"
+#include "framework/system/stopwatch.h"
 
 namespace streamcheck {
 
@@ -55,6 +56,7 @@ class Recorder {
   std::mutex mutex_;
   Summary summary_;
   std::filesystem::path out_;
+  Stopwatch since_start_;
 };
 
 }  // namespace streamcheck

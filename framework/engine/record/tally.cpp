@@ -65,12 +65,11 @@ void count_faults(const faults::Read& read, Counts& fired) {
   for (const std::string& kind : names_of_kinds(read.fired_kinds)) ++fired[kind];
 }
 
-PatchRuns patch_runs_of(const Execution& execution, const Patch& patch) {
-  const auto is_a_lines = [&](CodePoint point) { return patch.points_of_lines.contains(point); };
+PatchRuns patch_runs_of(const Execution& execution) {
   PatchRuns runs;
   for (const Run* run : runs_of(execution.streamified)) {
     if ((run == &execution.streamified.clean && execution.reuses_clean_runs) ||
-        std::ranges::none_of(run->points_run.at_all, is_a_lines))
+        run->reads_before_changed_lines.empty())
       continue;
     runs += {1,
              fired_kinds(*run) != 0 ? 1 : 0,

@@ -14,6 +14,6 @@ void count_verdicts(const Judgement& judgement, TargetTally& tally);
 // What one case, or one further plan of faults, adds to its target's tally.
 TargetTally tally_case(const JudgedCase& judged, const SourcedCase& sourced);
 
-PatchRuns patch_runs_of(const Execution& execution, const Patch& patch);
+PatchRuns patch_runs_of(const Execution& execution);
 
 }  // namespace streamcheck

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "framework/engine/record/campaign.h"
 #include "framework/model/cases/target.h"
 #include "framework/model/verdicts/judgement.h"
 #include "framework/model/verdicts/sourced_case.h"
@@ -28,6 +29,7 @@ class Batch {
 
   // For a source that adds cases to another's.
   [[nodiscard]] virtual bool has_time() const { return true; }
+  virtual bool is_worth_faults(const Execution& /*last*/) { return true; }
 
  private:
   const Target& target_;
@@ -45,6 +47,8 @@ class CaseSource {
   virtual std::unique_ptr<Batch> next_batch(int worker) = 0;
   // The target cannot run here.
   virtual void drop(const Target& /*target*/) {}
+  // From here on, a later search runs every case that this one has not finished.
+  virtual SearchPositions positions() { return {}; }
 };
 
 }  // namespace streamcheck

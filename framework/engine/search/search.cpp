@@ -14,8 +14,11 @@ void Search::run(CaseSource& source, const std::function<void()>& tick) {
 void Search::choose_sides_of(const Targets& targets) {
   std::atomic<std::size_t> next{0};
   const auto work = [&](Worker& worker) {
-    for (std::size_t index = next++; index < targets.size() && !stopping_; index = next++)
-      worker.sides_of(*targets[index]);
+    for (std::size_t index = next++; index < targets.size() && !stopping_; index = next++) {
+      const SideChoice* choice = worker.sides_of(*targets[index]);
+      // The others may well be lost too, and each would delay the finding.
+      if (choice != nullptr && choice->example_is_lost) next = targets.size();
+    }
   };
   if (targets.size() > 1) on_all_workers(work, {});
 }

@@ -15,7 +15,8 @@ namespace streamcheck {
 struct SearchOptions {
   int jobs = 1;
   bool fail_fast = false;
-  int confirming_replays = 0;  // of each new finding's smallest case
+  bool stops_at_a_hang = false;  // that fails the run, since each further one takes seconds
+  int confirming_replays = 0;    // of each new finding's smallest case
   std::chrono::seconds shrink_time{9};
   Seconds statement_limit = default_statement_limit;
 

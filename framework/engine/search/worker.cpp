@@ -17,6 +17,10 @@ constexpr int hang_patience_divisor = 5;
 // The corpus already has a small case of it.
 constexpr std::chrono::seconds time_to_shrink_a_tolerated_bug{1};
 
+bool is_a_hang(const Failure& failure) {
+  return failure.signature.ends_with("/hang");
+}
+
 Problem with_values(Problem problem, const Case& tested, const Target& target) {
   if (!tested.fixture.empty()) problem.cause += ", with " + describe_fixture(tested, target);
   return problem;
@@ -72,7 +76,12 @@ JudgedCase Search::Worker::run_case(const SourcedCase& sourced, const Target& ta
         [&](Summary& summary) { summary.no_longer_reproduced.push_back(sourced.saved->file); });
   }
   const auto stop_if_failed = [&] {
-    if (options.fail_fast && !fresh.empty() && recorder.update(has_failed)) search_.stop();
+    const auto is_a_new_hang = [&](const Finding& finding) {
+      return is_a_hang(finding.failure) && recorder.fails_the_run(finding);
+    };
+    if ((options.fail_fast && !fresh.empty() && recorder.update(has_failed)) ||
+        (options.stops_at_a_hang && std::ranges::any_of(fresh, is_a_new_hang)))
+      search_.stop();
   };
   stop_if_failed();
   for (const Finding& finding : fresh) {
@@ -166,7 +175,7 @@ void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
     if (!same->fixed) finding.timeline = excerpt_of(timeline_of(*judged.execution, &*same));
     return true;
   };
-  const bool hangs = found.failure.signature.ends_with("/hang");
+  const bool hangs = is_a_hang(found.failure);
   const auto still_fails = [&](const Case& candidate) {
     return fails_within(options.statement_limit / (hangs ? hang_patience_divisor : 1), candidate);
   };

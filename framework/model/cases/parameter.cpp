@@ -40,6 +40,10 @@ Parameter flag(std::string name) {
   return {std::move(name), false, Draw::among, 0, 0, {false, true}};
 }
 
+Parameter seldom_set(std::string name) {
+  return {std::move(name), false, Draw::among, 0, 0, {false, false, false, false, true}};
+}
+
 Parameter relation_size(std::string name, Number min, Number max) {
   return Parameter{std::move(name), min, Draw::relation_size, min, max}.always();
 }

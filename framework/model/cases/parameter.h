@@ -16,7 +16,7 @@ enum class Draw {
   among,          // one of `options`
   relation_size,  // in blocks, at the edges that the case's settings create
   block,          // somewhere in the target's relation, or just past it
-  block_list,     // with runs, repeats, gaps and reversals
+  block_list,     // runs up and down, strides, repeats and clusters
 };
 
 struct Parameter {
@@ -52,6 +52,7 @@ Parameter skewed(std::string name, Number min, Number max);
 Parameter among(std::string name, const Numbers& options);
 Parameter choice(std::string name, const std::vector<std::string>& words);
 Parameter flag(std::string name);
+Parameter seldom_set(std::string name);  // a flag
 Parameter relation_size(std::string name, Number min, Number max);
 Parameter block(std::string name);
 Parameter block_list(std::string name);

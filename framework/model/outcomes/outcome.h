@@ -103,6 +103,8 @@ struct Run {
   Rows states;
 
   PointsRun points_run;  // of the patch
+  // For each changed line that ran, how many of `reads` had been made when it first did.
+  std::set<std::size_t> reads_before_changed_lines;
 };
 
 // Where the time went: "restarts", "fixtures", "steps" and "checks".
@@ -141,7 +143,9 @@ struct SideChoice {
   Number example_blocks = 0;                 // in the largest relation of its example
   std::optional<TraceRecord> example_visit;  // one early in the example, for an event to happen at
   bool example_has_ring = false;
-  bool can_be_copied = true;  // its steps give the same in another backend
+  bool example_is_lost = false;  // to a crash or a hang
+  CodePoints example_points;     // of the patch
+  bool can_be_copied = true;     // its steps give the same in another backend
   // Raised in one run of a user's example and not in another, through no fault of the user's.
   std::optional<SqlError> unsteady_error;
 };

@@ -36,9 +36,11 @@ struct WatchedPoint {
   CodePoint point;
   std::uint32_t place;  // in `bytes`; it never falls from one point to the next
   bool is_in_a_hook;    // it has been moved, so `place` is that of the function's entry
+  bool is_of_a_line;    // a changed one
   std::uint8_t covered_byte;
   std::atomic<std::uint8_t> wanted_hits;
   std::atomic<std::uint8_t> hits;
+  std::atomic<std::uint32_t> reads_before;  // in the log of reads, at its first hit
 };
 
 struct CodePages {

@@ -40,7 +40,7 @@ enum class Reader : std::uint8_t {
   eager,  // one block at a time, with the callback run as far ahead as a stream may
 };
 
-enum class EventAction : std::uint8_t { pass_turn, cancel, evict, failsafe, end_stream };
+enum class EventAction : std::uint8_t { pass_turn, cancel, evict, failsafe, end_stream, stall };
 
 // Where an event happens, or a schedule switches: when the actor is handed this block.
 struct BlockGate {

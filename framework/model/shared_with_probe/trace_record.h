@@ -53,6 +53,7 @@ enum class BlockingCall : std::uint8_t { none, page_read, buffer_lock, lock, del
 struct TraceRecord {
   Mark mark;
   std::int8_t relation;  // index into the script's relations, or faults::no_relation
+  std::uint8_t fork;     // a stream's. Only the main fork's direct reads are recorded
   Consumer consumer;
   StrategyUse strategy_use;  // read
   bool by_worker : 1;  // a parallel or background worker's, unless it stands in for the operation

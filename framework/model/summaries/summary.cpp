@@ -35,6 +35,7 @@ TargetTally& TargetTally::operator+=(const TargetTally& more) {
            sum.streamified + measure.streamified, sum.rose + measure.rose, sum.fell + measure.fell};
   }
   signatures.insert(more.signatures.begin(), more.signatures.end());
+  runs += more.runs;
   faulted_runs += more.faulted_runs;
   streamed += more.streamed;
   baseline_streams |= more.baseline_streams;

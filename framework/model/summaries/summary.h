@@ -55,6 +55,7 @@ struct TargetTally {
   Profile profile;
   std::set<std::string> signatures;
 
+  Number runs = 0;          // of the streamified side, the corpus's too
   Number faulted_runs = 0;  // of the streamified side, in which a fault changed a read
   Number streamed = 0;      // cases in which a stream read for the path
   bool baseline_streams = false;
@@ -90,6 +91,7 @@ struct Gap {
   std::string what;
   std::string cause;  // the same for all gaps that one remedy closes
   std::string remedy;
+  std::string key;  // for --waive. Without one, it follows from `target` and `what`
   bool needs_more_cases = false;
 
   bool operator==(const Gap&) const = default;
@@ -128,6 +130,7 @@ struct Summary {
   std::vector<Gap> other_gaps;                           // than those that follow from the tallies
   std::vector<Problem> problems;  // that kept it from testing or writing something
   std::shared_ptr<const Patch> patch;
+  std::optional<double> first_reached_seconds;  // from the servers' start to a changed line's run
   std::optional<std::vector<BreakageResult>> breakages;  // under --mutate, one for each of its own
 
   [[nodiscard]] Number cases() const {

@@ -15,6 +15,9 @@ extern "C" {
 namespace streamcheck::probe {
 namespace {
 
+// Longer than the intervals at which loops look for waiters on their lock, such as VACUUM's 20 ms.
+constexpr long stall_us = 25'000;
+
 struct FailsafeAges {
   int failsafe_age;
   int freeze_max_age;
@@ -47,6 +50,9 @@ void run_event(int index, const BlockGate& event, Stream* handed_by) {
       ereport(ERROR, (errcode(ERRCODE_QUERY_CANCELED), errmsg("canceled by a streamcheck event")));
     case EventAction::evict:
       evict_unpinned(plan->file_numbers[event.relation]);
+      break;
+    case EventAction::stall:
+      pg_usleep(stall_us);
       break;
     case EventAction::failsafe:
       bring_on_failsafe();

@@ -12,6 +12,7 @@
 
 #include "faults/inherited_memory.h"
 #include "framework/model/shared_with_probe/code_pages.h"
+#include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
 
 namespace streamcheck::probe {
@@ -69,8 +70,10 @@ bool note_hit(std::uint32_t place) {
   WatchedPoint* const first = std::partition_point(
       code->points.data(), end, [&](const WatchedPoint& other) { return other.place < place; });
   if (first == end || first->place != place) return false;
-  for (WatchedPoint* watched = first; watched != end && watched->place == place; ++watched)
+  for (WatchedPoint* watched = first; watched != end && watched->place == place; ++watched) {
+    if (watched->hits == 0) watched->reads_before = plan->reads.appended();
     watched->hits |= hit_at_all | (code->fault_has_fired ? hit_after_a_fault : 0);
+  }
   code->bytes[place] = first->covered_byte;
   return true;
 }

@@ -111,6 +111,7 @@ TraceRecord record_of(const Stream& stream, Mark mark) {
   TraceRecord record{};
   record.mark = mark;
   record.relation = stream.watched;
+  record.fork = static_cast<std::uint8_t>(stream.fork);
   record.consumer = stream.consumer;
   record.temporary = stream.persistence == RELPERSISTENCE_TEMP;
   record.simulated = stream.reader != Reader::real;

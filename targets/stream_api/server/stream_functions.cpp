@@ -235,8 +235,8 @@ SQL_FUNCTION(streamcheck_streams_in_step) {
       const int length = streams[0].block_count;
       const int cold_blocks = up_to(length);
       streamcheck::probe::evict_some(streams[0].relation->rd_locator.relNumber,
-                                     streams[0].blocks[0], cold_blocks, PG_GETARG_INT32(2),
-                                     up_to(PG_INT32_MAX));
+                                     std::min(streams[0].blocks[0], streams[0].blocks[length - 1]),
+                                     cold_blocks, PG_GETARG_INT32(2), up_to(PG_INT32_MAX));
       const bool stops_early = left > 1 && up_to(4) == 1;
       answers = walk_in_step(stops_early ? up_to(length) : length + 1, random, answers);
     }

@@ -61,7 +61,7 @@ class FaultPlanBatch : public Batch {
             return failure.is_a_difference && failure.property == "same-result";
           });
       if (judged.execution && !is_inconclusive(judged.execution->streamified.clean) &&
-          !has_wrong_rows)
+          !has_wrong_rows && inner_->is_worth_faults(*judged.execution))
         draw_plans(*judged.execution);
     } else if (judged.execution && judged.execution->streamified.faulted) {
       for (const std::string& kind :

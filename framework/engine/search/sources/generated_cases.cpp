@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "framework/engine/record/stream_states.h"
-#include "framework/evidence/runs.h"
 #include "framework/model/stable_hash.h"
 
 namespace streamcheck {
@@ -19,13 +18,6 @@ constexpr double lead_worth_a_restart_seconds = 0.5;
 constexpr int share_with_gaps = 3;
 constexpr Number plans_of_an_opening = 14;
 constexpr std::size_t max_open_batches = 6;
-
-double share_of(const Target& target, const GenerationOptions& options) {
-  constexpr double least_share = 0.1;
-  if (options.shares.empty()) return target.share_of_time;
-  const auto found = options.shares.find(target.name);
-  return std::max(least_share, found != options.shares.end() ? found->second : 0);
-}
 
 }  // namespace
 
@@ -93,14 +85,6 @@ class GeneratedCases::GeneratedBatch : public Batch {
     SearchPosition& position = progress_.position;
     if (may_be_kept && position.kept.size() < max_kept_cases)
       position.kept.emplace(mix, judged.execution->tested);
-    if (may_be_kept) {
-      std::optional<CodePoint> first_new;
-      const PointsRun points = points_run_by(*judged.execution);
-      for (const CodePoint point : points.at_all) {
-        if (progress_.points_run.insert(point).second && !first_new) first_new = point;
-      }
-      if (first_new) position.kept.emplace(std::to_string(*first_new), judged.execution->tested);
-    }
     position.unfinished[index_] = ++place_;
   }
 
@@ -212,8 +196,7 @@ std::unique_ptr<Batch> GeneratedCases::next_batch(int worker) {
     if (progress.dropped || !index || (progress.started && !has_time_for(progress))) continue;
 
     const bool is_opened = progress.position.batches >= std::ssize(options_.io_methods);
-    const double share =
-        share_of(*progress.target, options_) * (progress.has_gaps ? share_with_gaps : 1);
+    const double share = progress.target->share_of_time * (progress.has_gaps ? share_with_gaps : 1);
     const bool spares_a_restart = server_key_of(progress, *index) == server_keys_[worker];
     const std::pair rank(is_opened, progress.seconds / share -
                                         (spares_a_restart ? lead_worth_a_restart_seconds : 0));

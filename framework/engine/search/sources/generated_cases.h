@@ -16,11 +16,8 @@ struct GenerationOptions {
   std::vector<std::string> io_methods;
   std::string mutant;
   Shard shard;
-  bool guided = false;  // some batches vary a case that reached a new mix of stream states, or a
-                        // new line of the patch
+  bool guided = false;  // some batches vary a case that reached a new mix of stream states
   bool skips_openings = false;
-  std::map<std::string, double>
-      shares;  // of the time, by target and from 0 to 1; empty for equal ones
 
   // A target for which this holds gets more of the time, and may go on for `overtime`.
   std::function<bool(const Target&)> has_gaps;
@@ -34,9 +31,7 @@ class GeneratedCases : public CaseSource {
 
   std::unique_ptr<Batch> next_batch(int worker) override;
   void drop(const Target& target) override;
-
-  // From here on, a later search runs every case that this one has not finished.
-  SearchPositions positions();
+  SearchPositions positions() override;
 
  private:
   class GeneratedBatch;
@@ -45,7 +40,6 @@ class GeneratedCases : public CaseSource {
     Generator generator;
     SearchPosition position;
     std::set<Number> running;  // batches
-    CodePoints points_run;
     double seconds = 0;
     bool started = false;
     bool dropped = false;

@@ -1,35 +1,9 @@
 #include "framework/engine/search/sources/telling_cases.h"
 
-#include "framework/engine/record/stream_states.h"
 #include "framework/evidence/runs.h"
-#include "framework/model/stable_hash.h"
-#include "framework/schema/settings.h"
 
 namespace streamcheck {
 namespace {
-
-std::set<std::string> features_of(const Execution& execution) {
-  const Run& clean = execution.streamified.clean;
-  std::set<std::string> features(clean.states.begin(), clean.states.end());
-  for (const Entry& step : execution.tested.steps) features.insert("step " + step.kind);
-  for (const auto& [name, value] : execution.tested.settings)
-    features.insert(name + "=" + setting_text(value));
-  features.insert(execution.tested.io_method);
-  if (!clean.relations.empty() && clean.relations.front().temporary) features.insert("temporary");
-  for (const Run* run : runs_of(execution.streamified)) {
-    features.merge(names_of_kinds(fired_kinds(*run)));
-    if (backends_met(*run)) features.insert("meeting");
-    for (const TraceRecord& record : run->trace) {
-      if (record.mark == Mark::event)
-        features.insert("event " + execution.tested.events.at(record.count).kind);
-    }
-  }
-  const StreamStates states = stream_states_of(execution);
-  for (std::size_t state = 0; state < states.size(); ++state) {
-    if (states[state]) features.insert(stream_state_names[state]);
-  }
-  return features;
-}
 
 // Faults cost most and tell least.
 bool is_undisturbed(const TellingCases::Shared& tested) {
@@ -39,9 +13,7 @@ bool is_undisturbed(const TellingCases::Shared& tested) {
 }  // namespace
 
 void TellingCases::add(const Target& target, const Execution& execution, bool is_rare) {
-  Features features;
-  for (const std::string& feature : features_of(execution))
-    features.set(stable_hash(feature) % features.size());
+  const Traits traits = traits_of(execution);
   const Shared tested = std::make_shared<Case>(execution.tested);
   const CodePoints points = points_run_by(execution).at_all;
 
@@ -51,10 +23,10 @@ void TellingCases::add(const Target& target, const Execution& execution, bool is
     AtPoint& at = known.points[point];
     if (is_rare && is_undisturbed(tested)) {
       at.rare_cases.push_back(tested);
-    } else if ((features & ~at.features).any()) {
+    } else if ((traits & ~at.traits).any()) {
       at.other_cases.push_back(tested);
     }
-    at.features |= features;
+    at.traits |= traits;
     ++at.visits;
   }
 }

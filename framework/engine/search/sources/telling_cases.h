@@ -1,9 +1,9 @@
 #pragma once
 
-#include <bitset>
 #include <memory>
 #include <mutex>
 
+#include "framework/engine/search/traits.h"
 #include "framework/model/cases/target.h"
 #include "framework/model/patch.h"
 #include "framework/model/verdicts/judgement.h"
@@ -29,10 +29,9 @@ class TellingCases {
   [[nodiscard]] std::vector<Reaching> for_breakage(const Breakage& breakage) const;
 
  private:
-  using Features = std::bitset<1024>;
   struct AtPoint {
     Number visits = 0;
-    Features features;
+    Traits traits;
     std::vector<Shared> rare_cases;
     std::vector<Shared> other_cases;
   };

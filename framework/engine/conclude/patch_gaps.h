@@ -1,0 +1,10 @@
+// What of a patch was left untried. Each key stays the same when the patch's lines move.
+#pragma once
+
+#include "framework/model/summaries/summary.h"
+
+namespace streamcheck {
+
+std::vector<Gap> patch_gaps(const Summary& summary);
+
+}  // namespace streamcheck

@@ -1,0 +1,82 @@
+// What a search has learnt about reaching a patch: which targets to give time, and which cases to
+// vary. A case is kept if it is the first to reach a basic block in or around a changed function,
+// or to run a changed line with one of its traits. It is varied the more, the fewer runs have
+// reached its blocks, and the nearer those are to a changed line that has not run.
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "framework/engine/search/traits.h"
+#include "framework/model/cases/target.h"
+#include "framework/model/verdicts/judgement.h"
+
+namespace streamcheck {
+
+// All workers call it at once.
+class PatchGuide {
+ public:
+  struct Parent {
+    Case tested;  // with its faults and actors only if its clean run ran no changed line
+    std::vector<TraceRecord> visits;  // at which to aim events
+  };
+
+  explicit PatchGuide(const Patch& patch);
+
+  void take_example(const Target& target, const SideChoice& choice);
+  void take(const Target& target, const JudgedCase& judged);
+
+  // One for each target, and at most 1 in all. A target far from the patch has none.
+  std::vector<double> shares_of_time(const Targets& targets);
+  // Of its drawn cases and their variations. 0 before the first.
+  double share_that_runs_a_line(const Target& target);
+  // Faults may lead a case to a line that it does not run without them.
+  bool is_worth_faults(const Execution& execution);
+
+  bool has_parents(const Target& target);
+  // Null if the target has kept no case.
+  std::shared_ptr<const Parent> next_parent(const Target& target);
+  std::vector<Case> kept_cases(const Target& target);
+
+ private:
+  struct Kept {
+    std::shared_ptr<const Parent> parent;
+    CodePoints points;
+    bool runs_a_line = false;
+    double seconds = 0;
+    Number times_varied = 0;
+  };
+  struct OfTarget {
+    CodePoints points;
+    bool runs_a_line = false;
+    Number cases = 0;
+    Number cases_with_a_line = 0;
+    // Both fade, so that their ratio is what the target has gained lately.
+    double gains = 0;
+    double seconds = 0;
+    std::vector<Kept> kept;
+  };
+  struct AtPoint {
+    Number runs = 0;
+    int targets = 0;
+    Traits traits;
+  };
+
+  void note_points(const CodePoints& points, OfTarget& of_target);
+  void measure_distances();
+  void keep(const JudgedCase& judged, CodePoints points, OfTarget& of_target);
+  [[nodiscard]] bool has_a_line(const CodePoints& points) const;
+  [[nodiscard]] double weight_of(CodePoint point) const;
+  [[nodiscard]] double promise_of(const Kept& kept) const;
+  [[nodiscard]] double nearness_of(const OfTarget& of_target) const;
+
+  const Patch& patch_;
+  std::mutex mutex_;
+  std::map<std::string, OfTarget> targets_;
+  std::map<CodePoint, AtPoint> points_;  // that have run
+  std::map<CodePoint, int> distances_;   // in blocks, to the nearest line that has not run
+  Number near_misses_ = 0;
+  bool a_clean_run_has_a_line_ = false;
+};
+
+}  // namespace streamcheck

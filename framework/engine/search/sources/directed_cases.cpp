@@ -1,0 +1,231 @@
+#include "framework/engine/search/sources/directed_cases.h"
+
+#include "framework/schema/settings.h"
+
+namespace streamcheck {
+namespace {
+
+// Long enough to be worth a restart.
+constexpr Seconds length_of_a_turn{0.7};
+// What a turn is taken to cost until it has ended, so that two workers don't take the same target.
+constexpr double seconds_in_advance = 0.3;
+constexpr double least_share_if_named = 0.05;
+constexpr Number children_of_a_parent = 4;
+// The other turns keep the servers as they are, which also tries the case under other settings.
+constexpr Number turns_per_own_server = 3;
+
+Case on_the_server_of(const Case& other, Case tested, const Target& target) {
+  tested.io_method = other.io_method;
+  for (const Parameter& setting : server_settings(target)) {
+    tested.settings.erase(setting.name);
+    if (const auto value = other.settings.find(setting.name); value != other.settings.end())
+      tested.settings.insert(*value);
+  }
+  return tested;
+}
+
+}  // namespace
+
+// The source is locked while one is made.
+class DirectedCases::Turn : public Batch {
+ public:
+  Turn(DirectedCases& source, Progress& progress, int worker)
+      : Batch(*progress.target),
+        source_(source),
+        progress_(progress),
+        worker_(worker),
+        number_(progress.turns++) {
+    progress.seconds += seconds_in_advance;
+  }
+
+  ~Turn() override {
+    const std::lock_guard lock(source_.mutex_);
+    progress_.seconds += stopwatch_.elapsed().count() - seconds_in_advance;
+    if (varies_) progress_.seconds_of_variations += stopwatch_.elapsed().count();
+  }
+
+  std::optional<SourcedCase> next_case(const SideChoice& choice) final {
+    const bool is_over = !has_time() || stopwatch_.elapsed() > length_of_a_turn;
+    if (std::exchange(has_begun_, true) && is_over) return std::nullopt;
+    std::optional<SourcedCase> sourced = next_own_case(choice);
+    const std::lock_guard lock(source_.mutex_);
+    if (sourced) source_.last_cases_[worker_] = sourced->tested;
+    return sourced;
+  }
+
+  [[nodiscard]] bool has_time() const final { return !source_.options_.time.is_spent(); }
+
+  bool is_worth_faults(const Execution& last) override {
+    return source_.guide_.is_worth_faults(last);
+  }
+
+ protected:
+  virtual std::optional<SourcedCase> next_own_case(const SideChoice& choice) = 0;
+
+  DirectedCases& source_;
+  Progress& progress_;
+  int worker_;
+  Number number_;
+  bool varies_ = false;
+
+ private:
+  bool has_begun_ = false;
+  Stopwatch stopwatch_;
+};
+
+class DirectedCases::DrawnTurn : public Turn {
+ public:
+  using Turn::Turn;
+
+  void take_result(const JudgedCase& judged) override { batch_->take_result(judged); }
+
+ private:
+  std::optional<SourcedCase> next_own_case(const SideChoice& choice) override {
+    if (!batch_) batch_ = progress_.drawn->next_batch(worker_);
+    return batch_ ? batch_->next_case(choice) : std::nullopt;
+  }
+
+  std::unique_ptr<Batch> batch_;
+};
+
+class DirectedCases::SavedTurn : public Turn {
+ public:
+  using Turn::Turn;
+
+  bool is_worth_faults(const Execution& /*last*/) override { return false; }
+
+ private:
+  std::optional<SourcedCase> next_own_case(const SideChoice& /*choice*/) override {
+    const std::lock_guard lock(source_.mutex_);
+    if (progress_.saved.empty()) return std::nullopt;
+    SourcedCase sourced = std::move(progress_.saved.front());
+    progress_.saved.pop_front();
+    return sourced;
+  }
+};
+
+class DirectedCases::VariedTurn : public Turn {
+ public:
+  VariedTurn(DirectedCases& source, Progress& progress, int worker)
+      : Turn(source, progress, worker) {
+    varies_ = true;
+    const auto last = source.last_cases_.find(worker);
+    if (last != source.last_cases_.end() && number_ % turns_per_own_server != 0)
+      server_ = last->second;
+  }
+
+ private:
+  std::optional<SourcedCase> next_own_case(const SideChoice& choice) override {
+    if (children_.empty()) vary_a_parent(choice);
+    if (children_.empty()) return std::nullopt;
+    SourcedCase sourced{on_the_server_of(*server_, std::move(children_.back()), target())};
+    children_.pop_back();
+    return sourced;
+  }
+
+  void vary_a_parent(const SideChoice& choice) {
+    const auto parent = source_.guide_.next_parent(target());
+    if (!parent) return;
+    if (!server_) server_ = parent->tested;
+    std::unique_lock lock(source_.mutex_);
+    const Shard& shard = source_.options_.shard;
+    const Number turn = progress_.variations++;
+    lock.unlock();
+    // Below 0, apart from the indexes of drawn batches.
+    children_ =
+        progress_.generator.variations(parent->tested, -turn * shard.count - shard.index, choice);
+    children_.resize(children_of_a_parent);
+    if (!parent->visits.empty())
+      children_.back() =
+          progress_.generator.with_event(parent->tested, parent->visits, turn, choice);
+  }
+
+  std::optional<Case> server_;
+  std::vector<Case> children_;
+};
+
+DirectedCases::DirectedCases(const Targets& targets, bool are_named, PatchGuide& guide,
+                             const GenerationOptions& options,
+                             const std::vector<SourcedCase>& corpus, SearchPositions start)
+    : are_named_(are_named), guide_(guide), options_(options) {
+  GenerationOptions drawing = options;
+  drawing.guided = false;
+  drawing.has_gaps = {};
+  for (const Target* target : targets) {
+    Progress progress{target, Generator(*target, options.seed, options.io_methods)};
+    for (const SourcedCase& sourced : corpus) {
+      if (sourced.tested.target == target->name) progress.saved.push_back(sourced);
+    }
+    SearchPosition& position = start[target->name];
+    for (auto& [name, tested] : std::exchange(position.kept, {}))
+      progress.saved.push_back({std::move(tested)});
+    // A resumed search varies its cases in other ways.
+    progress.variations = position.batches * 1000;
+    progress.drawn = std::make_unique<GeneratedCases>(Targets{target}, drawing,
+                                                      SearchPositions{{target->name, position}});
+    targets_.push_back(std::move(progress));
+  }
+}
+
+DirectedCases::Progress* DirectedCases::next_target() {
+  std::vector<Progress*> open;
+  Targets targets;
+  for (Progress& progress : targets_) {
+    if (progress.dropped) continue;
+    open.push_back(&progress);
+    targets.push_back(progress.target);
+  }
+  const std::vector<double> shares = guide_.shares_of_time(targets);
+  const bool has_begun = std::ranges::any_of(open, [](Progress* each) { return each->turns > 0; });
+  Progress* chosen = nullptr;
+  double lowest_rank = 0;
+  for (std::size_t index = 0; index < open.size(); ++index) {
+    // However short the time, a run has a case, and so has each target that it names.
+    const bool is_owed = are_named_ ? open[index]->turns == 0 : !has_begun;
+    const double share = std::max(shares[index], are_named_ ? least_share_if_named : 0);
+    if (share == 0 || (options_.time.is_spent() && !is_owed)) continue;
+    const double rank = (open[index]->seconds + seconds_in_advance) / share;
+    if (chosen != nullptr && rank >= lowest_rank) continue;
+    chosen = open[index];
+    lowest_rank = rank;
+  }
+  return chosen;
+}
+
+std::unique_ptr<Batch> DirectedCases::next_batch(int worker) {
+  const std::lock_guard lock(mutex_);
+  Progress* progress = next_target();
+  if (progress == nullptr) return nullptr;
+  if (progress->turns % 2 == 1 && !progress->saved.empty())
+    return std::make_unique<SavedTurn>(*this, *progress, worker);
+  // The more seldom a case runs a changed line, the more is gained from those that did.
+  const double share_of_variations = 0.75 - 0.35 * guide_.share_that_runs_a_line(*progress->target);
+  if (options_.guided && progress->turns >= std::ssize(options_.io_methods) &&
+      progress->seconds_of_variations < share_of_variations * progress->seconds &&
+      guide_.has_parents(*progress->target))
+    return std::make_unique<VariedTurn>(*this, *progress, worker);
+  return std::make_unique<DrawnTurn>(*this, *progress, worker);
+}
+
+void DirectedCases::drop(const Target& target) {
+  const std::lock_guard lock(mutex_);
+  std::ranges::find(targets_, &target, &Progress::target)->dropped = true;
+}
+
+SearchPositions DirectedCases::positions() {
+  const std::lock_guard lock(mutex_);
+  SearchPositions positions;
+  for (Progress& progress : targets_) {
+    SearchPosition& position = positions[progress.target->name] =
+        progress.drawn->positions().at(progress.target->name);
+    std::vector<Case> kept = guide_.kept_cases(*progress.target);
+    for (const SourcedCase& waiting : progress.saved) {
+      if (!waiting.from_corpus) kept.push_back(waiting.tested);
+    }
+    for (Case& tested : kept)
+      position.kept.emplace(std::to_string(position.kept.size()), std::move(tested));
+  }
+  return positions;
+}
+
+}  // namespace streamcheck

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+
+#include "framework/engine/search/patch_guide.h"
+#include "framework/engine/search/sources/generated_cases.h"
+
+namespace streamcheck {
+
+// The search of a patch. The guide says which target is next. That gets a turn of drawn cases, of
+// variations of those that the guide has kept, or of its saved cases.
+class DirectedCases : public CaseSource {
+ public:
+  // `are_named` gives each target some time, however far it is from the patch.
+  DirectedCases(const Targets& targets, bool are_named, PatchGuide& guide,
+                const GenerationOptions& options, const std::vector<SourcedCase>& corpus,
+                SearchPositions start = {});
+
+  std::unique_ptr<Batch> next_batch(int worker) override;
+  void drop(const Target& target) override;
+  SearchPositions positions() override;
+
+ private:
+  class Turn;
+  class DrawnTurn;
+  class SavedTurn;
+  class VariedTurn;
+  struct Progress {
+    const Target* target;
+    Generator generator;
+    std::unique_ptr<GeneratedCases> drawn;
+    std::deque<SourcedCase> saved;  // the corpus's, and those that an earlier search has kept
+    double seconds = 0;
+    double seconds_of_variations = 0;
+    Number turns = 0;
+    Number variations = 0;
+    bool dropped = false;
+  };
+
+  Progress* next_target();
+
+  bool are_named_;
+  PatchGuide& guide_;
+  GenerationOptions options_;
+  std::mutex mutex_;
+  std::vector<Progress> targets_;
+  std::map<int, Case> last_cases_;  // by worker, for the settings that its servers have
+};
+
+}  // namespace streamcheck
