@@ -24,7 +24,6 @@ struct BenchmarkSearch {
 };
 
 void monitor_overhead(const Server& server);
-void two_jobs_against_one(const Server& server);
 void growth_with_size_and_cases(const Server& server);
 void finding_mutants(const Server& server);
 void guided_against_blind(const Server& server);

@@ -36,7 +36,6 @@ int main(int argc, char** argv) {
   catch_interruptions();
   const std::vector<std::pair<std::string, void (*)(const Server&)>> figures{
       {"monitor", monitor_overhead},
-      {"jobs", two_jobs_against_one},
       {"growth", growth_with_size_and_cases},
       {"mutants", finding_mutants},
       {"guidance", guided_against_blind}};

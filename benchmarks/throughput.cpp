@@ -60,16 +60,6 @@ void monitor_overhead(const Server& server) {
       [&] { return scan(false); });
 }
 
-void two_jobs_against_one(const Server& server) {
-  const auto with_jobs = [&](int jobs) {
-    return BenchmarkSearch(server, {jobs})
-        .run(target_named("prewarm"), {.seed = 1, .cases = 800, .io_methods = {"sync"}})
-        .seconds;
-  };
-  print_ratio(
-      "two jobs against one", 3, [&] { return with_jobs(1); }, [&] { return with_jobs(2); });
-}
-
 void growth_with_size_and_cases(const Server& server) {
   const Target& target = target_named("seq-scan");
   Executor executor({server});

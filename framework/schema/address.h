@@ -41,4 +41,9 @@ inline bool may_fail_a_read(const Entry& fault) {
   return fault.kind == "short-read" ? fault.values.flag("mid_block") : fault.kind != "delay";
 }
 
+// Some releases get past it, and others raise an error.
+inline bool may_be_retried(const Entry& fault) {
+  return fault.kind == "eintr" || (fault.kind == "short-read" && fault.values.flag("mid_block"));
+}
+
 }  // namespace streamcheck

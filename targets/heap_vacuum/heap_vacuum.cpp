@@ -39,7 +39,7 @@ Statements indexes(Number count) {
   return statements;
 }
 
-Statements is_sound(const ModifiedTable& table, const Values& fixture) {
+Statements is_sound(const ModifiedTable& table, const Case& tested) {
   const Numbers ids = table.live_ids();
   Statements checks{
       check("visibility-map", "SELECT pg_check_visible('t') UNION ALL SELECT pg_check_frozen('t')"),
@@ -47,7 +47,13 @@ Statements is_sound(const ModifiedTable& table, const Values& fixture) {
       expect(
           "rows", "SELECT count(*), coalesce(sum(id), 0) FROM t WHERE id > 0",
           {fmt::format("{}|{}", ids.size(), std::accumulate(ids.begin(), ids.end(), Number{0}))})};
-  return fixture.number("indexes") > 0 ? checks + index_matches_table("i1") : checks;
+  if (tested.fixture.number("indexes") == 0) return checks;
+  checks += index_matches_table("i1");
+  // A HOT update leaves a row that has no entry of its own.
+  if (may_happen(tested, "update"))
+    std::erase_if(checks,
+                  [](const Statement& each) { return each.label == "row-without-an-entry"; });
+  return checks;
 }
 
 // A page that was never written stays out of the map.
@@ -146,7 +152,7 @@ Script script(const Case& tested) {
   } else {
     script.unchecked = "what VACUUM must leave is not known after a writer or the failsafe";
   }
-  script.observations_after_error = is_sound(table, fixture);
+  script.observations_after_error = is_sound(table, tested);
   script.observations += script.observations_after_error;
   script.skips_pinned_pages_of = {"t"};
   script.survey_query = "SELECT blkno FROM pg_visibility_map('t') WHERE all_visible";

@@ -22,21 +22,37 @@ bool can_disrupt(const RunInput& input, const Run& clean) {
          std::ranges::any_of(input.tested.events, disrupts);
 }
 
-void add_faulted_runs(ReusedCluster& reused, const RunInput& input, Outcome& outcome) {
+void add_faulted_runs(ReusedCluster& reused, const RunInput& input, Outcome& outcome,
+                      bool retries) {
   outcome.retry.reset();
   const Run& faulted = outcome.faulted.emplace(execute_run(reused, input, RunKind::faulted));
-  if (faulted.error && !is_inconclusive(faulted) && faulted.pins_left == 0 && !faulted.had_a_writer)
+  if (retries && faulted.error && !is_inconclusive(faulted) && faulted.pins_left == 0 &&
+      !faulted.had_a_writer)
     outcome.retry = execute_run(reused, input, RunKind::retry);
 }
 
-void complete_side(ReusedCluster& reused, RunInput input, Outcome& outcome) {
+void complete_side(ReusedCluster& reused, RunInput input, Outcome& outcome, bool retries = true) {
   input.follows_schedule = !input.tested.schedule.empty() && !input.tested.actors.empty() &&
                            why_no_actors(input.script, outcome.clean).empty();
   if (is_inconclusive(outcome.clean) || !can_disrupt(input, outcome.clean)) return;
   if (completed(outcome.clean)) input.earlier_run = &outcome.clean;
-  add_faulted_runs(reused, input, outcome);
+  add_faulted_runs(reused, input, outcome, retries);
   const auto needs_repeat = [](const Run* run) { return run->loss && run->loss->needs_repeat; };
-  if (std::ranges::any_of(runs_of(outcome), needs_repeat)) add_faulted_runs(reused, input, outcome);
+  if (std::ranges::any_of(runs_of(outcome), needs_repeat))
+    add_faulted_runs(reused, input, outcome, retries);
+}
+
+// A faulted run is otherwise compared with its own clean run. One that fails a property is then run
+// on the baseline as well.
+bool is_judged_by_the_baseline(const Execution& execution) {
+  const std::optional<Run>& run = execution.streamified.faulted;
+  return run && run->error && !is_scheduled(*run) &&
+         std::ranges::any_of(execution.tested.faults, may_be_retried);
+}
+
+Case without_faults(Case tested) {
+  tested.faults.clear();
+  return tested;
 }
 
 }  // namespace
@@ -91,17 +107,27 @@ bool Executor::make_runs(Execution& execution, const Target& target, ReusedClust
       execution.streamified.clean = execute_clean_run(under_test, streamified);
     if (faults_legacy) complete_side(of_legacy, legacy, execution.legacy);
     complete_side(under_test, streamified, execution.streamified);
+    if (!faults_legacy && by_baseline && is_judged_by_the_baseline(execution))
+      complete_side(of_legacy, legacy, execution.legacy, false);
   } catch (const UnfitCase&) {
     return false;
   }
   return true;
 }
 
-std::optional<Execution> Executor::execute_on_baseline(const Case& tested, const Target& target,
+std::optional<Execution> Executor::execute_on_baseline(const Execution& like, const Target& target,
                                                        const RunOptions& options) {
-  Execution execution{for_legacy(tested), target.relations, script_of(tested, target)};
+  Execution execution{for_legacy(like.tested), target.relations, script_of(like.tested, target)};
   execution.tested.mutant.clear();
+  if (like.reuses_clean_runs && last_on_baseline_ &&
+      without_faults(last_on_baseline_->tested) == without_faults(execution.tested)) {
+    execution.legacy.clean = last_on_baseline_->legacy.clean;
+    execution.streamified.clean = last_on_baseline_->streamified.clean;
+    execution.reuses_clean_runs = true;
+  }
   if (!make_runs(execution, target, legacy_cluster(), true, options)) return std::nullopt;
+  // What its clean runs show is asked for again.
+  if (!std::exchange(execution.reuses_clean_runs, false)) last_on_baseline_ = execution;
   return execution;
 }
 
@@ -124,8 +150,7 @@ std::optional<Execution> Executor::execute_with_faults(const Case& tested, const
                       .streamified = {earlier.streamified.clean},
                       .reuses_clean_runs = true,
                       .controls = earlier.controls};
-  if (!make_runs(execution, target, tested_, faults_legacy || has_baseline(), options))
-    return std::nullopt;
+  if (!make_runs(execution, target, tested_, faults_legacy, options)) return std::nullopt;
   return execution;
 }
 

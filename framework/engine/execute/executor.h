@@ -24,8 +24,9 @@ class Executor {
                                                const Execution& earlier, bool faults_legacy,
                                                RunOptions options = {});
 
-  // With the baseline as the build under test, against its own reference reader.
-  std::optional<Execution> execute_on_baseline(const Case& tested, const Target& target,
+  // With the baseline as the build under test, against its own reference reader. If `like`
+  // reuses its clean runs, so does this.
+  std::optional<Execution> execute_on_baseline(const Execution& like, const Target& target,
                                                const RunOptions& options);
 
   // Where the time has gone since the last call.
@@ -49,6 +50,7 @@ class Executor {
 
   ReusedCluster tested_;
   std::optional<ReusedCluster> baseline_;
+  std::optional<Execution> last_on_baseline_;
 };
 
 Side legacy_side(const Sides& sides);

@@ -69,7 +69,7 @@ class PlanDraws : ValueGenerator {
 
 }  // namespace
 
-Number affordable_plans(const Execution& execution) {
+Number affordable_plans(const Execution& execution, double budgets) {
   // In milliseconds, roughly.
   constexpr double budget = 40;
   constexpr double most = 12;
@@ -84,7 +84,7 @@ Number affordable_plans(const Execution& execution) {
   }
   if (script.holds_reads) cost += 0.2 * static_cast<double>(run.reads.size());
   if (script.crashes_before_observing) cost += 200;
-  return static_cast<Number>(std::clamp(budget / cost, 1.0, most));
+  return static_cast<Number>(std::max(1.0, budgets * std::min(budget / cost, most)));
 }
 
 std::vector<Entries> aimed_plans(const Execution& execution, const Target& target, Number count,

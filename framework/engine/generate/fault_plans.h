@@ -8,7 +8,7 @@ namespace streamcheck {
 
 // How many plans the case is worth: many if its runs are cheap. It goes by what they did, and not
 // by their time, so that the same case always gets the same plans.
-Number affordable_plans(const Execution& execution);
+Number affordable_plans(const Execution& execution, double budgets = 1);
 
 // Each plan leads with the kind that is furthest behind in `fired`, or with one that it lacks.
 // There is none if the run read nothing.

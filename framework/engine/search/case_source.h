@@ -10,6 +10,9 @@
 
 namespace streamcheck {
 
+// How many plans of faults a case is worth.
+enum class Faulting { none, usual, plenty };
+
 // Cases of one target, which one worker takes in turn.
 class Batch {
  public:
@@ -29,7 +32,7 @@ class Batch {
 
   // For a source that adds cases to another's.
   [[nodiscard]] virtual bool has_time() const { return true; }
-  virtual bool is_worth_faults(const Execution& /*last*/) { return true; }
+  virtual Faulting faulting_of(const Execution& /*last*/) { return Faulting::usual; }
 
  private:
   const Target& target_;

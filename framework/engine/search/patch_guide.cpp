@@ -108,6 +108,7 @@ void PatchGuide::take(const Target& target, const JudgedCase& judged) {
   of_target.seconds = of_target.seconds * fading + judged.seconds;
   const bool runs_a_line = !execution.streamified.clean.reads_before_changed_lines.empty();
   a_clean_run_has_a_line_ |= runs_a_line;
+  if (has_a_new_point && runs_a_line) of_target.last_to_come_further = execution.tested;
   if (!execution.reuses_clean_runs) {
     ++of_target.cases;
     of_target.cases_with_a_line += runs_a_line ? 1 : 0;
@@ -157,6 +158,11 @@ std::shared_ptr<const PatchGuide::Parent> PatchGuide::next_parent(const Target& 
   Kept& best = kept[std::ranges::max_element(promises) - promises.begin()];
   ++best.times_varied;
   return best.parent;
+}
+
+bool PatchGuide::has_come_further(const Case& tested) {
+  const std::lock_guard lock(mutex_);
+  return targets_[tested.target].last_to_come_further == tested;
 }
 
 bool PatchGuide::has_parents(const Target& target) {

@@ -33,6 +33,9 @@ class PatchGuide {
   // Faults may lead a case to a line that it does not run without them.
   bool is_worth_faults(const Execution& execution);
 
+  // It ran a changed line, and was the last of its target to reach a new basic block.
+  bool has_come_further(const Case& tested);
+
   bool has_parents(const Target& target);
   // Null if the target has kept no case.
   std::shared_ptr<const Parent> next_parent(const Target& target);
@@ -55,6 +58,7 @@ class PatchGuide {
     double gains = 0;
     double seconds = 0;
     std::vector<Kept> kept;
+    Case last_to_come_further;
   };
   struct AtPoint {
     Number runs = 0;

@@ -1,5 +1,7 @@
 #include "framework/engine/search/search.h"
 
+#include <sys/prctl.h>
+
 #include <future>
 
 #include "framework/engine/search/worker.h"
@@ -39,6 +41,8 @@ void Search::stop_for(const Problem& problem) {
 }
 
 void Search::in_worker_thread(int number, const std::function<void(Worker&)>& work) {
+  // A held read is released after a pause of 10 us, to which the kernel would add 50.
+  prctl(PR_SET_TIMERSLACK, 1000);
   Worker worker(*this, number);
   try {
     work(worker);

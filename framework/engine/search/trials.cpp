@@ -87,7 +87,8 @@ void Trials::compare_builds(JudgedCase& judged, const Target& target, Seconds st
   const bool may_be_new = std::ranges::count(judgement.failures, false, &Failure::shared) > 0;
   if (!executor_.has_baseline() || !judged.execution || !(looks_for_fixes || may_be_new)) return;
   const Case& tested = judged.execution->tested;
-  const auto on_baseline = executor_.execute_on_baseline(tested, target, {statement_limit});
+  const auto on_baseline =
+      executor_.execute_on_baseline(*judged.execution, target, {statement_limit});
   if (!on_baseline) return;
   Judgement of_baseline = judged_alone({judge_.properties, judge_.known_bugs.of_baseline()},
                                        *on_baseline, executor_.legacy_cluster());

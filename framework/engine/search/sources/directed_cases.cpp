@@ -55,8 +55,9 @@ class DirectedCases::Turn : public Batch {
 
   [[nodiscard]] bool has_time() const final { return !source_.options_.time.is_spent(); }
 
-  bool is_worth_faults(const Execution& last) override {
-    return source_.guide_.is_worth_faults(last);
+  Faulting faulting_of(const Execution& last) override {
+    if (!source_.guide_.is_worth_faults(last)) return Faulting::none;
+    return source_.guide_.has_come_further(last.tested) ? Faulting::plenty : Faulting::usual;
   }
 
  protected:
@@ -92,7 +93,7 @@ class DirectedCases::SavedTurn : public Turn {
  public:
   using Turn::Turn;
 
-  bool is_worth_faults(const Execution& /*last*/) override { return false; }
+  Faulting faulting_of(const Execution& /*last*/) override { return Faulting::none; }
 
  private:
   std::optional<SourcedCase> next_own_case(const SideChoice& /*choice*/) override {

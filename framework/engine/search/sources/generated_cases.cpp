@@ -12,7 +12,9 @@ constexpr std::size_t max_kept_cases = 60;
 // Charged when a batch is handed out, so that two workers don't both take the target that is
 // furthest behind.
 constexpr double advance_seconds = 0.2;
-constexpr Seconds longest_turn{0.8};
+// Each may cost a restart, so where the time allows for this many, turns are longer.
+constexpr Seconds shortest_turn{0.8};
+constexpr double turns_of_a_target = 6;
 // A target may be this much further ahead, if its batch spares the worker a restart.
 constexpr double lead_worth_a_restart_seconds = 0.5;
 constexpr int share_with_gaps = 3;
@@ -75,6 +77,13 @@ class GeneratedCases::GeneratedBatch : public Batch {
     return source_.has_time_for(progress_);
   }
 
+  // With a baseline a case costs two restarts and two fixtures, and most of its plans run on one
+  // build. What is still untried needs other cases more.
+  Faulting faulting_of(const Execution& last) override {
+    return last.sides.legacy_by == LegacyBy::baseline && !fills_gaps_ ? Faulting::plenty
+                                                                      : Faulting::usual;
+  }
+
   void take_result(const JudgedCase& judged) override {
     const bool may_be_kept =
         source_.options_.guided && judged.execution && judged.judgement.failures.empty();
@@ -103,8 +112,10 @@ class GeneratedCases::GeneratedBatch : public Batch {
   [[nodiscard]] bool ends_its_turn(Number openings) const {
     const GenerationOptions& options = source_.options_;
     if (options.cases || !options.time.length) return false;
-    return place_ == openings ||
-           (source_.targets_.size() > 1 && stopwatch_.elapsed() > longest_turn);
+    const auto targets = static_cast<double>(source_.targets_.size());
+    const Seconds turn =
+        std::max(shortest_turn, *options.time.length / targets / turns_of_a_target);
+    return place_ == openings || (targets > 1 && stopwatch_.elapsed() > turn);
   }
 
   [[nodiscard]] std::vector<Case> generate(const SideChoice& choice) const {
