@@ -71,8 +71,7 @@ Target target() {
       .example = example_with({}, {{"statistics_target", Number{100}}}),
       .callbacks = {"block_sampling_read_stream_next"},
       .states = ModifiedTable::states(),
-      .mutants = {side_effect_mutant("changes-its-catalog-row", "ANALYZE sets relhasrules"),
-                  side_effect_mutant("reports-wrong-progress", "ANALYZE reports one value more")}};
+      .mutants = {side_effect_mutant("reports-wrong-progress", "ANALYZE reports one value more")}};
 }
 
 }  // namespace streamcheck::targets::analyze

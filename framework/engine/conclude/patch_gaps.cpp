@@ -27,28 +27,31 @@ std::vector<Gap> gaps_of_lines(const FileCoverage& coverage) {
   return gaps;
 }
 
-// A patch may well be for one I/O method, so only its targets need have run under each.
+// By the targets that reach it. A patch may well be for one I/O method, and a failed read may
+// always end the statement before its lines.
 std::vector<Gap> gaps_of_conditions(const Summary& summary) {
-  constexpr const char* remedy = "Give more --time or --cases, or waive the gap.";
+  std::set<std::string> met;
+  for (const TargetTally& target : summary.targets) {
+    for (const auto& [method, fired] : target.faults_fired) {
+      if (target.patch_runs.runs == 0 || fired.empty()) continue;
+      met.insert(method);
+      for (const auto& [kind, count] : fired) met.insert(kind);
+    }
+  }
+  if (summary.io_methods == std::vector<std::string>{"io_uring"})
+    met.merge(std::set(summary.faults_left_out_under_io_uring));
+
   std::vector<Gap> gaps;
-  const PatchRuns runs = patch_runs_in(summary);
-  for (const std::string kind : faults::kind_names) {
-    const bool is_left_out = runs.io_methods == std::set<std::string>{"io_uring"} &&
-                             summary.faults_left_out_under_io_uring.contains(kind);
-    if (runs.faults.contains(kind) || is_left_out) continue;
-    gaps.push_back({"patch", "no run of a changed line had the fault " + kind,
-                    "a kind of fault never met the patch", remedy, "untried/patch/" + kind});
-  }
-  for (const std::string& method : summary.io_methods) {
-    const auto was_faulted = [&](const TargetTally& target) {
-      const auto fired = target.faults_fired.find(method);
-      return target.patch_runs.runs > 0 && fired != target.faults_fired.end() &&
-             !fired->second.empty();
-    };
-    if (std::ranges::any_of(summary.targets, was_faulted)) continue;
-    gaps.push_back({"patch", "no path that reaches the patch had a fault under " + method,
-                    "an I/O method never met the patch", remedy, "untried/patch/" + method});
-  }
+  const auto require = [&](const std::string& name, const char* what, const char* cause) {
+    if (met.contains(name)) return;
+    gaps.push_back({"patch", fmt::format("no path that reaches the patch had {} {}", what, name),
+                    cause, "Give more --time or --cases, or waive the gap.",
+                    "untried/patch/" + name});
+  };
+  for (const char* kind : faults::kind_names)
+    require(kind, "the fault", "a kind of fault never met the patch");
+  for (const std::string& method : summary.io_methods)
+    require(method, "a fault under", "an I/O method never met the patch");
   return gaps;
 }
 

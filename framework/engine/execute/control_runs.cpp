@@ -32,10 +32,10 @@ std::shared_ptr<const ControlRun> control_run(Executor& executor, const Executio
   Side side =
       is_streamified ? streamified_side(execution.sides, tested) : legacy_side(execution.sides);
   if (kind == ControlKind::eager) side.reader = Reader::eager;
-  if (kind == ControlKind::other_cache) {
-    tested.cached = other_cache_state(execution);
+  if (kind == ControlKind::other_cache) tested.cached = other_cache_state(execution);
+  // What the streamified side has done to a shared fixture must not pass for noise.
+  if (kind == ControlKind::other_cache || (kind == ControlKind::again && !by_baseline))
     reused.invalidate_fixture();
-  }
   options = {.statement_limit = options.statement_limit,
              .breakage = by_baseline ? nullptr : options.breakage,
              .keeps_pages = execution.keeps_pages,

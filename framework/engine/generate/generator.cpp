@@ -185,7 +185,7 @@ Generator::Generator(const Target& target, Number seed, std::vector<std::string>
   // A case that writes builds its fixture for every run, and takes as long as several that don't.
   const bool reuses_fixture = target.script(example_of(target, 1)).effect == Effect::none;
   cases_per_fixture_ = reuses_fixture ? 4 : 1;
-  batch_size_ = 4 * cases_per_fixture_;
+  batch_size_ = std::max(4 * cases_per_fixture_, 1 + std::ssize(target.rare_cases));
 }
 
 std::uint64_t Generator::server_key(Number index) const {

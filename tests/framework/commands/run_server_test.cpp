@@ -44,7 +44,7 @@ TEST(Run, IsIncompleteWithTooFewCases) {
 
 TEST(Run, ReachesEveryDueStateInTheSecondBatch) {
   for (const Words& run : {Words{"stream-api", "seq-scan", "cursors", "--cases", "22"},
-                           Words{"heap-vacuum", "gist-vacuum", "hash-vacuum", "--cases", "7"}}) {
+                           Words{"heap-vacuum", "gist-vacuum", "hash-vacuum", "--cases", "10"}}) {
     const Ran ran = Program().run(
         Words{"run", "--seed", "1", "--io-method", "sync", "--no-corpus", "--json"} + run);
     ASSERT_EQ(ran.status, 0) << ran;
@@ -54,7 +54,7 @@ TEST(Run, ReachesEveryDueStateInTheSecondBatch) {
 
 TEST(Run, AcceptsAResetThatGivesItsReadsUp) {
   const Ran ran = Program().run({"run", "stream-api", "--pg", "18.6", "--io-method", "worker",
-                                 "--seed", "1", "--cases", "8", "--no-corpus", "--mutant",
+                                 "--seed", "1", "--cases", "20", "--no-corpus", "--mutant",
                                  "fix/abandon-reads-on-reset", "--json"});
   ASSERT_EQ(ran.status, 0) << ran;
   EXPECT_GT(ran.json()["targets"][0]["stream_states"]["worker"]["end-with-io"], 0);
@@ -137,7 +137,7 @@ TEST(Releases, TheBugsFixedAfter18Point4AreFoundThereAndGoneLater) {
                                    "--strict", "--seed", "1", "--cases", "96", "--json"});
   Words replay{"replay", "--pg", "18.6", "--strict"};
   for (const char* signature : {"stream/pin-limit/out-of-local-buffers",
-                                "seq-scan/expected-result/foreign-temporary-table"}) {
+                                "seq-scan/expected-result/foreign-temporary-table-is-read"}) {
     const json finding = ran.finding_with(signature);
     ASSERT_FALSE(finding.is_null()) << signature << ran;
     replay.push_back(finding["file"]);
@@ -178,13 +178,14 @@ TEST(Releases, WhatOneFixedIsNewWithTheBuildsSwapped) {
   const Ran forward = replay("18.6", "18.4");
   ASSERT_EQ(forward.status, 0) << forward;
   EXPECT_EQ(forward.json()["fixed"][0]["signature"],
-            "seq-scan/expected-result/foreign-temporary-table");
+            "seq-scan/expected-result/foreign-temporary-table-is-read");
   EXPECT_EQ(forward.json()["findings"].size(), 1);
   EXPECT_EQ(forward.json()["findings"][0]["change"], "unchanged");
 
   const Ran back = replay("18.4", "18.6");
   ASSERT_EQ(back.status, 1) << back;
-  EXPECT_EQ(back.finding_with("seq-scan/expected-result/foreign-temporary-table")["change"], "new");
+  EXPECT_EQ(back.finding_with("seq-scan/expected-result/foreign-temporary-table-is-read")["change"],
+            "new");
   EXPECT_EQ(back.json()["fixed"], json::array());
 }
 

@@ -67,7 +67,10 @@ TEST(CaseFile, OfFormat3OpensWhole) {
   EXPECT_EQ(saved.needs.value().server.text(), "20devel in /opt/pg/patched, build 0123456789ab");
   EXPECT_EQ(saved.needs->baseline.value().path, "/opt/pg/master");
   EXPECT_TRUE(saved.needs->assertions);
-  EXPECT_EQ(format_case(saved, target_named("prewarm")), text);
+  // The target has gained parameters since, which are written out.
+  const std::string written = format_case(saved, target_named("prewarm"));
+  for (const std::string& line : lines_of(text))
+    EXPECT_THAT(written, HasSubstr(line.substr(0, line.rfind(" }"))));
 }
 
 TEST(CaseFile, StaysInFormat1WithoutActors) {

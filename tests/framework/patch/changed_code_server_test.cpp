@@ -139,14 +139,16 @@ TEST_P(Optimised, LinesAreNeitherLostNorCountedAsRunWhenTheyWereNot) {
   int number = 0;
   for (const std::string& line : lines_of(source)) {
     ++number;
-    if (line.ends_with("/* never */")) {
+    if (line.find("elog(ERROR") != std::string::npos) {
+      EXPECT_EQ(file["cannot_happen"], nlohmann::json::array({number}));
+    } else if (line.ends_with("/* never */")) {
       EXPECT_TRUE(never_ran.contains(number) || unplaced.contains(number))
           << number << line << file;
     } else if (GetParam()[0] != "clang") {  // it gives merged code to no line at all
       EXPECT_FALSE(never_ran.contains(number)) << number << line << file;
     }
   }
-  EXPECT_EQ(file["changed"], 21);
+  EXPECT_EQ(file["changed"], 20);
   EXPECT_GE(file["ran"], flags.back() == "-O0" ? 14 : 9) << file;
 }
 

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "framework/engine/conclude/gaps.h"
+
 #include "framework/report/mail.h"
 #include "framework/report/terminal.h"
 

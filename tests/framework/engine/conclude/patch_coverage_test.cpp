@@ -2,21 +2,38 @@
 
 #include <gmock/gmock.h>
 
+#include "framework/engine/conclude/gaps.h"
+#include "framework/engine/conclude/patch_gaps.h"
+
 namespace streamcheck {
 namespace {
 
 // Line N has the point N, and line 3 a second copy at 30.
 Summary summary_with_patch() {
+  const auto line = [](int number, CodePoints points, const char* function) {
+    return PatchLine{
+        .number = number, .is_changed = true, .points = std::move(points), .function = function};
+  };
+  PatchLine internal_error = line(7, {7}, "g");
+  internal_error.cannot_happen = true;
   Patch patch{.files = {{"a.c",
                          {{1, "context"},
-                          {2, "", true, {2}},
-                          {3, "", true, {3, 30}},
-                          {4, "", true, {4}},
-                          {5, "", true, {5}},
-                          {6, "comment", true}}}},
+                          line(2, {2}, "f"),
+                          line(3, {3, 30}, "f"),
+                          line(4, {4}, "g"),
+                          line(5, {5}, "g"),
+                          {6, "comment", true},
+                          internal_error}}},
               .breakages = {{.point = 2}, {.point = 2}, {.point = 30}, {.point = 4}},
-              .points = {2, 3, 4, 5, 30}};
+              .points = {2, 3, 4, 5, 7, 30}};
   return {.patch = std::make_shared<Patch>(std::move(patch))};
+}
+
+std::vector<std::string> keys_of(const std::vector<Gap>& gaps) {
+  std::vector<std::string> keys;
+  keys.reserve(gaps.size());
+  for (const Gap& gap : gaps) keys.push_back(gap.key);
+  return keys;
 }
 
 TEST(PatchCoverage, CountsALineThatAnyTargetRanInAnyCopy) {
@@ -25,7 +42,7 @@ TEST(PatchCoverage, CountsALineThatAnyTargetRanInAnyCopy) {
   tally_of(summary, "other").points_run = {{30}};
   const FileCoverage file = patch_coverage(summary).at(0);
   EXPECT_EQ(std::tuple(file.changed, file.ran, file.ran_after_fault), std::tuple(4, 2, 1));
-  EXPECT_EQ(patch_gaps(summary).at(0).what, "a.c: never ran: 4-5");
+  EXPECT_EQ(patch_gaps(summary).at(0).what, "a.c, in g: never ran: 4-5");
   tally_of(summary, "other").points_run += {{4, 5}};
   EXPECT_TRUE(patch_gaps(summary).empty());
 }
@@ -34,12 +51,37 @@ TEST(PatchCoverage, PointsToSqlTargetsIfNothingRan) {
   EXPECT_THAT(patch_gaps(summary_with_patch()).at(0).remedy, testing::HasSubstr("SQL target"));
 }
 
-TEST(PatchCoverage, LeavesOutATargetThatOnlyBrushesThePatch) {
+TEST(PatchCoverage, CountsAnInternalErrorApartUnlessItWasRaised) {
   Summary summary = summary_with_patch();
-  for (CodePoint point = 2; point < 100; ++point) tally_of(summary, "main").points_run += {{point}};
-  tally_of(summary, "brushes").points_run = {{2}};
-  tally_of(summary, "own-point").points_run = {{100}};
-  EXPECT_EQ(targets_worth_the_time(summary), (std::set<std::string>{"main", "own-point"}));
+  EXPECT_THAT(patch_coverage(summary).at(0).cannot_happen, testing::ElementsAre(7));
+  tally_of(summary, "one").points_run = {{7}};
+  const FileCoverage file = patch_coverage(summary).at(0);
+  EXPECT_EQ(std::tuple(file.changed, file.ran, file.cannot_happen.size()), std::tuple(5, 1, 0));
+}
+
+TEST(PatchCoverage, HasAGapForEachFunctionWhichItsKeyWaives) {
+  Summary summary = summary_with_patch();
+  tally_of(summary, "one").points_run = {{2}};
+  tally_of(summary, "without-a-case");
+  EXPECT_THAT(keys_of(gaps_of(summary)),
+              testing::ElementsAre("never-ran/a.c/f", "never-ran/a.c/g"));
+  summary.waivers = {{"never-ran/a.c/g"}, {"never-ran/a.c/h"}};
+  EXPECT_THAT(keys_of(gaps_of(summary)), testing::ElementsAre("never-ran/a.c/f"));
+  EXPECT_THAT(keys_of(waived_gaps_of(summary)), testing::ElementsAre("never-ran/a.c/g"));
+  EXPECT_THAT(unmatched_waivers(summary), testing::ElementsAre("never-ran/a.c/h"));
+}
+
+TEST(PatchCoverage, HasAGapForAFaultOrAnIoMethodThatNeverMetThePatch) {
+  Summary summary = summary_with_patch();
+  summary.io_methods = {"sync", "worker"};
+  TargetTally& target = tally_of(summary, "one");
+  target.points_run = {{2, 3, 4, 5}};
+  target.patch_runs = {.runs = 9};
+  for (const char* kind : faults::kind_names) target.faults_fired["sync"][kind] = 1;
+  target.faults_fired["sync"].erase("eio");
+  tally_of(summary, "elsewhere").faults_fired["worker"]["eio"] = 1;
+  EXPECT_THAT(keys_of(gaps_of(summary)),
+              testing::ElementsAre("untried/patch/eio", "untried/patch/worker"));
 }
 
 TEST(PatchCoverage, GivesMostToTheTargetThatAloneRunsAPart) {
@@ -47,7 +89,7 @@ TEST(PatchCoverage, GivesMostToTheTargetThatAloneRunsAPart) {
   tally_of(summary, "alone").points_run = {{2, 3}};
   tally_of(summary, "shared").points_run = {{2}};
   tally_of(summary, "none");
-  EXPECT_EQ(shares_of_patch(summary),
+  EXPECT_EQ(shares_of({2, 3}, summary),
             (std::map<std::string, double>{{"alone", 1}, {"shared", 0.5 / 1.5}}));
 }
 

@@ -1,0 +1,77 @@
+#include "framework/engine/search/patch_guide.h"
+
+#include <gmock/gmock.h>
+
+namespace streamcheck {
+namespace {
+
+// A caller's block 1 leads to the function's entry 10. From there 11 leads to the changed line 12,
+// and 20 to the changed line 21.
+class Guide : public testing::Test {
+ protected:
+  void run(const Target& target, Number blocks, const CodePoints& points,
+           const std::string& io_method = "sync") {
+    Execution execution{{.target = target.name, .io_method = io_method}};
+    execution.tested.fixture["blocks"] = blocks;
+    execution.streamified.clean.points_run.at_all = points;
+    if (points.contains(12) || points.contains(21))
+      execution.streamified.clean.reads_before_changed_lines = {0};
+    guide.take(target, {.execution = execution, .seconds = 0.01});
+  }
+
+  std::vector<Number> kept_by(const Target& target) {
+    std::vector<Number> blocks;
+    for (const Case& kept : guide.kept_cases(target))
+      blocks.push_back(kept.fixture.number("blocks"));
+    return blocks;
+  }
+
+  Patch patch{.files = {{"a.c", {{12, "", true, {12}}, {21, "", true, {21}}}}},
+              .points = {1, 10, 11, 12, 20, 21, 30},
+              .points_of_lines = {12, 21},
+              .points_around = {1},
+              .predecessors = {{10, {1}}, {11, {10}}, {12, {11}}, {20, {10}}, {21, {20}}}};
+  PatchGuide guide{patch};
+  Target near{"near"};
+  Target far{"far"};
+  Target elsewhere{"elsewhere"};
+  Targets targets{&near, &far, &elsewhere};
+};
+
+TEST_F(Guide, GivesEveryTargetTimeUntilOneHasRunAChangedLine) {
+  run(near, 1, {1, 10, 11});
+  run(far, 1, {1});
+  std::vector<double> shares = guide.shares_of_time(targets);
+  EXPECT_GT(shares[0], shares[1]);
+  EXPECT_GT(shares[2], 0);
+
+  run(near, 2, {1, 10, 11, 12});
+  shares = guide.shares_of_time(targets);
+  EXPECT_GT(shares[0], 0.8);
+  EXPECT_GT(shares[1], 0);
+  EXPECT_EQ(shares[2], 0);
+}
+
+TEST_F(Guide, SkipsNoTargetIfAChangeCannotBePlaced) {
+  patch.may_be_anywhere = true;
+  run(near, 1, {1, 10, 11, 12});
+  EXPECT_GT(guide.shares_of_time(targets)[2], 0);
+}
+
+TEST_F(Guide, KeepsACaseForANewBranchOrForALineInNewCircumstances) {
+  run(near, 1, {10, 11, 12});
+  run(near, 2, {10, 11, 12});
+  run(near, 3, {10, 11, 12, 30});
+  run(near, 4, {10, 11, 12}, "worker");
+  run(near, 5, {10, 11}, "io_uring");
+  EXPECT_THAT(kept_by(near), testing::ElementsAre(1, 3, 4));
+}
+
+TEST_F(Guide, FirstVariesTheCaseThatCameNearestToALineThatHasNotRun) {
+  run(near, 1, {10, 11, 12, 30});
+  run(near, 2, {10, 11, 12, 20});
+  EXPECT_EQ(guide.next_parent(near)->tested.fixture.number("blocks"), 2);
+}
+
+}  // namespace
+}  // namespace streamcheck
