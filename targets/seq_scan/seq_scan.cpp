@@ -145,6 +145,13 @@ Case larger_than_a_quarter_of_the_pool() {
                     {"reverse", {{"rows", Number{40}}}}}};
 }
 
+// The consumer needs local buffers of its own while the look-ahead could take them all.
+Case toasted_and_temporary() {
+  return {.settings = {{"temp_buffers", Number{100}}, {"effective_io_concurrency", Number{1000}}},
+          .fixture = {{"blocks", Number{300}}, {"persistence", "temporary"}, {"toasted", true}},
+          .steps = {{"query"}}};
+}
+
 // Apart from the others, since a known bug makes an assertion build abort.
 Case rescan_without_its_ring() {
   return {.fixture = {{"blocks", default_pool_blocks / 4 + 1}},
@@ -186,8 +193,8 @@ Target target() {
           .script = script,
           .example = example_with({{"query"}}),
           .rare_cases = {ScanProgram::rare_case({}), reversals_and_a_foreign_table(),
-                         larger_than_a_quarter_of_the_pool(), rescan_without_its_ring(),
-                         rescan_into_a_ring(), parallel_in_chunks()},
+                         larger_than_a_quarter_of_the_pool(), toasted_and_temporary(),
+                         rescan_without_its_ring(), rescan_into_a_ring(), parallel_in_chunks()},
           .callbacks = {"heap_scan_stream_read_next_serial", "heap_scan_stream_read_next_parallel"},
           .due_states = ScanProgram::due_states(),
           .mutants = {

@@ -133,8 +133,8 @@ TEST(Run, SaysWhenAKnownBugIsGone) {
 
 TEST(Releases, TheBugsFixedAfter18Point4AreFoundThereAndGoneLater) {
   Program streamcheck;
-  const Ran ran = streamcheck.run({"run", "seq-scan", "stream-api", "--pg", "18.4", "--no-corpus",
-                                   "--strict", "--seed", "1", "--cases", "96", "--json"});
+  const Ran ran = streamcheck.run({"run", "seq-scan", "--pg", "18.4", "--no-corpus", "--strict",
+                                   "--seed", "1", "--cases", "21", "--json"});
   Words replay{"replay", "--pg", "18.6", "--strict"};
   for (const char* signature : {"stream/pin-limit/out-of-local-buffers",
                                 "seq-scan/expected-result/foreign-temporary-table-is-read"}) {
