@@ -46,6 +46,10 @@ std::optional<Violation> used_an_unread_block(const Execution& execution, const 
         }
       }
     }
+    // A writer may take a free block into use without reading it.
+    if (record.mark == Mark::event ||
+        (record.mark == Mark::turn && (run.had_a_writer || run.raced)))
+      spoiled.clear();
     const auto found = is_visit(record) && record.fork == 0
                            ? spoiled.find({record.relation, record.block})
                            : spoiled.end();

@@ -49,6 +49,16 @@ TEST_F(ErrorsSurface, FailsIfAnUnreadBlockReachesTheConsumer) {
   EXPECT_EQ(verdict(), "violated: unread-block-used");
 }
 
+TEST_F(ErrorsSurface, HoldsIfAWriterMayHaveInitialisedTheUnreadBlock) {
+  auto& faulted = add_fault(execution, execution.streamified, "eio", 3);
+  execution.tested.events = {{"grow"}};
+  faulted.trace = {event_at(0), hand_over(3)};
+  faulted.trace[1].reads_before = 1;
+  EXPECT_EQ(verdict(), "violated: unread-block-used");
+  faulted.trace[0].reads_before = 1;
+  EXPECT_EQ(verdict(), "held");
+}
+
 TEST_F(ErrorsSurface, FailsOnAPartialResultWithoutAnError) {
   add_fault(execution, execution.streamified, "eio", 3).steps[0].rows = {"1"};
   EXPECT_EQ(verdict(), "violated: silent-scan");

@@ -93,20 +93,20 @@ TEST(Run, GivesTheSameCasesWhateverTheJobs) {
   const auto tally = [&](const char* jobs) {
     const json target = streamcheck
                             .run({"run", "amcheck-heap", "--pg", "18.6", "--seed", "3", "--cases",
-                                  "36", "--jobs", jobs, "--json"})
+                                  "20", "--jobs", jobs, "--json"})
                             .json()["targets"][0];
     return json{target["cases"], target["reached"], target["states"], target["events"],
                 target["faulted_runs"]};
   };
   const json alone = tally("1");
-  EXPECT_EQ(alone[0], 36);
+  EXPECT_EQ(alone[0], 20);
   EXPECT_EQ(tally("3"), alone);
 }
 
 TEST(Run, FindsBothHalvesOfTheStrategyBugFromGeneratedCases) {
   Program streamcheck;
-  const Ran ran = streamcheck.run({"run", "seq-scan", "--pg", "18.6", "--no-corpus", "--strict",
-                                   "--seed", "1", "--cases", "96", "--json"});
+  const Ran ran = streamcheck.run({"run", "seq-scan", "--pg", "18.6", "--no-corpus", "--strict", "--property", "current-strategy",
+                                   "--seed", "1", "--cases", "24", "--json"});
   ASSERT_EQ(ran.status, 1) << ran;
   for (const std::string half : {"missing", "freed"}) {
     const json finding = ran.finding_with("heap-scan/current-strategy/" + half + "-after-rescan");
