@@ -7,7 +7,7 @@
 #include "faults/failure_points.h"
 #include "faults/inherited_memory.h"
 
-streamcheck::faults::ReadOwner (*streamcheck_read_owner)() = nullptr;
+streamcheck::faults::ReadOwner (*streamcheck_read_owner)(const void*) = nullptr;
 void (*streamcheck_on_fault)() = nullptr;
 
 namespace streamcheck::faults {
@@ -91,7 +91,8 @@ Plan* armed_plan() {
   return inherited_plan != nullptr && inherited_plan->armed ? inherited_plan : nullptr;
 }
 
-Effect decide(Plan& plan, int fd, off_t offset, std::size_t length, bool in_a_ring) {
+Effect decide(Plan& plan, int fd, off_t offset, const void* into, std::size_t length,
+              bool in_a_ring) {
   Effect effect{.length = length};
   if (in_a_ring) effect.impossible_kinds = plan.kinds_without_io_uring;
   const std::optional<DataFile> file = data_file_behind(fd);
@@ -106,9 +107,10 @@ Effect decide(Plan& plan, int fd, off_t offset, std::size_t length, bool in_a_ri
     return static_cast<std::uint32_t>(byte / block_bytes);
   };
   const ReadOwner owner =
-      streamcheck_read_owner != nullptr ? streamcheck_read_owner() : ReadOwner{};
+      streamcheck_read_owner != nullptr ? streamcheck_read_owner(into) : ReadOwner{};
   Read read{};
   read.actor = owner.actor;
+  read.outside_shared_buffers = owner.outside_shared_buffers;
   read.relation = relation;
   read.fork = file->fork;
   read.by_exempt_process = owner.is_exempt;

@@ -23,7 +23,8 @@ struct Effect {
 };
 
 // Applies each fault whose failure point fires, logs the read, and holds it if that is wanted.
-Effect decide(Plan& plan, int fd, off_t offset, std::size_t length, bool in_a_ring);
+Effect decide(Plan& plan, int fd, off_t offset, const void* into, std::size_t length,
+              bool in_a_ring);
 
 // The plan that this process inherited, or null while there is nothing to do.
 Plan* armed_plan();

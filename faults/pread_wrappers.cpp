@@ -14,7 +14,7 @@ namespace {
 ssize_t read_with_faults(Plan& plan, int fd, std::span<const iovec> original, off_t offset) {
   Vectors vectors(original);
   const int errno_before = errno;
-  const Effect effect = decide(plan, fd, offset, vectors.bytes(), false);
+  const Effect effect = decide(plan, fd, offset, original.front().iov_base, vectors.bytes(), false);
   if (effect.held != nullptr) {
     sleep_until(effect.held->state, [](std::int32_t state) { return state == HeldRead::released; });
     effect.held->state = HeldRead::vacant;

@@ -22,6 +22,7 @@ struct Read {
   std::uint32_t end_block;            // exclusive, as requested
   std::uint32_t delivered_end_block;  // exclusive; the whole blocks that arrived
   std::int8_t actor;
+  bool outside_shared_buffers;
 
   [[nodiscard]] bool overlaps(int index, std::uint32_t block, std::uint32_t count = 1) const {
     return relation == index && fork == Fork::main && block < end_block &&
@@ -34,13 +35,14 @@ struct ReadOwner {
   std::int8_t actor;
   bool is_exempt;        // its reads are logged, and never failed or held
   bool is_in_io_worker;  // so the owner goes on meanwhile
+  bool outside_shared_buffers;
 };
 
 }  // namespace streamcheck::faults
 
 // The probe sets it, since only server code can tell.
-extern "C"
-    [[gnu::visibility("default")]] streamcheck::faults::ReadOwner (*streamcheck_read_owner)();
+extern "C" [[gnu::visibility("default")]] streamcheck::faults::ReadOwner (*streamcheck_read_owner)(
+    const void* into);
 
 // The probe sets it under --patch. It is called when a fault has changed a read.
 extern "C" [[gnu::visibility("default")]] void (*streamcheck_on_fault)();

@@ -180,8 +180,9 @@ void handle_release_signal() {
 void submit_with_faults(Plan& plan, io_uring* ring, const io_uring_sqe& entry) {
   if (entry.opcode != IORING_OP_READ && entry.opcode != IORING_OP_READV)
     return submit_one(ring, entry);
-  const Effect effect =
-      decide(plan, entry.fd, static_cast<off_t>(entry.off), vectors_of(entry).bytes(), true);
+  const Vectors vectors = vectors_of(entry);
+  const Effect effect = decide(plan, entry.fd, static_cast<off_t>(entry.off),
+                               vectors.data()->iov_base, vectors.bytes(), true);
   if (effect.held == nullptr) return carry_out(ring, entry, effect);
   kept_back[kept_count++] = {ring, effect, entry};
 }

@@ -27,25 +27,31 @@ bool spoils(const Execution& execution, const FailedRead& failed, std::uint32_t 
   return block >= failed.read.delivered_end_block;
 }
 
+using SpoiledBlocks = std::map<std::pair<int, std::uint32_t>, std::string>;
+
+void note_read(const Execution& execution, const Run& run, const faults::Read& read,
+               SpoiledBlocks& spoiled) {
+  // As pg_prewarm's mode `read` does.
+  const bool bypasses_the_pool = read.outside_shared_buffers && read.relation >= 0 &&
+                                 !run.relations.at(read.relation).temporary;
+  if (read.fork != faults::Fork::main || bypasses_the_pool) return;
+  const auto failures = read.fired_faults != 0 ? failed_reads(execution.tested, {.reads = {read}})
+                                               : std::vector<FailedRead>{};
+  for (std::uint32_t block = read.first_block; block < read.end_block; ++block) {
+    spoiled.erase({read.relation, block});
+    for (const FailedRead& failed : failures) {
+      if (spoils(execution, failed, block)) spoiled[{read.relation, block}] = failed.kind;
+    }
+  }
+}
+
 // Needs no result to go wrong: a buffer that was never filled may still hold the right page.
 std::optional<Violation> used_an_unread_block(const Execution& execution, const Run& run) {
-  std::map<std::pair<int, std::uint32_t>, std::string> spoiled;
+  SpoiledBlocks spoiled;
   std::size_t reads_seen = 0;
   for (const TraceRecord& record : run.trace) {
-    for (; reads_seen < std::min<std::size_t>(record.reads_before, run.reads.size());
-         ++reads_seen) {
-      const faults::Read& read = run.reads[reads_seen];
-      if (read.fork != faults::Fork::main) continue;
-      const auto failures = read.fired_faults != 0
-                                ? failed_reads(execution.tested, {.reads = {read}})
-                                : std::vector<FailedRead>{};
-      for (std::uint32_t block = read.first_block; block < read.end_block; ++block) {
-        spoiled.erase({read.relation, block});
-        for (const FailedRead& failed : failures) {
-          if (spoils(execution, failed, block)) spoiled[{read.relation, block}] = failed.kind;
-        }
-      }
-    }
+    while (reads_seen < std::min<std::size_t>(record.reads_before, run.reads.size()))
+      note_read(execution, run, run.reads[reads_seen++], spoiled);
     // A writer may take a free block into use without reading it.
     if (record.mark == Mark::event ||
         (record.mark == Mark::turn && (run.had_a_writer || run.raced)))
@@ -185,7 +191,9 @@ Verdict judge_survival(const Execution& execution) {
 // The page's rows may be gone, so the result says nothing. The setting must have had its effect.
 Verdict judge_tolerated_damage(const Execution& execution, const Run& run) {
   const bool is_refused = run.error && run.error->message.find("invalid page") != std::string::npos;
-  if (!is_refused) return excused(Excuse::damaged_page);
+  // A map has pages that were never written, whose damage is more than a wrong checksum.
+  if (!is_refused || (corrupted_a_map(run) && !is_on(execution.tested, "zero_damaged_pages")))
+    return excused(Excuse::damaged_page);
   return violated(
       {"damage-not-tolerated",
        fmt::format("with {} on, a damaged page still raises \"{}\"",

@@ -21,7 +21,7 @@ constexpr Number sampled_blocks_per_unit = 300;
 std::optional<Shortfall> wrong_sample(const ModifiedTable& table, Number statistics_target,
                                       const Run& run) {
   if (was_disturbed(run) || table.blocks() == 0) return {};
-  const std::set<Number> sample = visited_blocks(run);
+  const std::set<Number> sample = visited_blocks(run, run.steps.size() - 1);
   const Number due = std::min(table.blocks(), statistics_target * sampled_blocks_per_unit);
   if (std::ssize(sample) != due) {
     return Shortfall{"sample-size",
@@ -44,12 +44,21 @@ Script script(const Case& tested) {
   // Each run overwrites what the one before has stored.
   script.setup.push_back({fmt::format("SET default_statistics_target = {}", statistics_target)});
   script.is_unique_in_the_cluster = true;
-  script.steps = {observe("analyze", "ANALYZE t (id, key)")};
+  if (tested.fixture.flag("inherits")) {
+    // Each child gets a stream of its own, and a share of the sample.
+    script.setup.push_back(
+        {fmt::format("CREATE {}TABLE parent AS SELECT id, key FROM t WHERE id % 3 = 0; ALTER TABLE "
+                     "t INHERIT parent",
+                     table.heap().temporary() ? "TEMPORARY " : "")});
+    script.steps = {observe("analyze-tree", "ANALYZE parent")};
+  }
+  script.steps.push_back(observe("analyze", "ANALYZE t (id, key)"));
   script.observations = {
       observe("reltuples", "SELECT reltuples FROM pg_class WHERE oid = 't'::regclass"),
       observe("statistics",
               "SELECT attname, n_distinct, most_common_vals, histogram_bounds, correlation "
-              "FROM pg_stats WHERE tablename = 't' ORDER BY attname")};
+              "FROM pg_stats WHERE tablename IN ('t', 'parent') ORDER BY tablename, inherited, "
+              "attname")};
   if (may_be_disturbed(tested)) script.unchecked = "the sample is not known after an event";
   script.expectation = [=](const Run& run) { return wrong_sample(table, statistics_target, run); };
   return script;
@@ -64,7 +73,7 @@ Target target() {
       .extensions = ModifiedTable::extensions(),
       .relations = {"t"},
       .fixture = ModifiedTable::parameters(0, 1100) +
-                 Parameters{among("statistics_target", {1, 2, 100}).always()},
+                 Parameters{among("statistics_target", {1, 2, 100}).always(), flag("inherits")},
       .events = {ModifiedTable::growth()},
       .extent = ModifiedTable::extent,
       .script = script,

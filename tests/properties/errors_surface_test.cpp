@@ -47,6 +47,8 @@ TEST_F(ErrorsSurface, FailsIfAnUnreadBlockReachesTheConsumer) {
   EXPECT_EQ(verdict(), "held");
   faulted.trace[0].block = 3;
   EXPECT_EQ(verdict(), "violated: unread-block-used");
+  faulted.reads.back().outside_shared_buffers = true;
+  EXPECT_EQ(verdict(), "held");
 }
 
 TEST_F(ErrorsSurface, HoldsIfAWriterMayHaveInitialisedTheUnreadBlock) {
@@ -207,6 +209,11 @@ TEST(ErrorsSurfaceUnderZeroDamagedPages, AllowsOtherRowsButNotTheError) {
   run.went_on_after_damage = true;
   EXPECT_THAT(verdict_of("errors-surface", execution), is_excused("a damaged page"));
   fail_with(run, "XX001", "invalid page in block 3 of relation base/5/16384");
+  EXPECT_EQ(verdict_of("errors-surface", execution), "violated: damage-not-tolerated");
+  run.reads.back().fork = faults::Fork::fsm;
+  run.reads.back().fired_kinds = bit_of(faults::Kind::corrupt);
+  EXPECT_THAT(verdict_of("errors-surface", execution), is_excused("a damaged page"));
+  execution.tested.settings["zero_damaged_pages"] = "on";
   EXPECT_EQ(verdict_of("errors-surface", execution), "violated: damage-not-tolerated");
 }
 

@@ -11,7 +11,7 @@ namespace streamcheck {
 namespace {
 
 // None of these decides a verdict, only where the time goes.
-constexpr std::size_t most_kept = 100;
+constexpr std::size_t most_parents = 100;
 constexpr double seconds_to_fade = 3;
 constexpr double weight_of_a_line = 4;
 constexpr double weight_around = 0.3;
@@ -134,7 +134,7 @@ void PatchGuide::keep(const JudgedCase& judged, CodePoints points, OfTarget& of_
   const bool runs_a_line = has_a_line(points);
   kept.push_back({std::make_shared<Parent>(std::move(parent)), std::move(points), runs_a_line,
                   clean.longest_step_seconds + judged.seconds});
-  if (kept.size() > most_kept) {
+  if (kept.size() > most_parents) {
     kept.erase(
         std::ranges::min_element(kept, {}, [&](const Kept& each) { return promise_of(each); }));
   }

@@ -13,9 +13,10 @@ namespace {
 // The backend whose read this I/O worker is making.
 const PGPROC* reading_for = nullptr;
 
-faults::ReadOwner owner_of_read() {
+faults::ReadOwner owner_of_read(const void* into) {
   const std::int8_t actor = actor_of(reading_for != nullptr ? reading_for : MyProc);
-  return {actor, actor == event_actor, reading_for != nullptr};
+  const bool is_a_buffer = into >= BufferBlocks && into < BufferBlocks + Size{BLCKSZ} * NBuffers;
+  return {actor, actor == event_actor, reading_for != nullptr, !is_a_buffer};
 }
 
 #if SERVER_HAS_AIO

@@ -3,6 +3,7 @@
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
 #include "framework/probe/versions.h"
+#include "framework/probe/watch/watched_relations.h"
 
 extern "C" {
 #include "executor/instrument.h"
@@ -50,11 +51,13 @@ void end_counting_effects() {
   control->effects.blocks_read += read_accounts().blocks_read - blocks_read_before_steps;
 }
 
-void count_direct_read(const ReadAccounts& before, bool is_watched, ForkNumber fork) {
+void count_direct_read(const ReadAccounts& before, Relation relation, ForkNumber fork) {
   if (!is_counting()) return;
   CountedEffects& effects = control->effects;
   effects.blocks_read -= read_accounts().blocks_read - before.blocks_read;
-  if (!is_watched) ++effects.other_visits;
+  const bool is_watched = watched_index(relation->rd_locator) != faults::no_relation;
+  // What a lookup in a catalog costs depends on all that the cluster has done before.
+  if (!is_watched && RelationGetRelid(relation) >= FirstNormalObjectId) ++effects.other_visits;
   if (is_watched && fork != MAIN_FORKNUM) ++effects.map_visits;
 }
 

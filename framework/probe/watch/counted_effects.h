@@ -15,7 +15,7 @@ struct ReadAccounts {
 };
 ReadAccounts read_accounts();
 
-void count_direct_read(const ReadAccounts& before, bool is_watched, ForkNumber fork);
+void count_direct_read(const ReadAccounts& before, Relation relation, ForkNumber fork);
 
 // After a call of the buffer manager by this stream, which gave it `new_blocks` more.
 void count_stream_read(const Stream& stream, const ReadAccounts& before, int new_blocks);

@@ -34,7 +34,7 @@ Buffer discounted_read(Relation relation, ForkNumber fork, BlockNumber block,
                        ReadBufferMode read_mode, BufferAccessStrategy strategy) {
   const ReadAccounts before = read_accounts();
   const Buffer buffer = real_read(relation, fork, block, read_mode, strategy);
-  count_direct_read(before, watched_index(relation->rd_locator) != faults::no_relation, fork);
+  count_direct_read(before, relation, fork);
   return buffer;
 }
 

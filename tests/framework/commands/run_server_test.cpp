@@ -105,8 +105,9 @@ TEST(Run, GivesTheSameCasesWhateverTheJobs) {
 
 TEST(Run, FindsBothHalvesOfTheStrategyBugFromGeneratedCases) {
   Program streamcheck;
-  const Ran ran = streamcheck.run({"run", "seq-scan", "--pg", "18.6", "--no-corpus", "--strict", "--property", "current-strategy",
-                                   "--seed", "1", "--cases", "24", "--json"});
+  const Ran ran =
+      streamcheck.run({"run", "seq-scan", "--pg", "18.6", "--no-corpus", "--strict", "--property",
+                       "current-strategy", "--seed", "1", "--cases", "24", "--json"});
   ASSERT_EQ(ran.status, 1) << ran;
   for (const std::string half : {"missing", "freed"}) {
     const json finding = ran.finding_with("heap-scan/current-strategy/" + half + "-after-rescan");
