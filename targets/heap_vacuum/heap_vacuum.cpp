@@ -39,6 +39,15 @@ Statements indexes(Number count) {
   return statements;
 }
 
+// Only the first blocks then have rows that are not frozen, so the map has runs of both kinds.
+Statements rewritten_after_freezing(const HeapTable& heap, Number percent) {
+  const Number blocks = heap.blocks * percent / 100;
+  if (blocks == 0) return {};
+  return {{fmt::format("DELETE FROM t WHERE id <= {}", blocks * heap.rows_per_block)},
+          {"VACUUM (FREEZE, INDEX_CLEANUP on, TRUNCATE false) t"},
+          {heap.insert(1, blocks)}};
+}
+
 Statements is_sound(const ModifiedTable& table, const Case& tested) {
   const Numbers ids = table.live_ids();
   Statements checks{
@@ -114,7 +123,10 @@ Rows skips_of(const Values& fixture, const Run& run) {
 Script script(const Case& tested) {
   const Values& fixture = tested.fixture;
   const ModifiedTable table(sized(fixture));
-  Script script = table.script(indexes(fixture.number("indexes")));
+  Script script = table.script(
+      rewritten_after_freezing(
+          table.heap(), fixture.word("size") == "eager" ? 0 : fixture.number("young_percent")) +
+      indexes(fixture.number("indexes")));
   script.due = effects_of_vacuum;
   if (fixture.flag("small_memory")) script.setup.push_back({"SET maintenance_work_mem = '64kB'"});
   // In shared memory that small, each page with a dead row costs an index pass with new workers.
@@ -165,6 +177,7 @@ Parameters parameters() {
   std::vector<std::string> sizes(60, "plain");
   sizes.emplace_back("eager");
   return ModifiedTable::parameters(0, 600) + Parameters{among("indexes", {0, 1, 1, 2}).always(),
+                                                        among("young_percent", {0, 0, 10, 40, 70}),
                                                         flag("small_memory").always(),
                                                         flag("freeze"),
                                                         flag("every_page"),
@@ -182,8 +195,13 @@ std::vector<Case> rare_cases() {
                                            {"dead_one_in", Number{9}}};
   return {
       {.settings = {{"vacuum_cost_delay", "0.01"}}, .fixture = dead_rows_in_the_first_half},
-      // Whole pages become free, and stay.
-      {.fixture = {{"blocks", Number{40}}, {"indexes", Number{1}}, {"dead_percent", Number{50}}}},
+      // Whole pages become free, and stay, between a run that is not frozen and one that is.
+      {.fixture = {{"blocks", Number{110}},
+                   {"indexes", Number{1}},
+                   {"map", "visible"},
+                   {"young_percent", Number{40}},
+                   {"dead_from_percent", Number{40}},
+                   {"dead_percent", Number{20}}}},
       // The callback has seen a short all-visible run, which is no longer so when it is scanned.
       {.fixture = {{"blocks", Number{30}}, {"map", "visible"}},
        .events = {{"update", {{"block", Number{9}}}}}},

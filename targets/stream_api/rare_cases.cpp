@@ -111,6 +111,19 @@ Case with_a_small_ring() {
           .steps = {{"drain"}}};
 }
 
+Case resumed_in_every_way() {
+  Case rare{.fixture = {{"blocks", Number{40}}}};
+  for (const char* how : {"pauses_by_ending", "resumes_early", "full"}) {
+    rare.steps +=
+        {{"begin", {{"blocks", run_of(0, 40, 1)}, {"pause_every", Number{3}}, {how, true}}},
+         {"drain"},
+         reset_to(0, 10, 2),
+         {"drain"},
+         {"evict"}};
+  }
+  return rare;
+}
+
 }  // namespace
 
 std::vector<Case> rare_cases() {
@@ -129,7 +142,8 @@ std::vector<Case> rare_cases() {
           short_of_pins("logged"),
           short_of_pins("temporary"),
           into_and_out_of_the_fast_path(false),
-          into_and_out_of_the_fast_path(true)};
+          into_and_out_of_the_fast_path(true),
+          resumed_in_every_way()};
 }
 
 }  // namespace streamcheck::targets::stream_api

@@ -22,7 +22,7 @@ using namespace fixtures;
 constexpr const char* definitions = R"sql(
 CREATE FUNCTION stream_begin(stream int, regclass, blocks int[], maintenance bool, sequential bool,
     "full" bool, batching bool, data_bytes int, strategy text, ring_blocks int, on_smgr bool,
-    pause_every int, resumes_early bool, uncounted bool)
+    pause_every int, resumes_early bool, uncounted bool, pauses_by_ending bool)
   RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_begin';
 CREATE FUNCTION stream_next(stream int, count int, hold bool)
   RETURNS SETOF text LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_next';
@@ -51,7 +51,8 @@ Parameters stream_options() {
           flag("on_smgr"),
           among("pause_every", {0, 0, 1, 3, 20}),
           flag("resumes_early"),
-          flag("uncounted")};
+          flag("uncounted"),
+          flag("pauses_by_ending")};
 }
 
 class Program {
@@ -124,12 +125,12 @@ class Program {
     end(stream);
     add("begin",
         fmt::format(
-            "SELECT stream_begin({}, 't', {}, {}, {}, {}, {}, {}, '{}', {}, {}, {}, {}, {})",
+            "SELECT stream_begin({}, 't', {}, {}, {}, {}, {}, {}, '{}', {}, {}, {}, {}, {}, {})",
             stream, expect_blocks(stream, blocks), options.flag("maintenance"),
             options.flag("sequential"), options.flag("full"), options.flag("batching"),
             options.number("data_bytes"), options.word("strategy"), options.number("ring_blocks"),
             options.flag("on_smgr"), options.number("pause_every"), options.flag("resumes_early"),
-            options.flag("uncounted")));
+            options.flag("uncounted"), options.flag("pauses_by_ending")));
   }
 
   [[nodiscard]] std::string answer_for(Number block) const {

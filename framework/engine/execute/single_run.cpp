@@ -82,6 +82,13 @@ class SingleRun {
   // What an earlier run of the case has got through with is never a reason to stop this one.
   [[nodiscard]] int room() const { return input_.earlier_run != nullptr ? 2 : 1; }
 
+  // A loop that never ends would take seconds to fill the whole trace.
+  [[nodiscard]] std::size_t most_trace_records() const {
+    if (input_.earlier_run == nullptr) return max_trace_records;
+    return std::min(room() * max_trace_records,
+                    max_trace_records / 10 + 50 * input_.earlier_run->trace.size());
+  }
+
   // A user's statement may rightly work for long without a block, unless an earlier run did not.
   [[nodiscard]] StatementLimits limits_of_steps() const {
     const Seconds limit = input_.options.statement_limit;
@@ -155,7 +162,7 @@ class SingleRun {
       code_watch_.emplace(*code);
     }
     const std::size_t log_start = reused_.cluster().log_size();
-    steps_->run(limits_of_steps(), room() * max_trace_records);
+    steps_->run(limits_of_steps(), most_trace_records());
     if (is_clean()) run_.log = logged_by(control().actors[0].pid, reused_.cluster().log(log_start));
     stop_watching_code();
     run_.may_be_half_done = pins_may_have_mattered(input_.script, run_);

@@ -99,6 +99,8 @@ const std::array<Leftover, 5> leftovers{{
 std::array<int64, leftovers.size()> leftovers_before;
 std::array<std::array<int64, statistics_counters.size()>, faults::max_relations> counters_before;
 
+std::array<TransactionId, faults::max_relations> frozen_before;
+
 uint64 hash_of_column_statistics(Relation relation) {
   uint64 hash = 0;
   for (int column = 1; column <= RelationGetNumberOfAttributes(relation); ++column) {
@@ -115,13 +117,14 @@ uint64 hash_of_column_statistics(Relation relation) {
   return hash;
 }
 
-void add_catalog_rows(const Rows& rows, const char* name, Relation relation) {
+void add_catalog_rows(const Rows& rows, int index, Relation relation) {
+  const char* name = control->relations[index].name.data();
   const FormData_pg_class& row = *relation->rd_rel;
-  rows.add_text(
-      psprintf("catalog\tthe pg_class row of %s\trelpages=%d reltuples=%.0f "
-               "relallvisible=%d relhasindex=%d relhasrules=%d relhassubclass=%d",
-               name, row.relpages, row.reltuples, row.relallvisible, row.relhasindex,
-               row.relhasrules, row.relhassubclass));
+  rows.add_text(psprintf(
+      "catalog\tthe pg_class row of %s\trelpages=%d reltuples=%.0f "
+      "relallvisible=%d relhasindex=%d relhasrules=%d relhassubclass=%d relfrozenxid=%s",
+      name, row.relpages, row.reltuples, row.relallvisible, row.relhasindex, row.relhasrules,
+      row.relhassubclass, row.relfrozenxid == frozen_before[index] ? "kept" : "moved"));
   rows.add_text(psprintf("catalog\tthe hash of the pg_statistic rows of %s\t%llx", name,
                          static_cast<unsigned long long>(hash_of_column_statistics(relation))));
 }
@@ -129,6 +132,10 @@ void add_catalog_rows(const Rows& rows, const char* name, Relation relation) {
 }  // namespace
 
 void note_the_state_before_the_steps() {
+  frozen_before = {};
+  for_each_watched(control->relation_count, [](int index, Relation relation) {
+    frozen_before[index] = relation->rd_rel->relfrozenxid;
+  });
   for (int relation = 0; relation < control->relation_count; ++relation) {
     for (std::size_t index = 0; index < statistics_counters.size(); ++index) {
       counters_before[relation][index] =
@@ -148,7 +155,7 @@ void add_aftermath(const Rows& rows) {
   }
   for_each_watched(control->relation_count, [&](int index, Relation relation) {
     const WatchedRelation& watched = control->relations[index];
-    add_catalog_rows(rows, watched.name.data(), relation);
+    add_catalog_rows(rows, index, relation);
     for (std::size_t counter = 0; counter < statistics_counters.size(); ++counter) {
       const int64 before =
           watched.oid == RelationGetRelid(relation) ? counters_before[index][counter] : 0;

@@ -33,6 +33,7 @@ struct Consumed {
   bool paused_by_consumer;
   bool takes_block_number;
   bool resumes_early;
+  bool pauses_by_ending;
   StreamStatistics statistics;
   // Since it began.
   int64 blocks_named;
@@ -65,7 +66,7 @@ BlockNumber choose_block(ReadStream* stream, Consumed& consumed, void* per_buffe
   if (consumed.takes_block_number) return consumed.blocks[consumed.asked++];
   if (consumed.pause_every > 0 && consumed.asked >= consumed.pause_at) {
     consumed.paused = true;
-    return pause_stream(stream);
+    return consumed.pauses_by_ending ? InvalidBlockNumber : pause_stream(stream);
   }
   for (int offset = 0; offset < consumed.data_bytes; ++offset) {
     static_cast<unsigned char*>(per_buffer_data)[offset] = data_byte(consumed.asked, offset);
@@ -184,7 +185,8 @@ SQL_FUNCTION(streamcheck_stream_begin) {
     consumed.data_bytes = PG_GETARG_INT32(7);
     consumed.strategy = strategy_named(text_to_cstring(PG_GETARG_TEXT_PP(8)), PG_GETARG_INT32(9));
     consumed.pause_every = PG_GETARG_INT32(11);
-    consumed.resumes_early = PG_GETARG_BOOL(12);
+    consumed.pauses_by_ending = PG_GETARG_BOOL(14);
+    consumed.resumes_early = PG_GETARG_BOOL(12) && !consumed.pauses_by_ending;
     set_blocks(consumed, PG_GETARG_ARRAYTYPE_P_COPY(2));
     // The reference reader has no way to read a temporary relation without its Relation.
     const bool on_smgr = PG_GETARG_BOOL(10) && !RelationUsesLocalBuffers(consumed.relation);
