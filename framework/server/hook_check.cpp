@@ -1,10 +1,14 @@
 #include "framework/server/hook_check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <iterator>
 #include <span>
+#include <sstream>
 
+#include "framework/server/probe_build.h"
 #include "framework/server/throwaway_cluster.h"
+#include "framework/system/files.h"
 
 namespace streamcheck {
 
@@ -60,7 +64,9 @@ std::set<std::string> blind_hooks(Cluster& cluster, Sessions& sessions,
   return blind;
 }
 
-std::set<std::string> check_hooks(const Server& server) {
+namespace {
+
+std::set<std::string> try_hooks(const Server& server) {
   std::set<std::string> blind;
   try {
     ThrowawayCluster cluster(server, {{"search_path", "streamcheck"}, {"autovacuum", "off"}});
@@ -79,6 +85,21 @@ std::set<std::string> check_hooks(const Server& server) {
         "If your patch does not explain that, build without link-time optimisation.");
   }
   return blind;
+}
+
+}  // namespace
+
+// A release that we have fetched never changes, and the check takes a fifth of a short run.
+std::set<std::string> check_hooks(const Server& server) {
+  if (!server.install().is_provisioned) return try_hooks(server);
+  const auto keep = [&](const std::filesystem::path& folder) {
+    const std::set<std::string> blind = try_hooks(server);
+    std::filesystem::create_directories(folder);
+    write_file_atomically(folder / "blind", fmt::format("{}", fmt::join(blind, "\n")));
+  };
+  std::istringstream blind(
+      read_file(cached("hooks-" + probe_cache_key(server.install()), keep) / "blind"));
+  return {std::istream_iterator<std::string>(blind), {}};
 }
 
 }  // namespace streamcheck

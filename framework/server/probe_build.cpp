@@ -100,8 +100,14 @@ void compile_and_link(const Install& install, const fs::path& folder) {
 
 std::string probe_cache_key(const Install& install) {
   std::uint64_t hash = stable_hash(install.version);
-  for (const fs::path& folder : {source_folder(), install.server_include_folder}) {
+  const auto add = [&](const fs::path& folder) {
     for (const fs::path& file : files_under(folder)) hash = stable_hash(read_file(file), hash);
+  };
+  add(source_folder());
+  if (install.is_provisioned) {
+    hash = stable_hash(install.build_id, hash);
+  } else {
+    add(install.server_include_folder);
   }
   return fmt::format("probe-{:016x}", hash);
 }

@@ -10,8 +10,8 @@
 
 namespace streamcheck {
 
-// How many plans of faults a case is worth.
-enum class Faulting { none, usual, plenty };
+// With this many times its usual plans of faults, they take about half of a case's time.
+inline constexpr double plenty_of_plans = 6;
 
 // Cases of one target, which one worker takes in turn.
 class Batch {
@@ -32,7 +32,8 @@ class Batch {
 
   // For a source that adds cases to another's.
   [[nodiscard]] virtual bool has_time() const { return true; }
-  virtual Faulting faulting_of(const Execution& /*last*/) { return Faulting::usual; }
+  // As a multiple of the plans that a case usually gets.
+  virtual double plans_for(const Execution& /*last*/) { return 1; }
 
  private:
   const Target& target_;

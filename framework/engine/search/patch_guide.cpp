@@ -214,6 +214,11 @@ std::vector<double> PatchGuide::shares_of_time(const Targets& targets) {
   return reaching;
 }
 
+bool PatchGuide::has_run_a_line() {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(targets_, [](const auto& each) { return each.second.runs_a_line; });
+}
+
 double PatchGuide::share_that_runs_a_line(const Target& target) {
   const std::lock_guard lock(mutex_);
   const OfTarget& of_target = targets_[target.name];

@@ -28,6 +28,7 @@ class PatchGuide {
 
   // One for each target, and at most 1 in all. A target far from the patch has none.
   std::vector<double> shares_of_time(const Targets& targets);
+  bool has_run_a_line();
   // Of its drawn cases and their variations. 0 before the first.
   double share_that_runs_a_line(const Target& target);
   // Faults may lead a case to a line that it does not run without them.

@@ -1,5 +1,6 @@
 #include "framework/engine/search/sources/directed_cases.h"
 
+#include "framework/schema/schema.h"
 #include "framework/schema/settings.h"
 
 namespace streamcheck {
@@ -55,9 +56,13 @@ class DirectedCases::Turn : public Batch {
 
   [[nodiscard]] bool has_time() const final { return !source_.options_.time.is_spent(); }
 
-  Faulting faulting_of(const Execution& last) override {
-    if (!source_.guide_.is_worth_faults(last)) return Faulting::none;
-    return source_.guide_.has_come_further(last.tested) ? Faulting::plenty : Faulting::usual;
+  // The more seldom a case runs a changed line, the more is made of one that does.
+  double plans_for(const Execution& last) override {
+    PatchGuide& guide = source_.guide_;
+    if (!guide.is_worth_faults(last)) return 0;
+    if (last.streamified.clean.reads_before_changed_lines.empty()) return 1;
+    if (guide.has_come_further(last.tested)) return plenty_of_plans;
+    return 1 / std::max(guide.share_that_runs_a_line(target()), 1 / plenty_of_plans);
   }
 
  protected:
@@ -93,7 +98,7 @@ class DirectedCases::SavedTurn : public Turn {
  public:
   using Turn::Turn;
 
-  Faulting faulting_of(const Execution& /*last*/) override { return Faulting::none; }
+  double plans_for(const Execution& /*last*/) override { return 0; }
 
  private:
   std::optional<SourcedCase> next_own_case(const SideChoice& /*choice*/) override {
@@ -102,6 +107,26 @@ class DirectedCases::SavedTurn : public Turn {
     SourcedCase sourced = std::move(progress_.saved.front());
     progress_.saved.pop_front();
     return sourced;
+  }
+};
+
+// A target's rare cases reach most of what its example does not, and mostly need no restart.
+class DirectedCases::ScoutingTurn : public Turn {
+ public:
+  using Turn::Turn;
+
+  double plans_for(const Execution& last) override {
+    return last.streamified.clean.reads_before_changed_lines.empty() ? 0 : Turn::plans_for(last);
+  }
+
+ private:
+  std::optional<SourcedCase> next_own_case(const SideChoice& /*choice*/) override {
+    const std::lock_guard lock(source_.mutex_);
+    if (!source_.has_to_scout(progress_)) return std::nullopt;
+    Case tested = completed_case(target(), target().rare_cases[progress_.scouted++]);
+    tested.io_method = source_.options_.io_methods.front();
+    tested.mutant = source_.options_.mutant;
+    return SourcedCase{.tested = std::move(tested), .is_rare = true};
   }
 };
 
@@ -193,10 +218,15 @@ DirectedCases::Progress* DirectedCases::next_target() {
   return chosen;
 }
 
+bool DirectedCases::has_to_scout(const Progress& progress) {
+  return progress.scouted < progress.target->rare_cases.size() && !guide_.has_run_a_line();
+}
+
 std::unique_ptr<Batch> DirectedCases::next_batch(int worker) {
   const std::lock_guard lock(mutex_);
   Progress* progress = next_target();
   if (progress == nullptr) return nullptr;
+  if (has_to_scout(*progress)) return std::make_unique<ScoutingTurn>(*this, *progress, worker);
   if (progress->turns % 2 == 1 && !progress->saved.empty())
     return std::make_unique<SavedTurn>(*this, *progress, worker);
   // The more seldom a case runs a changed line, the more is gained from those that did.

@@ -24,6 +24,7 @@ class DirectedCases : public CaseSource {
   class Turn;
   class DrawnTurn;
   class SavedTurn;
+  class ScoutingTurn;
   class VariedTurn;
   struct Progress {
     const Target* target;
@@ -34,10 +35,12 @@ class DirectedCases : public CaseSource {
     double seconds_of_variations = 0;
     Number turns = 0;
     Number variations = 0;
+    std::size_t scouted = 0;  // of its rare cases
     bool dropped = false;
   };
 
   Progress* next_target();
+  bool has_to_scout(const Progress& progress);
 
   bool are_named_;
   PatchGuide& guide_;

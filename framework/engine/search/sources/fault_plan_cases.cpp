@@ -13,8 +13,6 @@ namespace {
 
 // The legacy side has no look-ahead for a fault to meet, so a sample of the plans is enough there.
 constexpr std::size_t plans_per_faulted_legacy_run = 8;
-// The plans then take about half of the time.
-constexpr double plentiful_budgets = 6;
 
 class FaultPlanBatch : public Batch {
  public:
@@ -64,7 +62,7 @@ class FaultPlanBatch : public Batch {
           });
       if (judged.execution && !is_inconclusive(judged.execution->streamified.clean) &&
           !has_wrong_rows)
-        draw_plans(*judged.execution, inner_->faulting_of(*judged.execution));
+        draw_plans(*judged.execution, inner_->plans_for(*judged.execution));
     } else if (judged.execution && judged.execution->streamified.faulted) {
       for (const std::string& kind :
            names_of_kinds(fired_kinds(*judged.execution->streamified.faulted)))
@@ -75,17 +73,16 @@ class FaultPlanBatch : public Batch {
   }
 
  private:
-  void draw_plans(const Execution& execution, Faulting faulting) {
-    if (faulting == Faulting::none) return;
+  void draw_plans(const Execution& execution, double multiple) {
+    if (multiple == 0) return;
     if (sweeps_) {
       for (const Entry& fault : every_single_fault(execution, target())) plans_.push_back({fault});
     }
     is_sweep_ = !plans_.empty();
     if (is_sweep_) return;
     const Number count = std::max(affordable_plans(execution), least_plans_);
-    const Number plenty =
-        faulting == Faulting::plenty ? affordable_plans(execution, plentiful_budgets) : 0;
-    plans_ = aimed_plans(execution, target(), std::max(count, plenty), fired_);
+    plans_ = aimed_plans(execution, target(),
+                         std::max(count, affordable_plans(execution, multiple)), fired_);
     const bool must_meet = least_plans_ > 0 && !batch_has_met_;
     const Number schedules = affordable_schedules(execution, count);
     schedules_ = aimed_schedules(execution, target(), *choice_,
