@@ -45,6 +45,14 @@ void note_read(const Execution& execution, const Run& run, const faults::Read& r
   }
 }
 
+// A writer may take a free block into use without reading it.
+bool may_follow_a_write(const TraceRecord& record, const Execution& execution, const Run& run) {
+  if (record.mark == Mark::turn) return run.had_a_writer || run.raced;
+  if (record.mark != Mark::event) return false;
+  const std::string& kind = execution.tested.events.at(record.count).kind;
+  return kind != "stall" && kind != "evict";
+}
+
 // Needs no result to go wrong: a buffer that was never filled may still hold the right page.
 std::optional<Violation> used_an_unread_block(const Execution& execution, const Run& run) {
   SpoiledBlocks spoiled;
@@ -52,10 +60,7 @@ std::optional<Violation> used_an_unread_block(const Execution& execution, const 
   for (const TraceRecord& record : run.trace) {
     while (reads_seen < std::min<std::size_t>(record.reads_before, run.reads.size()))
       note_read(execution, run, run.reads[reads_seen++], spoiled);
-    // A writer may take a free block into use without reading it.
-    if (record.mark == Mark::event ||
-        (record.mark == Mark::turn && (run.had_a_writer || run.raced)))
-      spoiled.clear();
+    if (may_follow_a_write(record, execution, run)) spoiled.clear();
     const auto found = is_visit(record) && record.fork == 0
                            ? spoiled.find({record.relation, record.block})
                            : spoiled.end();

@@ -92,7 +92,7 @@ Summary run_command(const Options& given) {
         telling.add(catalog.target_of(sourced.tested), *judged.execution, sourced.is_rare);
     };
   }
-  search_options.stops_at_a_hang = true;
+  search_options.stops_at_a_hang = patch != nullptr;
   const auto guide = guide_for(patch.get(), options, catalog, search_options);
   Search search(chosen.servers(), {properties, {corpus, chosen.builds()}}, recorder,
                 search_options);

@@ -67,16 +67,9 @@ std::set<std::string> blind_hooks(Cluster& cluster, Sessions& sessions,
 namespace {
 
 std::set<std::string> try_hooks(const Server& server) {
-  std::set<std::string> blind;
-  try {
-    ThrowawayCluster cluster(server, {{"search_path", "streamcheck"}, {"autovacuum", "off"}});
-    Sessions sessions(*cluster);
-    blind = blind_hooks(*cluster, sessions, hook_exercises());
-  } catch (const ServerLost&) {
-    return {};
-  } catch (const TargetBroken&) {
-    return {};
-  }
+  ThrowawayCluster cluster(server, {{"search_path", "streamcheck"}, {"autovacuum", "off"}});
+  Sessions sessions(*cluster);
+  std::set<std::string> blind = blind_hooks(*cluster, sessions, hook_exercises());
   for (const char* hook : {"read_stream_begin_relation", "read_stream_next_buffer"}) {
     if (!blind.contains(hook)) continue;
     throw CannotTest(
@@ -87,11 +80,8 @@ std::set<std::string> try_hooks(const Server& server) {
   return blind;
 }
 
-}  // namespace
-
 // A release that we have fetched never changes, and the check takes a fifth of a short run.
-std::set<std::string> check_hooks(const Server& server) {
-  if (!server.install().is_provisioned) return try_hooks(server);
+std::set<std::string> try_hooks_once(const Server& server) {
   const auto keep = [&](const std::filesystem::path& folder) {
     const std::set<std::string> blind = try_hooks(server);
     std::filesystem::create_directories(folder);
@@ -100,6 +90,18 @@ std::set<std::string> check_hooks(const Server& server) {
   std::istringstream blind(
       read_file(cached("hooks-" + probe_cache_key(server.install()), keep) / "blind"));
   return {std::istream_iterator<std::string>(blind), {}};
+}
+
+}  // namespace
+
+std::set<std::string> check_hooks(const Server& server) {
+  try {
+    return server.install().is_provisioned ? try_hooks_once(server) : try_hooks(server);
+  } catch (const ServerLost&) {
+    return {};
+  } catch (const TargetBroken&) {
+    return {};
+  }
 }
 
 }  // namespace streamcheck

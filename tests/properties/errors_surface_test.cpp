@@ -59,6 +59,8 @@ TEST_F(ErrorsSurface, HoldsIfAWriterMayHaveInitialisedTheUnreadBlock) {
   EXPECT_EQ(verdict(), "violated: unread-block-used");
   faulted.trace[0].reads_before = 1;
   EXPECT_EQ(verdict(), "held");
+  execution.tested.events = {{"stall"}};
+  EXPECT_EQ(verdict(), "violated: unread-block-used");
 }
 
 TEST_F(ErrorsSurface, FailsOnAPartialResultWithoutAnError) {

@@ -120,7 +120,7 @@ std::vector<Finding> bugs_of(const Summary& summary) {
 std::vector<Finding> unstable_of(const Summary& summary) {
   std::vector<Finding> unstable;
   std::ranges::copy_if(summary.findings, std::back_inserter(unstable), [&](const Finding& finding) {
-    return finding.failure.is_unstable && waiver_of(summary, finding) == nullptr &&
+    return finding.failure.is_unstable &&
            std::ranges::none_of(summary.findings, [&](const Finding& other) {
              return !other.failure.is_unstable && !other.failure.fixed && !other.failure.shared &&
                     other.failure.signature == finding.failure.signature;

@@ -27,11 +27,14 @@ class GapFinder {
       if (summary_.origin == CaseOrigin::saved)
         add("its saved cases were skipped: " + target_.skipped, "saved cases were skipped",
             "Give --pg an install that can run them.");
-    } else if (summary_.patch && !summary_.patch->may_be_anywhere) {
+    } else if (summary_.patch) {
       if (target_.baseline_streams && target_.streamed == 0) add_missing_stream();
+      // Its example would have shown that it is far from the patch.
+      if (target_.cases == 0 && (summary_.patch->may_be_anywhere || !target_.sides_chosen))
+        add_for_more_cases("no case was run", "no case was run");
     } else if (target_.cases == 0) {
       add_for_more_cases("no case was run", "no case was run");
-    } else if (!summary_.patch) {
+    } else {
       find_for_cases();
     }
     return std::move(gaps_);

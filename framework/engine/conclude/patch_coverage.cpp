@@ -110,12 +110,12 @@ void leave_out_targets_beside_the_patch(Summary& summary) {
     if (fails_the_run(summary, bug)) failing.insert(bug.target);
   }
   for (TargetTally& target : summary.targets) {
-    if (target.is_named || target.patch_runs.runs > 0 || !target.skipped.empty() ||
-        !target.broken.cause.empty() || failing.contains(target.name))
+    if (target.is_named || !target.sides_chosen || target.patch_runs.runs > 0 ||
+        !target.skipped.empty() || !target.broken.cause.empty() || failing.contains(target.name))
       continue;
     target.skipped =
         target.cases > 0 ? "it does not reach the patch" : "others are nearer to the patch";
-    target.baseline_streams = false;
+    target.baseline_streams &= target.streamed == 0;
   }
 }
 

@@ -48,6 +48,11 @@ std::vector<Gap> gaps_of_conditions(const Summary& summary) {
                     cause, "Give more --time or --cases, or waive the gap.",
                     "untried/patch/" + name});
   };
+  if (patch_runs_in(summary).faulted_runs == 0) {
+    gaps.push_back({"patch", "no changed line ran in a run that had a fault",
+                    "no fault met the patch", "Give more --time or --cases, or waive the gap.",
+                    "untried/patch/faults"});
+  }
   for (const char* kind : faults::kind_names)
     require(kind, "the fault", "a kind of fault never met the patch");
   for (const std::string& method : summary.io_methods)

@@ -331,6 +331,8 @@ void StepRunner::take_event_result(const Result& result) {
 void StepRunner::watch_current() {
   StatementLimits limits = limits_;
   // The earlier run says nothing about how long another actor's statement may work.
+  if (order_.current() != 0)
+    limits.in_all = std::max(limits.in_all, input_.options.statement_limit);
   if (order_.current() != 0 && order_.current() != event_actor)
     limits.without_progress = std::max(limits.without_progress, limits.in_all / 2);
   watch_.emplace(reused_.cluster(), session_of(order_.current()), limits);

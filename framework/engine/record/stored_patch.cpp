@@ -1,14 +1,17 @@
 #include "framework/engine/record/stored_patch.h"
 
+#include "framework/system/unicode.h"
+
 namespace streamcheck {
 namespace {
 
+// As a logbook holds them.
 std::vector<std::string> changes_in(const Patch& patch) {
   std::vector<std::string> changes;
   for (const PatchedFile& file : patch.files) {
-    changes.push_back(file.path);
+    changes.push_back(valid_utf8(file.path));
     for (const PatchLine& line : file.lines) {
-      if (line.is_changed) changes.push_back((line.is_removed ? "-" : "+") + line.text);
+      if (line.is_changed) changes.push_back((line.is_removed ? "-" : "+") + valid_utf8(line.text));
     }
   }
   return changes;

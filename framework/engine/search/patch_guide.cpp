@@ -80,7 +80,19 @@ void PatchGuide::note_points(const CodePoints& points, OfTarget& of_target) {
 
 void PatchGuide::take_example(const Target& target, const SideChoice& choice) {
   const std::lock_guard lock(mutex_);
-  if (choice.skipped.empty()) note_points(choice.example_points, targets_[target.name]);
+  OfTarget& of_target = targets_[target.name];
+  of_target.has_finished_its_example = !choice.example_is_lost;
+  if (choice.skipped.empty()) note_points(choice.example_points, of_target);
+}
+
+bool PatchGuide::has_finished_its_example(const Target& target) {
+  const std::lock_guard lock(mutex_);
+  return targets_[target.name].has_finished_its_example;
+}
+
+bool PatchGuide::has_run_a_line(const Target& target) {
+  const std::lock_guard lock(mutex_);
+  return targets_[target.name].runs_a_line;
 }
 
 void PatchGuide::take(const Target& target, const JudgedCase& judged) {

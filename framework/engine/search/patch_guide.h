@@ -28,7 +28,10 @@ class PatchGuide {
 
   // One for each target, and at most 1 in all. A target far from the patch has none.
   std::vector<double> shares_of_time(const Targets& targets);
+  // Otherwise nothing says how near it is to the patch.
+  bool has_finished_its_example(const Target& target);
   bool has_run_a_line();
+  bool has_run_a_line(const Target& target);
   // Of its drawn cases and their variations. 0 before the first.
   double share_that_runs_a_line(const Target& target);
   // Faults may lead a case to a line that it does not run without them.
@@ -52,6 +55,7 @@ class PatchGuide {
   };
   struct OfTarget {
     CodePoints points;
+    bool has_finished_its_example = false;
     bool runs_a_line = false;
     Number cases = 0;
     Number cases_with_a_line = 0;

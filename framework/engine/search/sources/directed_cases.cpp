@@ -10,6 +10,8 @@ namespace {
 constexpr Seconds length_of_a_turn{0.7};
 // What a turn is taken to cost until it has ended, so that two workers don't take the same target.
 constexpr double seconds_in_advance = 0.3;
+// What is left of the corpus is replayed when the time is up, or after this long.
+constexpr Seconds longest_wait_of_the_corpus{60};
 constexpr double least_share_if_named = 0.05;
 constexpr Number children_of_a_parent = 4;
 // The other turns keep the servers as they are, which also tries the case under other settings.
@@ -59,7 +61,8 @@ class DirectedCases::Turn : public Batch {
   // The more seldom a case runs a changed line, the more is made of one that does.
   double plans_for(const Execution& last) override {
     PatchGuide& guide = source_.guide_;
-    if (!guide.is_worth_faults(last)) return 0;
+    if (!guide.is_worth_faults(last))
+      return source_.are_named_ && !guide.has_run_a_line(target()) ? 1 : 0;
     if (last.streamified.clean.reads_before_changed_lines.empty()) return 1;
     if (guide.has_come_further(last.tested)) return plenty_of_plans;
     return 1 / std::max(guide.share_that_runs_a_line(target()), 1 / plenty_of_plans);
@@ -123,10 +126,9 @@ class DirectedCases::ScoutingTurn : public Turn {
   std::optional<SourcedCase> next_own_case(const SideChoice& /*choice*/) override {
     const std::lock_guard lock(source_.mutex_);
     if (!source_.has_to_scout(progress_)) return std::nullopt;
-    Case tested = completed_case(target(), target().rare_cases[progress_.scouted++]);
-    tested.io_method = source_.options_.io_methods.front();
-    tested.mutant = source_.options_.mutant;
-    return SourcedCase{.tested = std::move(tested), .is_rare = true};
+    const Case& rare = target().rare_cases[progress_.scouted++];
+    return SourcedCase{.tested = source_.in_this_search(completed_case(target(), rare)),
+                       .is_rare = true};
   }
 };
 
@@ -145,6 +147,7 @@ class DirectedCases::VariedTurn : public Turn {
     if (children_.empty()) vary_a_parent(choice);
     if (children_.empty()) return std::nullopt;
     SourcedCase sourced{on_the_server_of(*server_, std::move(children_.back()), target())};
+    sourced.tested.mutant = source_.options_.mutant;
     children_.pop_back();
     return sourced;
   }
@@ -193,6 +196,26 @@ DirectedCases::DirectedCases(const Targets& targets, bool are_named, PatchGuide&
   }
 }
 
+Case DirectedCases::in_this_search(Case tested) const {
+  tested.io_method = options_.io_methods.front();
+  tested.mutant = options_.mutant;
+  tested.seed = options_.seed;
+  return tested;
+}
+
+// An example that crashed, or was left out after another did, must become a case to be judged.
+DirectedCases::Progress* DirectedCases::target_with_an_example_due() {
+  const bool has_begun = std::ranges::any_of(targets_, &Progress::turns);
+  for (Progress& progress : targets_) {
+    if (progress.dropped || progress.turns > 0 || (has_begun && options_.time.is_spent()) ||
+        guide_.has_finished_its_example(*progress.target))
+      continue;
+    progress.saved.push_front({in_this_search(example_of(*progress.target, 1))});
+    return &progress;
+  }
+  return nullptr;
+}
+
 DirectedCases::Progress* DirectedCases::next_target() {
   std::vector<Progress*> open;
   Targets targets;
@@ -224,7 +247,15 @@ bool DirectedCases::has_to_scout(const Progress& progress) {
 
 std::unique_ptr<Batch> DirectedCases::next_batch(int worker) {
   const std::lock_guard lock(mutex_);
+  if (Progress* due = target_with_an_example_due())
+    return std::make_unique<SavedTurn>(*this, *due, worker);
   Progress* progress = next_target();
+  if (progress == nullptr || options_.time.used.elapsed() > longest_wait_of_the_corpus) {
+    const auto waiting = std::ranges::find_if(targets_, [](const Progress& each) {
+      return !each.dropped && !each.saved.empty() && each.saved.front().from_corpus;
+    });
+    if (waiting != targets_.end()) return std::make_unique<SavedTurn>(*this, *waiting, worker);
+  }
   if (progress == nullptr) return nullptr;
   if (has_to_scout(*progress)) return std::make_unique<ScoutingTurn>(*this, *progress, worker);
   if (progress->turns % 2 == 1 && !progress->saved.empty())

@@ -39,7 +39,9 @@ class DirectedCases : public CaseSource {
     bool dropped = false;
   };
 
+  Progress* target_with_an_example_due();
   Progress* next_target();
+  [[nodiscard]] Case in_this_search(Case tested) const;
   bool has_to_scout(const Progress& progress);
 
   bool are_named_;

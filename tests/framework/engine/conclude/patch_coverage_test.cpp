@@ -61,8 +61,9 @@ TEST(PatchCoverage, CountsAnInternalErrorApartUnlessItWasRaised) {
 
 TEST(PatchCoverage, HasAGapForEachFunctionWhichItsKeyWaives) {
   Summary summary = summary_with_patch();
+  tally_of(summary, "one") = {.name = "one", .sides_chosen = true};
   tally_of(summary, "one").points_run = {{2}};
-  tally_of(summary, "without-a-case");
+  tally_of(summary, "without-a-case").sides_chosen = true;
   EXPECT_THAT(keys_of(gaps_of(summary)),
               testing::ElementsAre("never-ran/a.c/f", "never-ran/a.c/g"));
   summary.waivers = {{"never-ran/a.c/g"}, {"never-ran/a.c/h"}};
@@ -74,14 +75,31 @@ TEST(PatchCoverage, HasAGapForEachFunctionWhichItsKeyWaives) {
 TEST(PatchCoverage, HasAGapForAFaultOrAnIoMethodThatNeverMetThePatch) {
   Summary summary = summary_with_patch();
   summary.io_methods = {"sync", "worker"};
-  TargetTally& target = tally_of(summary, "one");
+  summary.targets = {{.name = "one", .sides_chosen = true},
+                     {.name = "elsewhere", .sides_chosen = true}};
+  TargetTally& target = summary.targets[0];
   target.points_run = {{2, 3, 4, 5}};
-  target.patch_runs = {.runs = 9};
+  target.patch_runs = {.runs = 9, .faulted_runs = 1};
   for (const char* kind : faults::kind_names) target.faults_fired["sync"][kind] = 1;
   target.faults_fired["sync"].erase("eio");
   tally_of(summary, "elsewhere").faults_fired["worker"]["eio"] = 1;
   EXPECT_THAT(keys_of(gaps_of(summary)),
               testing::ElementsAre("untried/patch/eio", "untried/patch/worker"));
+  target.patch_runs.faulted_runs = 0;
+  EXPECT_THAT(keys_of(gaps_of(summary)), testing::Contains("untried/patch/faults"));
+}
+
+TEST(PatchCoverage, SkipsNoTargetWhoseExampleNeverRanOrThatHasLostItsStream) {
+  Summary summary = summary_with_patch();
+  summary.targets = {{.name = "one", .sides_chosen = true},
+                     {.name = "unknown"},
+                     {.name = "looping", .sides_chosen = true}};
+  summary.targets[0].patch_runs.runs = 1;
+  summary.targets[2].baseline_streams = true;
+  leave_out_targets_beside_the_patch(summary);
+  const std::vector<std::string> keys = keys_of(gaps_of(summary));
+  EXPECT_THAT(keys, testing::Contains("untried/unknown/no-case-was-run"));
+  EXPECT_THAT(keys, testing::Contains(testing::StartsWith("untried/looping/the-baseline-streams")));
 }
 
 TEST(PatchCoverage, GivesMostToTheTargetThatAloneRunsAPart) {

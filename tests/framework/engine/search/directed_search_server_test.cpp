@@ -13,8 +13,8 @@ using testing::HasSubstr;
 class DirectedSearch : public OwnExtension {
  protected:
   void patch_both_calls() {
-    patch_and_install(
-        edited("take_note(1);", "take_note(1 + count);", edited("note(count)", "note(count + 1)")));
+    patch_and_install(edited("take_note(1);", "take_note(1 + count); /* caf\xE9 */",
+                             edited("note(count)", "note(count + 1)")));
   }
 
   Ran fuzz(const Words& more, const std::string& pg = "./patched") {
