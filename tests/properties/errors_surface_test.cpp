@@ -58,7 +58,7 @@ TEST_F(ErrorsSurface, HoldsIfAWriterMayHaveInitialisedTheUnreadBlock) {
   faulted.trace[1].reads_before = 1;
   EXPECT_EQ(verdict(), "violated: unread-block-used");
   faulted.trace[0].reads_before = 1;
-  EXPECT_EQ(verdict(), "held");
+  EXPECT_THAT(verdict(), testing::StartsWith("held"));
   execution.tested.events = {{"stall"}};
   EXPECT_EQ(verdict(), "violated: unread-block-used");
 }

@@ -1,0 +1,49 @@
+#include "framework/engine/search/sources/directed_cases.h"
+
+#include <gmock/gmock.h>
+
+#include "framework/schema/schema.h"
+#include "tests/support/generated.h"
+
+namespace streamcheck {
+namespace {
+
+// The example of `near` has run the one changed line.
+class Directed : public testing::Test {
+ protected:
+  Directed() { guide.take_example(near, {.example_points = {1}}); }
+
+  // Of each turn, until there is none. The time is up from the start.
+  std::vector<SourcedCase> first_cases(const std::vector<SourcedCase>& corpus = {}) {
+    DirectedCases source({&near, &other}, false, guide,
+                         {.time = {Seconds{0}}, .io_methods = {"sync"}}, corpus);
+    std::vector<SourcedCase> cases;
+    while (const std::unique_ptr<Batch> batch = source.next_batch(0))
+      cases.push_back(batch->next_case({}).value());
+    return cases;
+  }
+
+  Patch patch{.points = {1}, .points_of_lines = {1}};
+  PatchGuide guide{patch};
+  const Target& near = target_named("prewarm");
+  const Target& other = target_named("analyze");
+};
+
+TEST_F(Directed, CasesBeginWithAnExampleThatCrashedBeforeAnyWatchedCode) {
+  guide.take_example(other, {.example_is_lost = true});
+  const Case first = first_cases().at(0).tested;
+  EXPECT_EQ(first.target, other.name);
+  EXPECT_EQ(first.fixture, example_of(other, 1).fixture);
+}
+
+TEST_F(Directed, CasesEndWithTheCorpusOfTargetsThatGotNoTime) {
+  guide.take_example(other, {});
+  const std::vector<SourcedCase> cases =
+      first_cases({{.tested = example_of(other, 1), .from_corpus = true}});
+  ASSERT_EQ(cases.size(), 2);
+  EXPECT_EQ(cases[0].tested.target, near.name);
+  EXPECT_TRUE(cases[1].from_corpus);
+}
+
+}  // namespace
+}  // namespace streamcheck
