@@ -226,9 +226,9 @@ std::vector<double> PatchGuide::shares_of_time(const Targets& targets) {
   return reaching;
 }
 
-bool PatchGuide::has_run_a_line() {
+bool PatchGuide::has_lines_left() {
   const std::lock_guard lock(mutex_);
-  return std::ranges::any_of(targets_, [](const auto& each) { return each.second.runs_a_line; });
+  return !distances_.empty();
 }
 
 double PatchGuide::share_that_runs_a_line(const Target& target) {

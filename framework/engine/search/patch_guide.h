@@ -30,7 +30,7 @@ class PatchGuide {
   std::vector<double> shares_of_time(const Targets& targets);
   // Otherwise nothing says how near it is to the patch.
   bool has_finished_its_example(const Target& target);
-  bool has_run_a_line();
+  bool has_lines_left();
   bool has_run_a_line(const Target& target);
   // Of its drawn cases and their variations. 0 before the first.
   double share_that_runs_a_line(const Target& target);

@@ -242,7 +242,7 @@ DirectedCases::Progress* DirectedCases::next_target() {
 }
 
 bool DirectedCases::has_to_scout(const Progress& progress) {
-  return progress.scouted < progress.target->rare_cases.size() && !guide_.has_run_a_line();
+  return progress.scouted < progress.target->rare_cases.size() && guide_.has_lines_left();
 }
 
 std::unique_ptr<Batch> DirectedCases::next_batch(int worker) {

@@ -36,6 +36,15 @@ TEST_F(Directed, CasesBeginWithAnExampleThatCrashedBeforeAnyWatchedCode) {
   EXPECT_EQ(first.fixture, example_of(other, 1).fixture);
 }
 
+TEST_F(Directed, CasesAreTheRareOnesWhileAChangedLineHasNotRun) {
+  patch.files = {{"a.c", {{2, "", true, {2}}}}};
+  PatchGuide with_a_line_left(patch);
+  with_a_line_left.take_example(near, {.example_points = {1}});
+  DirectedCases source({&near}, false, with_a_line_left, {.io_methods = {"sync"}}, {});
+  EXPECT_EQ(source.next_batch(0)->next_case({}).value().tested.steps,
+            completed_case(near, near.rare_cases.at(0)).steps);
+}
+
 TEST_F(Directed, CasesEndWithTheCorpusOfTargetsThatGotNoTime) {
   guide.take_example(other, {});
   const std::vector<SourcedCase> cases =
