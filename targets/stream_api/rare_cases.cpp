@@ -124,6 +124,29 @@ Case resumed_in_every_way() {
   return rare;
 }
 
+// Down, there and back, in strides and in a cluster, over cold blocks and then over a mix.
+Case in_every_direction(Values settings) {
+  const Numbers blocks = run_of(59, 40, -1) + run_of(60, 9, 1) + run_of(67, 8, -1) +
+                         run_of(120, 10, -2) + Numbers{130, 131, 130, 129, 129, 128, 133, 132} +
+                         run_of(199, 60, -1) + run_of(0, 12, 1) + run_of(19, 5, -1);
+  Case rare{.settings = std::move(settings), .fixture = {{"blocks", Number{200}}}};
+  for (const Number data_bytes : {0, 4}) {
+    rare.steps +=
+        {{"begin", {{"blocks", blocks}, {"data_bytes", data_bytes}, {"full", data_bytes > 0}}},
+         {"drain"},
+         {"scatter", {{"cold_percent", Number{80}}}},
+         {"reset", {{"blocks", blocks}}},
+         {"drain"},
+         {"evict"},
+         reset_to(99, 60, -1),
+         take(21),
+         reset_to(99, 60, -1),
+         take(30),
+         {"evict"}};
+  }
+  return rare;
+}
+
 }  // namespace
 
 std::vector<Case> rare_cases() {
@@ -143,7 +166,11 @@ std::vector<Case> rare_cases() {
           short_of_pins("temporary"),
           into_and_out_of_the_fast_path(false),
           into_and_out_of_the_fast_path(true),
-          resumed_in_every_way()};
+          resumed_in_every_way(),
+          in_every_direction({}),
+          in_every_direction({{"shared_buffers", Number{128}}}),
+          in_every_direction(
+              {{"effective_io_concurrency", Number{1}}, {"io_combine_limit", Number{4}}})};
 }
 
 }  // namespace streamcheck::targets::stream_api
