@@ -95,6 +95,7 @@ Logbook logbook_for(const Options& options, const ChosenServers& chosen, const T
     apply_report_options(stored.summary, options);
     if (patch) stored.summary = in_terms_of(patch, std::move(stored.summary));
     stored.summary.other_gaps = fresh.summary.other_gaps;
+    stored.summary.problems = fresh.summary.problems;
     // It gets another try, and the case that broke it comes first.
     for (TargetTally& target : stored.summary.targets) target.broken = {};
     return stored;

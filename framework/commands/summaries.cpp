@@ -78,6 +78,9 @@ Summary opening_summary(const Options& options, const ChosenServers& chosen,
     summary.notes.emplace_back("--pg and --baseline are the same build, so no change was compared");
   for (const Target* target : targets)
     tally_of(summary, target->name).is_named = !options.operands.empty();
+  if (const auto& crash = servers.tested.crash_in_set_up()) summary.problems.push_back(*crash);
+  if (servers.baseline != nullptr && servers.baseline->crash_in_set_up())
+    summary.notes.push_back(servers.baseline->crash_in_set_up()->cause);
   return summary;
 }
 

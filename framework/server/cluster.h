@@ -16,8 +16,7 @@ namespace streamcheck {
 struct ServerLost : CannotTest {
   explicit ServerLost(Loss what)
       : CannotTest("the server failed outside a case: " + what.detail,
-                   "Check the machine's load and memory, and that this install passes "
-                   "PostgreSQL's own tests."),
+                   "If your patch does not explain that, check the machine's load and memory."),
         loss(std::move(what)) {}
   Loss loss;
 };

@@ -17,8 +17,9 @@ void initialise_template(const ServerEnvironment& environment) {
       "--encoding=UTF8",    "--wal-segsize=1",       "--set=dynamic_shared_memory_type=mmap",
       "--set=timezone=UTC", "--set=log_timezone=UTC"};
   const auto run_initdb = [&] {
-    environment.run(std::vector<std::string>{install.bin_folder / "initdb", "--pgdata", folder} +
-                    options);
+    // It needs about a second of CPU time, unless a patch makes its backend loop for ever.
+    environment.run(
+        std::vector<std::string>{install.bin_folder / "initdb", "--pgdata", folder} + options, 20);
   };
   if (!install.is_provisioned) return run_initdb();
 

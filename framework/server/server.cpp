@@ -60,7 +60,17 @@ Server::Server(Install install, const Targets& targets, const Announce& announce
   const Rows offered =
       sessions.require("SELECT unnest(enumvals) FROM pg_settings WHERE name = 'io_method'");
   define_functions(sessions, targets);
-  sessions.require("VACUUM (FREEZE)");
+  try {
+    sessions.require("VACUUM (FREEZE)");
+  } catch (const ServerLost& lost) {
+    // The cases can do without it, and may well show the same bug.
+    crash_in_set_up_ = {fmt::format("VACUUM (FREEZE) of a new database fails in {}: {}",
+                                    this->install().bin_folder.string(), lost.loss.detail),
+                        "Run that statement after initdb. If your patch changes VACUUM or its "
+                        "reads, it is the likely cause."};
+    cluster.crash_and_restart();
+    cluster.connect();
+  }
   shut_down(cluster);
   blind_hooks_ = check_hooks(*this);
   find_io_methods(offered);

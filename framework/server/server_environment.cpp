@@ -86,10 +86,20 @@ Command ServerEnvironment::command(std::vector<std::string> arguments) const {
           .inherited_fds = {scratch_.lease_fd()}};
 }
 
-void ServerEnvironment::run(std::vector<std::string> arguments) const {
+void ServerEnvironment::run(std::vector<std::string> arguments, int cpu_seconds) const {
   const std::string program = arguments.front();
+  if (cpu_seconds > 0) {
+    arguments.insert(
+        arguments.begin(),
+        {"/bin/sh", "-c", fmt::format("ulimit -S -t {}; exec \"$@\"", cpu_seconds), "sh"});
+  }
   const Finished result = run_to_end(command(std::move(arguments)));
   if (result.status == 0) return;
+  if (result.output.find("terminated by signal") != std::string::npos) {
+    throw CannotTest(
+        fmt::format("{} failed, since its backend crashed or looped:\n{}", program, result.output),
+        "If your patch explains that, run initdb by hand to debug it.");
+  }
   throw CannotTest(fmt::format("{} failed:\n{}", program, result.output),
                    account_
                        ? fmt::format("Check the space in TMPDIR, and that user {}, who runs the "
