@@ -95,7 +95,10 @@ void ServerEnvironment::run(std::vector<std::string> arguments, int cpu_seconds)
   }
   const Finished result = run_to_end(command(std::move(arguments)));
   if (result.status == 0) return;
-  if (result.output.find("terminated by signal") != std::string::npos) {
+  // With a shell between them, a signal shows as 128 and more.
+  const auto says = [&](const char* part) { return result.output.find(part) != std::string::npos; };
+  if (std::ranges::any_of(std::array{"terminated by signal", "exit code 13", "exit code 15"},
+                          says)) {
     throw CannotTest(
         fmt::format("{} failed, since its backend crashed or looped:\n{}", program, result.output),
         "If your patch explains that, run initdb by hand to debug it.");
