@@ -62,7 +62,8 @@ set(seldom_run
   framework/engine/record/campaign_folder.cpp framework/engine/record/stored_patch.cpp
   framework/engine/record/timeline.cpp
   framework/sql/target_file.cpp framework/sql/typed_markers.cpp
-  framework/server/build_folder.cpp framework/server/install.cpp framework/server/probe_build.cpp
+  framework/server/build_folder.cpp framework/server/given_settings.cpp
+  framework/server/install.cpp framework/server/probe_build.cpp
   framework/server/server_program.cpp)
 
 # A part is compiled as one unit, since its files would spend most of their time on the same
@@ -90,7 +91,7 @@ target_link_libraries(streamcheck_driver PUBLIC streamcheck_libraries)
 # driver's objects, so the templates that both use are the driver's optimised ones.
 add_library(streamcheck_commands STATIC)
 add_part(streamcheck_commands commands framework/cli framework/commands framework/export framework/formats
-         framework/patch framework/report)
+         framework/patch framework/report framework/workloads)
 target_sources(streamcheck_commands PRIVATE ${seldom_run})
 set_source_files_properties(${seldom_run} PROPERTIES UNITY_GROUP commands)
 target_compile_options(streamcheck_commands PRIVATE -O0)

@@ -5,18 +5,16 @@
 
 #include "faults/data_file.h"
 #include "faults/failure_points.h"
-#include "faults/inherited_memory.h"
 
 streamcheck::faults::ReadOwner (*streamcheck_read_owner)(const void*) = nullptr;
 void (*streamcheck_on_fault)() = nullptr;
+streamcheck::faults::Plan* streamcheck_plan = nullptr;
 
 namespace streamcheck::faults {
 namespace {
 
 // A flip anywhere else passes the page's 16-bit checksum once in 65,535 times.
 constexpr std::uint64_t checksum_offset = 8;
-
-Plan* const inherited_plan = map_inherited<Plan>(plan_fd_variable);
 
 // Bytes counted from the start of the fork, across segments.
 struct Span {
@@ -88,7 +86,7 @@ std::int8_t watched_index(const Plan& plan, const DataFile& file) {
 }  // namespace
 
 Plan* armed_plan() {
-  return inherited_plan != nullptr && inherited_plan->armed ? inherited_plan : nullptr;
+  return streamcheck_plan != nullptr && streamcheck_plan->armed ? streamcheck_plan : nullptr;
 }
 
 Effect decide(Plan& plan, int fd, off_t offset, const void* into, std::size_t length,

@@ -26,7 +26,7 @@ struct Effect {
 Effect decide(Plan& plan, int fd, off_t offset, const void* into, std::size_t length,
               bool in_a_ring);
 
-// The plan that this process inherited, or null while there is nothing to do.
+// Null while there is nothing to do.
 Plan* armed_plan();
 
 }  // namespace streamcheck::faults

@@ -14,7 +14,9 @@
 
 namespace streamcheck::faults {
 
-inline constexpr const char* plan_fd_variable = "STREAMCHECK_PLAN_FD";
+// Under `exec`, the fault library loads this probe into a postmaster that runs this program.
+inline constexpr const char* probe_variable = "STREAMCHECK_PROBE";
+inline constexpr const char* program_variable = "STREAMCHECK_POSTGRES";
 inline constexpr std::uint32_t block_bytes = 8192;
 inline constexpr int max_relations = 16;
 inline constexpr int max_faults = 16;
@@ -49,3 +51,6 @@ struct Plan {
 };
 
 }  // namespace streamcheck::faults
+
+// The probe sets it. In any other program it stays null.
+extern "C" [[gnu::visibility("default")]] streamcheck::faults::Plan* streamcheck_plan;

@@ -86,8 +86,8 @@ Verdict judge_actor(const Execution& execution, const Outcome& outcome, std::siz
       if (step.expected && step.compare != Compare::unordered) step.compare = Compare::exact;
       if (step.compare == Compare::physical) step.compare = Compare::exact;
     }
-    if (auto violation =
-            wrong_before_error(own, {.steps = *due}, {.steps = actor.steps}, "beside the others"))
+    if (auto violation = wrong_before_error(execution, own, {.steps = *due}, {.steps = actor.steps},
+                                            "beside the others"))
       verdict += violated(*violation);
   } else {
     verdict += unchecked("a second reader's result is not known once the relation changes");

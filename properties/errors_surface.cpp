@@ -118,7 +118,7 @@ Verdict judge_error(const Execution& execution, const Outcome& outcome,
   }
   if (!run.had_a_writer) {
     if (auto violation =
-            wrong_before_error(execution.script, outcome.clean, run, "before the error"))
+            wrong_before_error(execution, execution.script, outcome.clean, run, "before the error"))
       return violated(*violation);
   }
 

@@ -11,6 +11,7 @@
 #include "framework/report/html.h"
 #include "framework/report/mail.h"
 #include "framework/schema/schema.h"
+#include "framework/server/given_settings.h"
 
 namespace streamcheck {
 namespace {
@@ -40,6 +41,18 @@ void add_io_method(CLI::App& command, Options& options) {
       ->allow_extra_args(false);
 }
 
+void add_settings(CLI::App& command, Options& options) {
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--set",
+          [&](const std::vector<std::string>& given) {
+            for (const std::string& text : given) add_given_setting(text, options.settings);
+          },
+          "A server setting for both sides, such as shared_preload_libraries; may be repeated")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+}
+
 void add_servers(CLI::App& command, Options& options) {
   add_install(command, options);
   command
@@ -48,6 +61,7 @@ void add_servers(CLI::App& command, Options& options) {
       ->check(refusal_if_empty)
       ->type_name("X");
   add_io_method(command, options);
+  add_settings(command, options);
 }
 
 void add_json(CLI::App& command, Options& options) {
@@ -133,6 +147,16 @@ void add_search(CLI::App& command, Options& options) {
       ->check(CLI::Range(1, max_jobs).description(""))
       ->type_name("N");
   command.add_flag("--no-corpus", options.no_corpus, "Generated cases only");
+  command
+      .add_option("--tests", options.tests,
+                  "A psql script, or a folder in pg_regress's layout, whose statements are to be "
+                  "tested; may be repeated")
+      ->type_name("PATH")
+      ->allow_extra_args(false);
+  command
+      .add_option("--save-targets", options.save_targets,
+                  "Write the statements that were taken from tests there, as SQL targets")
+      ->type_name("DIR");
 }
 
 CLI::Option* add_patch(CLI::App& command, Options& options) {
@@ -281,6 +305,8 @@ class Program {
     command.add_option("CMD", options_.operands, "The command and its arguments, after --");
     add_install(command, options_);
     add_io_method(command, options_);
+    add_settings(command, options_);
+    add_patch(command, options_);
     add_seed(command, options_);
     add_judging(command, options_);
     command.remove_option(command.get_option("--fail-fast"));

@@ -18,8 +18,11 @@ StockServer stock_server_for(const Case& tested, const Target& target, const Ser
   start["io_method"] = tested.io_method;
   start.insert(pool_settings.begin(), pool_settings.end());
   start["autovacuum"] = "off";
-  return {server.name(), server.supported(start), server.supported(planner_settings),
-          server.supported(settings_among(tested, session_settings(target))), probe_functions()};
+  return {server.name(), server.supported(start, target.settings),
+          server.supported_in_a_session(planner_settings, target.settings),
+          server.supported_in_a_session(settings_among(tested, session_settings(target)),
+                                        target.settings),
+          probe_functions()};
 }
 
 // A bug that the baseline has too may show only against the reference reader.

@@ -78,6 +78,7 @@ Targets Catalog::chosen_targets(const Options& options) {
     }
     if (std::ranges::count(targets, target) == 0) targets.push_back(target);
   }
+  if (!options.tests.empty() && options.patches.empty()) return targets;
   if (targets.empty()) targets = targets_of_mutant(options.mutant.value_or(""));
   if (!targets.empty()) return targets;
   for (const Target& target : all_targets()) targets.push_back(&target);

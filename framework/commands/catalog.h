@@ -13,9 +13,11 @@ namespace streamcheck {
 // Owns the targets that are written in SQL, so it outlives whatever runs them.
 class Catalog {
  public:
-  // The named ones; else the mutant's; else all that are built in.
+  // The named ones; else none for --tests without a patch; else the mutant's; else all that are
+  // built in.
   Targets chosen_targets(const Options& options);
 
+  const Target& from_sql(const std::string& text, const std::string& file);
   const Target& target_of(const Case& tested);
   TargetLookup lookup() {
     return [this](const Case& tested) -> const Target& { return target_of(tested); };
@@ -29,7 +31,6 @@ class Catalog {
   const Target& named(const std::string& name);
 
   const Target& from_sql_file(const std::string& file);
-  const Target& from_sql(const std::string& text, const std::string& file);
 
   std::mutex mutex_;
   std::list<Target> sql_targets_;

@@ -9,7 +9,7 @@ void announce(const std::string& message) {
 }
 
 ChosenServers::ChosenServers(const Options& options, const Targets& targets, const Patch* patch)
-    : tested_(find_install(options.pg, announce), targets, announce, patch),
+    : tested_(find_install(options.pg, announce), targets, announce, patch, options.settings),
       io_methods_(tested_.io_methods()) {
   for (const std::string& method : options.io_methods) {
     if (std::ranges::count(io_methods_, method) > 0) continue;
@@ -21,7 +21,8 @@ ChosenServers::ChosenServers(const Options& options, const Targets& targets, con
     return !options.io_methods.empty() && std::ranges::count(options.io_methods, method) == 0;
   });
   if (!options.baseline.empty())
-    baseline_.emplace(find_install(options.baseline, announce), targets, announce);
+    baseline_.emplace(find_install(options.baseline, announce), targets, announce, nullptr,
+                      options.settings);
 }
 
 Builds ChosenServers::builds() const {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "framework/commands/chosen_mutant.h"
+#include "framework/commands/chosen_patch.h"
 #include "framework/commands/commands.h"
 #include "framework/commands/output_checks.h"
 #include "framework/commands/search_setup.h"
@@ -67,11 +68,26 @@ int run_and_judge(const Server& server, const Command& command, const MonitorOpt
     for (const Failure& failure : judgement.failures) record(judgement, failure, statement);
   };
 
+  listeners.on_points = [&](const PointsRun& points) {
+    tally.points_run += points;
+    ++tally.runs;
+    if (!server.patch()->has_a_line_among(points.at_all)) return;
+    const bool is_faulted = !points.after_a_fault.empty();
+    tally.patch_runs += {1, is_faulted ? 1 : 0, 0, {options.io_method}};
+    for (const auto& [kind, count] : tally.faults_fired[options.io_method])
+      tally.patch_runs.faults.insert(kind);
+  };
+
   const MonitoredCommand finished = run_monitored(server, command, options, listeners);
   tally.events["evict"] = finished.evictions;
   recorder.update([&](Summary& summary) {
     summary.io_methods.push_back(options.io_method);
     tally_of(summary, exec_target_name) += tally;
+    if (finished.servers_of_its_own > 0) {
+      summary.notes.push_back(
+          fmt::format("under {}, the command started a server {} time(s), and each was watched too",
+                      options.io_method, finished.servers_of_its_own));
+    }
   });
   return finished.status;
 }
@@ -91,11 +107,15 @@ Summary exec_command(const Options& options) {
   require_writable_report(options.junit);
   const std::vector<SavedCase> corpus = Catalog().load_corpus();
   const Properties properties = chosen_properties(options);
-  const ChosenServers chosen(options, {});
+  const std::shared_ptr<const Patch> patch = chosen_patch(options);
+  if (patch && !patch->has_code()) return summary_without_a_server(options, patch);
+  const ChosenServers chosen(options, {}, patch.get());
   const Command command = users_command(options, chosen.servers().tested.install());
   Summary start = opening_summary(options, chosen, {});
   start.seed = seed_of(options);
   start.origin = CaseOrigin::users_command;
+  start.patch = patch;
+  if (patch) start.notes += patch->notes;
   start.io_methods.clear();
   tally_of(start, exec_target_name).sides_chosen = true;
   Recorder recorder(start, options.out);

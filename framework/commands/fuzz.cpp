@@ -3,6 +3,7 @@
 #include "framework/commands/campaign_report.h"
 #include "framework/commands/chosen_mutant.h"
 #include "framework/commands/chosen_patch.h"
+#include "framework/commands/chosen_tests.h"
 #include "framework/commands/commands.h"
 #include "framework/commands/output_checks.h"
 #include "framework/commands/resumption.h"
@@ -22,6 +23,8 @@ using namespace std::chrono_literals;
 constexpr int confirming_replays = 10;
 constexpr auto checkpoint_interval = 3s;
 constexpr auto report_interval = 60s;
+// Tests are recorded again at each start, as for a search of at most this time.
+constexpr Seconds longest_time_for_tests = 10min;
 
 GenerationOptions generation_for(const Options& options, const std::string& mutant,
                                  const Logbook& logbook) {
@@ -51,6 +54,15 @@ void note_findings_of_earlier_texts(Summary& whole, const Targets& targets) {
   }
 }
 
+// The user may have edited a test since.
+void forget_cases_of_earlier_texts(SearchPositions& positions, const Targets& targets) {
+  for (const Target* target : targets) {
+    if (positions.contains(target->name))
+      std::erase_if(positions[target->name].kept,
+                    [&](const auto& kept) { return kept.second.sql != target->sql; });
+  }
+}
+
 bool is_due(Stopwatch& since_last, Seconds interval) {
   if (since_last.elapsed() < interval) return false;
   since_last = {};
@@ -62,7 +74,7 @@ bool is_due(Stopwatch& since_last, Seconds interval) {
 Summary fuzz_command(const Options& given) {
   const Options options = with_series_gathered(given);
   Catalog catalog;
-  const Targets targets = catalog.chosen_targets(options);
+  Targets targets = catalog.chosen_targets(options);
   const std::string mutant = checked_mutant(options.mutant.value_or(""));
   require_target_of_mutant(mutant, targets);
   const std::vector<SavedCase> corpus = catalog.load_corpus();
@@ -70,6 +82,7 @@ Summary fuzz_command(const Options& given) {
   require_writable_outputs(options);
   const std::shared_ptr<const Patch> patch = chosen_patch(options);
   if (patch && !patch->has_code()) return summary_without_a_server(options, patch);
+  ChosenTests tests(options, patch.get());
   const ChosenServers chosen(options, targets, patch.get());
 
   const CampaignFolder folder(options.out, catalog.lookup());
@@ -77,6 +90,13 @@ Summary fuzz_command(const Options& given) {
   logbook.summary.io_methods = chosen.io_methods();
   const Descriptor claim = folder.claim(logbook);
   folder.restore_cases(logbook);
+
+  const Targets own_targets = targets;
+  targets += tests.derive(
+      chosen, catalog, logbook.summary.seed,
+      options.time ? std::min(*options.time, longest_time_for_tests) : longest_time_for_tests);
+  tests.add_to(logbook.summary);
+  forget_cases_of_earlier_texts(logbook.positions, targets);
 
   Recorder recorder(logbook.summary, options.out);
   GenerationOptions generation = generation_for(options, mutant, logbook);
@@ -109,7 +129,7 @@ Summary fuzz_command(const Options& given) {
   recorder.on_first_failure = announce_finding;
 
   search.shrink_all(left_unshrunk(logbook.summary.findings), catalog.lookup());
-  search.choose_sides_of(targets);
+  search.choose_sides_of(own_targets);
   if (!guide) {
     SavedCases saved(from_corpus, catalog.lookup());
     search.run(saved);
@@ -131,6 +151,7 @@ Summary fuzz_command(const Options& given) {
     writer.close();
     whole = whole_campaign(folder, options, whole.interrupted);
     note_findings_of_earlier_texts(whole, targets);
+    tests.add_to(whole);
     write_report(whole, options);
     announce("the report is " + (options.out / campaign_report_name).string());
   });

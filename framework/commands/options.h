@@ -17,9 +17,12 @@ struct Options {
   std::string pg;
   std::string baseline;
   std::vector<std::string> io_methods;
+  Settings settings;
 
   std::vector<std::string> patches;
   bool mutate = false;
+  std::vector<std::string> tests;
+  std::filesystem::path save_targets;
 
   std::optional<Number> seed;
   std::optional<Number> cases;

@@ -125,7 +125,8 @@ Replayed replay_command(const Options& options) {
     note_unreached_switches(saved, judged, recorder);
     if (!shows_its_failure(saved, judged.judgement)) {
       recorder.update([&](Summary& summary) {
-        add_unmet_needs(summary, saved, saved_mutants.at(&saved), options, chosen.servers());
+        add_unmet_needs(summary, saved, target, saved_mutants.at(&saved), options,
+                        chosen.servers());
       });
     }
     if (exports) {

@@ -18,6 +18,8 @@ std::string command_digest(const Options& options, const Targets& targets) {
   for (const Target* target : targets) names.insert(target->name + target->sql);
   // All targets stay all targets when a release adds one.
   if (options.operands.empty()) names.clear();
+  names.insert(options.tests.begin(), options.tests.end());
+  for (const auto& [name, value] : options.settings) names.insert(name + "=" + value);
   const std::string decisive =
       fmt::format("{} {} {} {}/{} {} {}", fmt::join(names, ","), fmt::join(options.io_methods, ","),
                   fmt::join(options.properties, ","), options.shard.index, options.shard.count,
@@ -92,6 +94,7 @@ Logbook logbook_for(const Options& options, const ChosenServers& chosen, const T
     announce(fmt::format("resuming after {} cases and {:.0f} s", stored.summary.cases(),
                          stored.summary.seconds));
     stored.summary.install_arguments = fresh.summary.install_arguments;
+    stored.summary.settings = options.settings;
     apply_report_options(stored.summary, options);
     if (patch) stored.summary = in_terms_of(patch, std::move(stored.summary));
     stored.summary.other_gaps = fresh.summary.other_gaps;

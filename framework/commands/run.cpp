@@ -2,12 +2,14 @@
 
 #include "framework/commands/chosen_mutant.h"
 #include "framework/commands/chosen_patch.h"
+#include "framework/commands/chosen_tests.h"
 #include "framework/commands/commands.h"
 #include "framework/commands/output_checks.h"
 #include "framework/commands/search_setup.h"
 #include "framework/commands/summaries.h"
 #include "framework/engine/conclude/patch_coverage.h"
 #include "framework/engine/search/sources/broken_cases.h"
+#include "framework/engine/search/sources/directed_cases.h"
 #include "framework/engine/search/sources/fault_plan_cases.h"
 #include "framework/engine/search/sources/saved_cases.h"
 #include "framework/report/html.h"
@@ -22,6 +24,7 @@ namespace {
 constexpr Seconds default_time{50};
 // For the targets that still have gaps then, as on a slow machine or with an assertion build.
 constexpr Seconds default_overtime{30};
+constexpr Seconds time_before_tests{8};
 // Of the whole time under --mutate, the search has one part and the breakages the rest.
 constexpr int parts_under_mutate = 3;
 
@@ -68,7 +71,7 @@ Summary run_command(const Options& given) {
   const Options options = with_series_gathered(given);
   Catalog catalog;
   const std::string mutant = checked_mutant(options.mutant.value_or(""));
-  const Targets targets = catalog.chosen_targets(options);
+  Targets targets = catalog.chosen_targets(options);
   require_target_of_mutant(mutant, targets);
   const std::vector<SavedCase> corpus = catalog.load_corpus();
   const Properties properties = chosen_properties(options);
@@ -76,6 +79,7 @@ Summary run_command(const Options& given) {
   const std::shared_ptr<const Patch> patch = chosen_patch(options);
   if (patch && !patch->has_code()) return summary_without_a_server(options, patch);
 
+  ChosenTests tests(options, patch.get());
   const ChosenServers chosen(options, targets, patch.get());
   Summary start = opening_summary(options, chosen, targets);
   start.seed = seed_of(options);
@@ -97,6 +101,17 @@ Summary run_command(const Options& given) {
   Search search(chosen.servers(), {properties, {corpus, chosen.builds()}}, recorder,
                 search_options);
   search.choose_sides_of(targets);
+  const auto derive = [&](const CodePoints& points_run) {
+    Targets derived =
+        tests.derive(chosen, catalog, start.seed, time_to_search(options), points_run);
+    recorder.update([&](Summary& summary) {
+      tests.add_to(summary);
+      for (const Target* target : derived) tally_of(summary, target->name);
+    });
+    return derived;
+  };
+  const bool derives_later = guide && !tests.are_given() && options.operands.empty();
+  if (!derives_later) targets += derive({});
   const std::vector<SourcedCase> from_corpus = options.no_corpus
                                                    ? std::vector<SourcedCase>{}
                                                    : corpus_cases_of(targets, corpus, chosen, true);
@@ -115,6 +130,17 @@ Summary run_command(const Options& given) {
                                      .overtime = options.time ? Seconds{} : default_overtime};
   const auto cases = cases_to_search(targets, options, generation, guide.get(), from_corpus);
   FaultPlanCases with_faults(*cases, false);
+  if (derives_later) {
+    // Our own targets go first, if they come near the patch.
+    auto& directed = dynamic_cast<DirectedCases&>(*cases);
+    directed.pause_after(guide->has_entered_a_changed_function()
+                             ? std::min(time_before_tests, *generation.time.length / 6)
+                             : Seconds{});
+    run_showing_progress(search, with_faults, recorder, generation.time);
+    const bool is_over = search.is_stopping() || recorder.snapshot().interrupted;
+    directed.go_on_with(guide->has_lines_left() && !is_over ? derive(guide->points_run())
+                                                            : Targets{});
+  }
   run_showing_progress(search, with_faults, recorder, generation.time);
   if (options.mutate) try_breakages(search, recorder, telling, generation);
 

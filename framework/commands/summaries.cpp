@@ -17,7 +17,7 @@ constexpr Number cases_that_must_reach = 32;
 void note_meaningless_targets(Summary& summary) {
   if (summary.interrupted || has_failed(summary) || !summary.problems.empty()) return;
   for (const TargetTally& target : summary.targets) {
-    if (target.reached > 0 || target.cases < cases_that_must_reach) continue;
+    if (target.reached > 0 || target.cases < cases_that_must_reach || target.is_recorded) continue;
     summary.problems.push_back(
         {fmt::format("none of {}'s {} cases reached its code path", target.name, target.cases),
          "If your patch bypasses the path, adapt the target or leave it out."});
@@ -43,6 +43,7 @@ std::vector<std::string> install_arguments(const Options& options) {
   std::vector<std::string> arguments;
   if (!options.pg.empty()) arguments += {"--pg", options.pg};
   if (!options.baseline.empty()) arguments += {"--baseline", options.baseline};
+  for (const auto& [name, value] : options.settings) arguments += {"--set", name + "=" + value};
   return arguments;
 }
 
@@ -70,6 +71,7 @@ Summary opening_summary(const Options& options, const ChosenServers& chosen,
     summary.notes.emplace_back(
         "the baseline has no assertions, so one that fails here counts as new unless it is a known "
         "bug");
+  summary.settings = options.settings;
   apply_report_options(summary, options);
   for (const Server* server : {&servers.tested, servers.baseline}) {
     if (server != nullptr) summary.other_gaps += gaps_of_blind_hooks(*server);

@@ -15,8 +15,9 @@ bool is_the_same(const BuildName& saved, const Server& server) {
 
 }  // namespace
 
-void add_unmet_needs(Summary& summary, const SavedCase& saved, const std::string& saved_mutant,
-                     const Options& options, const Servers& servers) {
+void add_unmet_needs(Summary& summary, const SavedCase& saved, const Target& target,
+                     const std::string& saved_mutant, const Options& options,
+                     const Servers& servers) {
   const CaseNeeds needs = saved.needs.value_or(CaseNeeds{});
   const std::string found = saved.file.string() + " was found ";
   const auto add_gap = [&](const std::string& how, const std::string& remedy) {
@@ -44,6 +45,11 @@ void add_unmet_needs(Summary& summary, const SavedCase& saved, const std::string
   if ((needs.assertions || (saved.known && saved.known->needs_assertions)) &&
       !servers.tested.has_assertions())
     add_gap("by an assertion, and this build has none", "Give --pg a build with --enable-cassert.");
+  const Settings given = servers.tested.supported({}, target.settings);
+  for (const auto& [name, value] : needs.settings) {
+    if (!given.contains(name))
+      add_gap("with another " + name, "Give " + command_line({"--set", name + "=" + value}) + ".");
+  }
   if (!saved_mutant.empty() && saved.tested.mutant != saved_mutant)
     summary.notes.push_back(fmt::format("{}with the mutant {}, which is off", found, saved_mutant));
 }

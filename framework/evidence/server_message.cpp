@@ -19,14 +19,18 @@ bool is_deadlock(const SqlError& error) {
   return error.sqlstate == "40P01";
 }
 
-bool is_internal_error(const SqlError& error) {
+bool reports_damage(const SqlError& error) {
   // An error about a file has the SQLSTATE of whatever errno was.
   const auto names = [&](const char* folder) {
     return error.message.find(folder) != std::string::npos;
   };
-  return (error.sqlstate.starts_with("XX") && !is_out_of_buffers(error)) ||
+  return error.sqlstate == "XX001" || error.sqlstate == "XX002" ||
          std::ranges::any_of(std::array{"file \"base/", "file \"global/", "file \"pg_tblspc/"},
                              names);
+}
+
+bool is_internal_error(const SqlError& error) {
+  return (error.sqlstate.starts_with("XX") && !is_out_of_buffers(error)) || reports_damage(error);
 }
 
 bool is_leak_warning(const std::string& warning) {

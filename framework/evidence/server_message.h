@@ -14,6 +14,8 @@ bool is_deadlock(const SqlError& error);
 
 // The server blames itself or a relation's file, and not the statement.
 bool is_internal_error(const SqlError& error);
+// The same, but for the plain XX000 of elog(ERROR), with which much code also refuses an argument.
+bool reports_damage(const SqlError& error);
 
 bool is_leak_warning(const std::string& warning);
 // For a signature. It says what kind of thing was leaked.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "framework/report/text.h"
+#include "framework/sql/lexer.h"
 #include "framework/sql/quoting.h"
 
 namespace streamcheck {
@@ -24,7 +25,7 @@ std::string psql_text(const StockStatements& statements) {
   std::string text;
   for (const StockStatement& statement : statements) {
     if (statement.session == Session::under_test) {
-      text += statement.sql + ";\n";
+      text += sql::terminated(statement.sql);
     } else if (statement.session == Session::second) {
       text += fmt::format("SELECT dblink_exec('second', {});\n", sql::quote_literal(statement.sql));
     } else {

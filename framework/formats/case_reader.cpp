@@ -168,7 +168,7 @@ BuildName read_build(const toml::node& node, std::string_view name) {
 }
 
 CaseNeeds read_needs(const toml::table& table) {
-  allow_only(table, {"server", "baseline", "assertions", "extensions"});
+  allow_only(table, {"server", "baseline", "assertions", "extensions", "set"});
   CaseNeeds needs{.server = read_build(required(table, "server"), "server"),
                   .assertions = optional_flag(table, "assertions")};
   if (const toml::node* node = table.get("baseline"))
@@ -176,6 +176,10 @@ CaseNeeds read_needs(const toml::table& table) {
   if (const toml::node* list = table.get("extensions")) {
     for (const auto& node : as<toml::array>(*list, "extensions", "a list"))
       needs.extensions.push_back(text(node, "extensions"));
+  }
+  if (const toml::table* settings = optional_table(table, "set")) {
+    for (const auto& [name, node] : *settings)
+      needs.settings[std::string(name.str())] = text(node, "set");
   }
   return needs;
 }

@@ -94,7 +94,16 @@ std::string format_needs(const CaseNeeds& needs) {
   for (const std::string& name : needs.extensions) extensions.push_back(toml_text(name));
   if (!extensions.empty())
     lines.push_back(fmt::format("extensions = [{}]", fmt::join(extensions, ", ")));
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : needs.settings)
+    settings.push_back(toml_text(name) + " = " + toml_text(value));
+  if (!settings.empty()) lines.push_back("set = " + inline_table(settings));
   return format_table("[needs]", lines);
+}
+
+Number format_of(const SavedCase& saved) {
+  if (saved.needs) return saved.needs->settings.empty() ? 3 : 4;
+  return saved.tested.actors.empty() && saved.tested.schedule.empty() ? 1 : 2;
 }
 
 }  // namespace
@@ -106,10 +115,7 @@ std::string format_case(const SavedCase& saved, const Target& target) {
       "# Run this case with: streamcheck replay FILE\n"
       "format = {}\ntarget = {}\nseed = {}  # where it came from; replay does not use it\n"
       "io_method = {}\n",
-      saved.needs                                        ? 3
-      : tested.actors.empty() && tested.schedule.empty() ? 1
-                                                         : 2,
-      toml_text(tested.target), tested.seed, toml_text(tested.io_method));
+      format_of(saved), toml_text(tested.target), tested.seed, toml_text(tested.io_method));
   if (!tested.mutant.empty()) text += "mutant = " + toml_text(tested.mutant) + "\n";
   if (tested.eager) text += "eager = true\n";
   if (!tested.sql.empty()) text += "sql = " + toml_text(tested.sql) + "\n";

@@ -57,6 +57,7 @@ void for_each_stored(Tally& tally, Visit visit) {
 template <typename Tally, typename Visit>
 void for_each_optional(Tally& tally, Visit visit) {
   visit("is_named", tally.is_named);
+  visit("is_recorded", tally.is_recorded);
   visit("noise", tally.noise);
   visit("profile", tally.profile);
   visit("faulted_runs", tally.faulted_runs);

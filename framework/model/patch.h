@@ -1,6 +1,7 @@
 // A patch as it lies in the machine code of one install.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <string>
@@ -33,6 +34,7 @@ struct PatchedFunction {
 struct PatchedFile {
   std::string path;
   std::vector<PatchLine> lines;  // in order
+  std::string source;            // where the build found it
 };
 
 // One slip on a changed line: other bytes in place of one instruction.
@@ -61,6 +63,7 @@ struct UnwatchedPart {
 struct Patch {
   std::vector<std::string> modules;  // files of machine code; the server's own is ""
   std::vector<PatchedFile> files;
+  std::vector<PatchedFile> other_files;  // that have no code of the server's, such as tests
   std::vector<Breakage> breakages;
   Number breakages_set_aside = 0;
   std::vector<PatchedFunction> functions;
@@ -75,6 +78,10 @@ struct Patch {
   std::vector<std::string> diffs;  // the files that it was read from
 
   [[nodiscard]] bool has_code() const { return !points.empty() || !unwatched.empty(); }
+  [[nodiscard]] bool has_a_line_among(const CodePoints& run) const {
+    return std::ranges::any_of(run,
+                               [&](CodePoint point) { return points_of_lines.contains(point); });
+  }
 };
 
 struct PointsRun {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "framework/patch/impossible_code.h"
+
 namespace streamcheck {
 namespace {
 
@@ -18,16 +20,6 @@ std::string name_in(const c_source::Piece& piece) {
   return piece.names.empty() ? "" : piece.names.front();
 }
 
-// ereport() is for what a user can bring about.
-bool raises_an_internal_error(const c_source::Piece& piece) {
-  std::string start;
-  for (std::size_t index = 0; index < std::min<std::size_t>(3, piece.tokens.size()); ++index)
-    start += piece.tokens[index].text;
-  return std::set<std::string>{"elog(ERROR", "elog(FATAL", "elog(PANIC", "pg_unreachable()",
-                               "Assert(false"}
-      .contains(start);
-}
-
 class ChangeFinder {
  public:
   ChangeFinder(const BuiltFile& file, BuiltSources& sources)
@@ -35,6 +27,7 @@ class ChangeFinder {
         lines_(file.versions.lines),
         sources_(sources),
         code_(*sources.code_of(file.source)),
+        reports_(pieces_that_report_the_impossible(code_.outline())),
         old_outline_(file.versions.before),
         old_tokens_(tokens_by_line(file.versions.before)),
         new_tokens_(tokens_by_line(file.versions.after)),
@@ -91,7 +84,7 @@ class ChangeFinder {
         piece.kind == Kind::inert)
       return;
     change.has_code = true;
-    change.cannot_happen |= raises_an_internal_error(piece);
+    change.cannot_happen |= reports_.contains(index);
     change.function = name_in(
         piece.function != c_source::no_function ? code_.outline().pieces()[piece.function] : piece);
     if (piece.kind == Kind::table) return;
@@ -146,6 +139,7 @@ class ChangeFinder {
   const std::vector<PatchLine>& lines_;
   BuiltSources& sources_;
   SourceCode& code_;
+  std::set<int> reports_;
   c_source::Outline old_outline_;
   TokensByLine old_tokens_;
   TokensByLine new_tokens_;

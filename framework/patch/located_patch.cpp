@@ -72,6 +72,7 @@ class PatchLocator {
  private:
   void note_absent(const PatchedFile& file) {
     const FileRole role = role_of_file(file.path);
+    patch_.other_files.push_back(file);
     if (role == FileRole::aside || (role == FileRole::c_source && !changes_tokens(file))) return;
     patch_.may_be_anywhere = true;
     patch_.unwatched.push_back(
@@ -85,7 +86,7 @@ class PatchLocator {
   }
 
   void locate_file(const BuiltFile& built) {
-    PatchedFile file{built.path, built.versions.lines};
+    PatchedFile file{built.path, built.versions.lines, built.source};
     const std::vector<ChangedLine> changes = changed_code_of(built, sources_);
     const std::set<int> aside = lines_set_aside(built.versions.after);
     std::vector<int> in_no_function;

@@ -4,7 +4,7 @@
 #include <fiu-control.h>
 #include <fiu.h>
 
-#include "faults/inherited_memory.h"
+#include "framework/probe/inherited_memory.h"
 
 namespace streamcheck::probe {
 
@@ -12,8 +12,8 @@ Control* control = nullptr;
 faults::Plan* plan = nullptr;
 
 void attach_to_driver() {
-  control = faults::map_inherited<Control>(control_fd_variable);
-  plan = faults::map_inherited<faults::Plan>(faults::plan_fd_variable);
+  control = map_inherited<Control>(memory_fd_variables[0]);
+  streamcheck_plan = plan = map_inherited<faults::Plan>(memory_fd_variables[1]);
   if (control == nullptr || plan == nullptr) {
     elog(FATAL, "the streamcheck probe works only in a server that streamcheck started");
   }

@@ -79,3 +79,87 @@ BEGIN
   END LOOP;
   RETURN plan;
 END $$;
+
+-- Removes what a SQL target may have made outside the schema public.
+CREATE FUNCTION statements_that_clean_up() RETURNS SETOF text LANGUAGE sql AS $$
+  SELECT format(command, (pg_identify_object(tableoid, oid, 0)).identity)
+  FROM (SELECT 1, 'DROP EVENT TRIGGER %s', tableoid, oid FROM pg_event_trigger
+        UNION ALL SELECT 2, 'DROP PUBLICATION %s', tableoid, oid FROM pg_publication
+        UNION ALL SELECT 3, 'DROP EXTENSION %s CASCADE', tableoid, oid FROM pg_extension
+        UNION ALL SELECT 4, 'DROP SCHEMA %s CASCADE', tableoid, oid FROM pg_namespace
+                  WHERE nspname !~ '^(pg_|public$)'
+        UNION ALL SELECT 5, 'DROP FOREIGN DATA WRAPPER %s CASCADE', tableoid, oid
+                  FROM pg_foreign_data_wrapper
+        UNION ALL SELECT 5, 'DROP ACCESS METHOD %s CASCADE', tableoid, oid FROM pg_am
+        UNION ALL SELECT 5, 'DROP LANGUAGE %s CASCADE', tableoid, oid FROM pg_language
+        UNION ALL SELECT 5, 'DROP CAST %s CASCADE', tableoid, oid FROM pg_cast
+        UNION ALL SELECT 6, 'DROP DATABASE %s', tableoid, oid FROM pg_database
+        UNION ALL SELECT 7, 'DROP SCHEMA public CASCADE', tableoid, oid FROM pg_tablespace
+        UNION ALL SELECT 8, 'DROP TABLESPACE %s', tableoid, oid FROM pg_tablespace
+        UNION ALL SELECT 9, 'DROP OWNED BY %1$s CASCADE; DROP ROLE %1$s', tableoid, oid FROM pg_authid
+       ) made (rank, command, tableoid, oid)
+  WHERE oid > (SELECT oid FROM pg_type WHERE typname = 'last_of_the_template')
+  ORDER BY rank $$;
+
+-- Makes a test's table larger, and keeps its own rows where they are. It adds copies of them, in
+-- which the first number of a value may be a new one. Of the copies it then deletes some here and
+-- there, and a run of whole blocks.
+CREATE FUNCTION vary_table(tab regclass, more_rows int, fillfactor int, new_values bool,
+                           dead_percent int, emptied_percent int) RETURNS void
+  LANGUAGE plpgsql SET session_replication_role = replica SET client_min_messages = error AS $$
+DECLARE
+  own_rows text = format('(SELECT * FROM ONLY %s LIMIT %s) own', tab, more_rows);
+  first_block int = pg_relation_size(tab) / 8192;
+  col record;
+  names text[];
+  copied text[];
+  renewed text[];
+  renewal text;
+  list text;
+  row_count int8;
+  added int8 = 0;
+BEGIN
+  EXECUTE 'SELECT count(*) FROM ' || own_rows INTO row_count;
+  IF row_count = 0 THEN RETURN; END IF;
+  IF fillfactor < 100 THEN EXECUTE format('ALTER TABLE %s SET (fillfactor = %s)', tab, fillfactor); END IF;
+  FOR col IN SELECT attname, format_type(atttypid, atttypmod) AS type,
+                    new_values OR EXISTS (SELECT FROM pg_index WHERE indrelid = tab AND indisunique
+                                          AND attnum = ANY (indkey)) AS is_renewed
+             FROM pg_attribute
+             WHERE attrelid = tab AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum
+  LOOP
+    names = names || quote_ident(col.attname);
+    copied = copied || format('own.%I', col.attname);
+    renewal = format('regexp_replace(own.%I::text, ''[0-9]+|$'', (1000 + serial.n)::text)::%s',
+                     col.attname, col.type);
+    BEGIN
+      EXECUTE format('SELECT count(%s) FROM (VALUES (1), (%s)) serial (n), %s', renewal, more_rows, own_rows);
+    EXCEPTION WHEN data_exception OR syntax_error_or_access_rule_violation OR check_violation THEN
+      col.is_renewed = false;
+    END;
+    renewed = renewed || CASE WHEN col.is_renewed THEN renewal ELSE format('own.%I', col.attname) END;
+  END LOOP;
+
+  FOREACH list IN ARRAY ARRAY[array_to_string(renewed, ', '), array_to_string(copied, ', ')] LOOP
+    BEGIN
+      EXECUTE format('INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM '
+                     '(SELECT n, n %% %s AS place FROM generate_series(1, %s) n) serial JOIN '
+                     '(SELECT row_number() OVER () - 1 AS streamcheck_place, * FROM %s) own '
+                     'ON own.streamcheck_place = serial.place ORDER BY serial.n ON CONFLICT DO NOTHING',
+                     tab, array_to_string(names, ', '), list, row_count, more_rows, own_rows);
+      GET DIAGNOSTICS added = ROW_COUNT;
+      EXIT;
+    EXCEPTION WHEN OTHERS THEN
+      IF SQLSTATE IN ('XX001', 'XX002', '53000') THEN RAISE; END IF;
+    END;
+  END LOOP;
+  -- The constraints allow no copy, but old versions take up blocks too.
+  FOR round IN 1 .. CASE WHEN added = 0 THEN least(more_rows / row_count, 200) ELSE 0 END LOOP
+    EXECUTE format('UPDATE ONLY %s SET %2$s = %2$s', tab, names[1]);
+  END LOOP;
+
+  IF added = 0 OR dead_percent + emptied_percent = 0 THEN RETURN; END IF;
+  EXECUTE format('DELETE FROM ONLY %s WHERE age(xmin) <= 0 AND (abs(hashtext(ctid::text) %% 100) < %s '
+                 'OR ctid >= ''(%s,0)'' AND ctid < ''(%s,0)'')', tab, dead_percent, first_block,
+                 first_block + (pg_relation_size(tab) / 8192 - first_block) * emptied_percent / 100);
+END $$;

@@ -4,12 +4,14 @@
 
 #include "framework/engine/conclude/bugs.h"
 #include "framework/engine/conclude/gaps.h"
+#include "framework/report/patch_report.h"
 #include "framework/report/text.h"
 #include "framework/report/wording.h"
 
 namespace streamcheck {
 
 std::string exec_report(const Summary& summary) {
+  if (summary.targets.empty()) return verdict_text(summary) + ".\n";
   std::string text = "\n";
   for (const Finding& finding : bugs_of(summary)) text += finding_text(summary, finding) + "\n";
 
@@ -28,7 +30,7 @@ std::string exec_report(const Summary& summary) {
                                                    : verdict_text(summary);
   const std::vector<std::string> notes = summary.notes + notes_on_waivers(summary);
   return text + builds_text(summary.server, {}) + notes_text(notes) + text_table(rows, "lrr") +
-         gaps_text(summary) +
+         (summary.patch ? "\n" + patch_text(summary) : "") + gaps_text(summary) +
          fmt::format(
              "\n{}{}. PostgreSQL {}, seed {}, {} streams and {} evictions in {:.1f} s.\n", verdict,
              has_failed(summary) || summary.findings.empty() ? "" : ", known and waived bugs aside",

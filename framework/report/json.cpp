@@ -6,6 +6,7 @@
 #include "framework/engine/conclude/gaps.h"
 #include "framework/report/patch_report.h"
 #include "framework/report/profile_report.h"
+#include "framework/report/tests_report.h"
 #include "framework/report/wording.h"
 
 namespace streamcheck {
@@ -135,6 +136,7 @@ std::string json_report(const Summary& summary) {
   if (conclusion_of(summary) == Conclusion::untested)
     report["untested"] = why_untested(summary)->cause;
   if (summary.patch) report["patch"] = patch_json(summary);
+  if (summary.tests) report["tests"] = tests_json(*summary.tests);
   if (summary.command_status) report["command_status"] = *summary.command_status;
   return json_text(report);
 }

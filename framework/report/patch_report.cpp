@@ -26,9 +26,11 @@ std::string runs_sentence(const Summary& summary) {
   for (const FileCoverage& file : patch_coverage(summary)) errors += std::ssize(file.cannot_happen);
   return fmt::format("A changed line ran in {} of {}.", patch_runs_in(summary).runs,
                      counted(all_runs_in(summary), "run")) +
-         (errors == 0 ? ""
-                      : fmt::format(" Not counted: {} of elog(ERROR) and the like that never ran.",
-                                    counted(errors, "line")));
+         (errors == 0
+              ? ""
+              : fmt::format(
+                    " Not counted: {} of elog(ERROR) and reports of corruption that never ran.",
+                    counted(errors, "line")));
 }
 
 std::string breakage_sentence(const Summary& summary, const BreakageCounts& counts) {

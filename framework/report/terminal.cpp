@@ -6,6 +6,7 @@
 #include "framework/engine/conclude/gaps.h"
 #include "framework/report/patch_report.h"
 #include "framework/report/profile_report.h"
+#include "framework/report/tests_report.h"
 #include "framework/report/text.h"
 #include "framework/report/wording.h"
 #include "framework/system/unicode.h"
@@ -134,7 +135,8 @@ std::string recapitulation(const Summary& summary, const std::vector<Finding>& f
 
 std::string terminal_report(const Summary& summary) {
   constexpr int screen_lines = 22;
-  if (summary.targets.empty()) return verdict_text(summary) + ".\n";
+  if (summary.targets.empty())
+    return verdict_text(summary) + ".\n" + (summary.tests ? tests_text(summary) : "");
   std::vector<Finding> failing;
   std::vector<Finding> fixed;
   std::vector<Finding> tolerated;
@@ -145,8 +147,8 @@ std::string terminal_report(const Summary& summary) {
   for (const Finding& bug : failing) text += finding_text(summary, bug) + "\n";
   for (const std::string& part :
        {tolerated_text(summary, fixed), gaps_text(summary),
-        summary.patch ? patch_text(summary) : "", profile_text(summary),
-        tolerated_text(summary, tolerated), targets_text(summary),
+        summary.patch ? patch_text(summary) : "", summary.tests ? tests_text(summary) : "",
+        profile_text(summary), tolerated_text(summary, tolerated), targets_text(summary),
         summary.is_verbose ? excused_differences(summary) : "", notes_text(notes_of(summary))}) {
     if (!part.empty()) text += part + "\n";
   }

@@ -8,6 +8,7 @@
 
 #include <fstream>
 
+#include "framework/server/given_settings.h"
 #include "framework/server/server_log.h"
 #include "framework/system/files.h"
 #include "framework/system/interruption.h"
@@ -30,33 +31,23 @@ void remove_interlock_segment(const std::filesystem::path& data_folder) {
   if (int id = 0; lock_file >> skipped >> id) shmctl(id, IPC_RMID, nullptr);
 }
 
-void name_code_to_watch(const Patch& patch, CodePages& code) {
-  for (std::size_t index = 0; index < patch.modules.size(); ++index)
-    patch.modules[index].copy(code.modules.at(index).data(), code.modules[index].size() - 1);
-  for (const CodePoint point : patch.points) {
-    WatchedPoint& watched = code.points.at(code.point_count++);
-    watched.point = point;
-    watched.is_of_a_line = patch.points_of_lines.contains(point);
-  }
-}
-
 }  // namespace
 
 Cluster::Cluster(const ServerEnvironment& environment, std::filesystem::path data_folder,
                  Settings settings, const Patch* patch)
-    : environment_(environment),
+    : ProbeMemory(patch),
+      environment_(environment),
       data_folder_(std::move(data_folder)),
       settings_(std::move(settings)),
       wake_(or_throw(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "make an eventfd")),
       log_(or_throw(memfd_create("server-log", MFD_CLOEXEC), "make a log")) {
   fcntl(log_.get(), F_SETFL, O_APPEND);
   control().wake_fd = wake_.get();
-  control().reached_gate = no_gate;
   settings_["listen_addresses"] = "";
   settings_["port"] = "5432";
   settings_["unix_socket_directories"] = fmt::format("\"{}\"", data_folder_.string());
   settings_["dynamic_library_path"] = "$libdir:" + environment.folder().string();
-  settings_["shared_preload_libraries"] = "streamcheck_probe";
+  override_setting(settings_, preloaded_libraries, "streamcheck_probe");
   // Crashes and warnings are read from the log. No configuration file overrides an argument.
   settings_.insert({{"logging_collector", "off"},
                     {"log_destination", "stderr"},
@@ -64,7 +55,6 @@ Cluster::Cluster(const ServerEnvironment& environment, std::filesystem::path dat
                     {"log_error_verbosity", "default"},
                     {"log_min_messages", "warning"},
                     {"lc_messages", "C"}});
-  if (patch != nullptr) name_code_to_watch(*patch, *code_.emplace());
   start();
 }
 
@@ -74,18 +64,26 @@ void Cluster::start() {
   for (const auto& [name, value] : settings_)
     command.arguments.push_back(fmt::format("--{}={}", name, value));
 
-  // By name and search path, since LD_PRELOAD cannot hold a path with a space.
-  command.environment += {"LD_PRELOAD=" + fault_library().filename().string(),
-                          fmt::format("{}={}", faults::plan_fd_variable, plan_.fd()),
-                          fmt::format("{}={}", control_fd_variable, control_.fd())};
-  command.inherited_fds += {plan_.fd(), control_.fd(), wake_.get()};
-  if (code_) {
-    command.environment.push_back(fmt::format("{}={}", code_fd_variable, code_->fd()));
-    command.inherited_fds.push_back(code_->fd());
+  command.environment += {preload_setting()};
+  // So that dblink and postgres_fdw find this server, and no other, by default.
+  command.environment += client_environment();
+  for (std::size_t index = 0; const int fd : descriptors()) {
+    command.environment.push_back(fmt::format("{}={}", memory_fd_variables.at(index++), fd));
+    command.inherited_fds.push_back(fd);
   }
+  command.inherited_fds.push_back(wake_.get());
   command.output_fd = command.error_fd = log_.get();
   command.death_signal = SIGQUIT;
   postmaster_.emplace(command);
+}
+
+std::string preload_setting() {
+  return "LD_PRELOAD=" + fault_library().filename().string();
+}
+
+std::vector<std::string> Cluster::client_environment() const {
+  return {"PGHOST=" + socket_folder().string(), "PGPORT=5432",
+          fmt::format("PGUSER={}", superuser_name), fmt::format("PGDATABASE={}", database_name)};
 }
 
 std::unique_ptr<Connection> Cluster::connect() {

@@ -4,10 +4,9 @@
 #include <memory>
 
 #include "framework/model/outcomes/outcome.h"
-#include "framework/model/shared_with_probe/control.h"
 #include "framework/server/connection.h"
+#include "framework/server/probe_memory.h"
 #include "framework/server/server_environment.h"
-#include "framework/system/shared_memory.h"
 
 namespace streamcheck {
 
@@ -21,9 +20,13 @@ struct ServerLost : CannotTest {
   Loss loss;
 };
 
+// By name, with ServerEnvironment::library_path_setting(), since LD_PRELOAD cannot hold a path with
+// a space.
+std::string preload_setting();
+
 // A running server with our libraries loaded, on a private socket and no TCP port. It dies with
 // the thread that made it.
-class Cluster {
+class Cluster : public ProbeMemory {
  public:
   Cluster(const ServerEnvironment& environment, std::filesystem::path data_folder,
           Settings settings, const Patch* patch = nullptr);
@@ -46,10 +49,7 @@ class Cluster {
   // Stops the server and reads the cause from its log. `last_error` is what the client was told.
   Loss explain_lost_connection(const std::optional<SqlError>& last_error);
 
-  [[nodiscard]] Control& control() const { return *control_; }
-  [[nodiscard]] faults::Plan& plan() const { return *plan_; }
-  // Null without a patch.
-  [[nodiscard]] CodePages* code() const { return code_ ? &**code_ : nullptr; }
+  [[nodiscard]] std::vector<std::string> client_environment() const;
   [[nodiscard]] pid_t postmaster_pid() const { return postmaster_->pid(); }
   [[nodiscard]] int wake_fd() const { return wake_.get(); }
   [[nodiscard]] const std::filesystem::path& socket_folder() const { return data_folder_; }
@@ -63,9 +63,6 @@ class Cluster {
   const ServerEnvironment& environment_;
   std::filesystem::path data_folder_;
   Settings settings_;
-  SharedMemory<Control> control_;
-  SharedMemory<faults::Plan> plan_;
-  std::optional<SharedMemory<CodePages>> code_;
   Descriptor wake_;
   Descriptor log_;
   std::optional<Process> postmaster_;

@@ -5,7 +5,9 @@
 #include <array>
 #include <cstdlib>
 #include <utility>
+
 #include "framework/evidence/server_message.h"
+#include "framework/sql/lexer.h"
 
 namespace streamcheck {
 namespace {
@@ -30,13 +32,19 @@ void take_in(const PGresult* part, RowCollector& rows, std::optional<SqlError>& 
   }
 }
 
-// A script has no client to feed or drain a COPY.
-bool refuse_copy(PGconn* connection, ExecStatusType status) {
-  if (status == PGRES_COPY_IN) PQputCopyEnd(connection, "streamcheck has no COPY input to send");
-  if (status != PGRES_COPY_OUT) return true;
+void send_copy_data(PGconn* connection, const std::optional<std::string>& data) {
+  if (data) PQputCopyData(connection, data->data(), static_cast<int>(data->size()));
+  PQputCopyEnd(connection, data ? nullptr : "no data follows this COPY");
+}
+
+// Each line counts as a row. Gives false if more is to come.
+bool take_copy_data(PGconn* connection, RowCollector& rows) {
   char* line = nullptr;
   int length = 0;
-  while ((length = PQgetCopyData(connection, &line, 1)) > 0) PQfreemem(line);
+  while ((length = PQgetCopyData(connection, &line, 1)) > 0) {
+    rows.add(std::string(line, length - (line[length - 1] == '\n' ? 1 : 0)));
+    PQfreemem(line);
+  }
   return length != 0;
 }
 
@@ -86,8 +94,10 @@ Connection::~Connection() {
 
 void Connection::send(const std::string& sql, LongResult long_result) {
   pending_.emplace(long_result);
+  auto [statement, copy_data] = sql::split_off_copy_data(sql);
+  copy_data_ = std::move(copy_data);
   // Row by row, or libpq would drop the rows that came before an error.
-  if (PQsendQuery(connection_, sql.c_str()) != 0) PQsetSingleRowMode(connection_);
+  if (PQsendQuery(connection_, statement.c_str()) != 0) PQsetSingleRowMode(connection_);
 }
 
 std::optional<Result> Connection::receive() {
@@ -104,7 +114,9 @@ std::optional<Result> Connection::receive() {
       result.notices = std::exchange(notices_, {});
       return result;
     }
-    if (!refuse_copy(connection_, PQresultStatus(part.get()))) break;
+    const ExecStatusType status = PQresultStatus(part.get());
+    if (status == PGRES_COPY_IN) send_copy_data(connection_, copy_data_);
+    if (status == PGRES_COPY_OUT && !take_copy_data(connection_, *pending_)) break;
   }
   return std::nullopt;
 }

@@ -50,6 +50,7 @@ class Connection {
 
   pg_conn* connection_;
   std::optional<RowCollector> pending_;
+  std::optional<std::string> copy_data_;
   std::optional<SqlError> error_;
   std::string tags_;
   Rows notices_;

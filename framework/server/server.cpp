@@ -7,11 +7,13 @@
 #include <sstream>
 
 #include "framework/evidence/runs.h"
+#include "framework/server/given_settings.h"
 #include "framework/server/hook_check.h"
 #include "framework/server/initdb.h"
 #include "framework/server/io_uring_support.h"
 #include "framework/server/server_log.h"
 #include "framework/server/sessions.h"
+#include "framework/sql/quoting.h"
 #include "framework/system/files.h"
 #include "framework/system/locations.h"
 
@@ -37,14 +39,15 @@ std::string probe_functions() {
 }
 
 Server::Server(Install install, const Targets& targets, const Announce& announce,
-               const Patch* patch)
-    : environment_(std::move(install), announce), patch_(patch) {
+               const Patch* patch, Settings given)
+    : environment_(std::move(install), announce), patch_(patch), given_(std::move(given)) {
   initialise_template(environment_);
   has_direct_io_ = can_use_direct_io(environment_.template_folder() / "PG_VERSION");
   if (!has_direct_io_) notes_.emplace_back("direct I/O is left out: TMPDIR's file system lacks it");
 
-  Cluster cluster(environment_, environment_.template_folder(),
-                  {{"fsync", "off"}, {"autovacuum", "off"}});
+  Settings settings = given_;
+  settings.insert({{"fsync", "off"}, {"autovacuum", "off"}, {"max_wal_senders", "0"}});
+  Cluster cluster(environment_, environment_.template_folder(), settings);
   Sessions sessions(cluster);
   if (sessions.require("SHOW block_size") != Rows{std::to_string(faults::block_bytes)}) {
     throw CannotTest("this server's blocks are not 8 kB", "Build it with the default block size.");
@@ -57,6 +60,11 @@ Server::Server(Install install, const Targets& targets, const Announce& announce
   learn_settings(
       sessions.require("SELECT name || ' ' || CASE vartype WHEN 'integer' THEN "
                        "min_val || ' ' || max_val ELSE '' END FROM pg_settings"));
+  for (const auto& [name, value] : given_) {
+    for (const std::string& setting : sessions.require(
+             "SELECT setting FROM pg_settings WHERE name = " + sql::quote_literal(name)))
+      given_values_[name] = settings_[name] ? Value{std::stoll(setting)} : Value{setting};
+  }
   const Rows offered =
       sessions.require("SELECT unnest(enumvals) FROM pg_settings WHERE name = 'io_method'");
   define_functions(sessions, targets);
@@ -99,6 +107,7 @@ void Server::define_functions(Sessions& sessions, const Targets& targets) {
     }
     if (defined.insert(target->definitions).second) sessions.require(target->definitions);
   }
+  sessions.require("CREATE TYPE last_of_the_template");
 }
 
 void Server::find_io_methods(const Rows& offered) {
@@ -139,7 +148,7 @@ std::optional<std::string> Server::missing_extension(const Target& target) const
   return std::nullopt;
 }
 
-Settings Server::supported(const Settings& wanted) const {
+Settings Server::supported(const Settings& wanted, const Settings& of_target) const {
   Settings result;
   for (const auto& [name, value] : wanted) {
     // 19 sizes its pool of I/O workers between two bounds.
@@ -156,6 +165,17 @@ Settings Server::supported(const Settings& wanted) const {
     if (name == "vacuum_buffer_usage_limit" && value != "0")
       result[name] = std::to_string(std::max(128LL, std::stoll(value)));
   }
+  for (const Settings* given : {&of_target, &given_}) {
+    for (const auto& [name, value] : *given) override_setting(result, name, value);
+  }
+  return result;
+}
+
+Settings Server::supported_in_a_session(const Settings& wanted, const Settings& of_target) const {
+  Settings result = supported(wanted);
+  std::erase_if(result, [&](const auto& setting) {
+    return given_.contains(setting.first) || of_target.contains(setting.first);
+  });
   return result;
 }
 

@@ -15,7 +15,7 @@ std::string probe_functions();
 class Server {
  public:
   Server(Install install, const Targets& targets, const Announce& announce,
-         const Patch* patch = nullptr);
+         const Patch* patch = nullptr, Settings given = {});
 
   [[nodiscard]] const ServerEnvironment& environment() const { return environment_; }
   [[nodiscard]] const Install& install() const { return environment_.install(); }
@@ -36,7 +36,13 @@ class Server {
   [[nodiscard]] std::optional<std::string> missing_extension(const Target& target) const;
 
   // The nearest that this server offers: without settings that it lacks, and within its ranges.
-  [[nodiscard]] Settings supported(const Settings& wanted) const;
+  // The user's settings, of --set and then of a target, win as they are.
+  [[nodiscard]] Settings supported(const Settings& wanted, const Settings& of_target = {}) const;
+  // The same, without those that the user's have already set when the server started.
+  [[nodiscard]] Settings supported_in_a_session(const Settings& wanted,
+                                                const Settings& of_target) const;
+  // Those of --set, in PostgreSQL's own units.
+  [[nodiscard]] const Values& given_values() const { return given_values_; }
 
  private:
   struct Range {
@@ -50,6 +56,8 @@ class Server {
 
   ServerEnvironment environment_;
   const Patch* patch_;
+  Settings given_;
+  Values given_values_;
   std::map<std::string, std::optional<Range>> settings_;
   std::set<std::string> extensions_;
   std::vector<std::string> io_methods_;

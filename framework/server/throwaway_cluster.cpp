@@ -24,7 +24,7 @@ ThrowawayCluster::ThrowawayCluster(const Server& server, const Settings& setting
 
 void ThrowawayCluster::start(Settings settings) {
   settings.insert(throwaway_settings.begin(), throwaway_settings.end());
-  cluster_.emplace(server_.environment(), folder_, server_.supported(settings), server_.patch());
+  cluster_.emplace(server_.environment(), folder_, settings, server_.patch());
   cluster_->plan().kinds_without_io_uring = server_.kinds_without_io_uring();
 }
 

@@ -7,7 +7,8 @@ namespace streamcheck {
 // A cluster on its own copy of the template, which is removed afterwards.
 class ThrowawayCluster {
  public:
-  // `settings` come on top of those that every throwaway cluster has.
+  // `settings` are as Server::supported() gives them. They come on top of those that every
+  // throwaway cluster has.
   ThrowawayCluster(const Server& server, const Settings& settings);
   ThrowawayCluster(const ThrowawayCluster&) = delete;
   ThrowawayCluster& operator=(const ThrowawayCluster&) = delete;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
+#include <utility>
 
 namespace streamcheck::sql {
 namespace {
@@ -111,12 +113,36 @@ class Nesting {
   bool after_begin_ = false;
 };
 
+bool is_copy_from_stdin(const Tokens& tokens, std::size_t first) {
+  Tokens words;
+  std::copy_if(tokens.begin() + static_cast<std::ptrdiff_t>(first), tokens.end(),
+               std::back_inserter(words), std::not_fn(is_blank));
+  const auto are_from_stdin = [](const Token& one, const Token& next) {
+    return is_word(one, "from") && is_word(next, "stdin");
+  };
+  return !words.empty() && is_word(words.front(), "copy") &&
+         std::ranges::adjacent_find(words, are_from_stdin) != words.end();
+}
+
+Piece after_copy_from_stdin(std::string_view text) {
+  for (std::size_t at = 0; (at = text.find(end_of_copy_data, at)) != never;) {
+    at += end_of_copy_data.size();
+    if (at == text.size() || text[at] == '\n' || text[at] == '\r')
+      return {TokenKind::copy_data, at};
+  }
+  return {TokenKind::symbol, 1};
+}
+
 }  // namespace
 
 Tokens tokens_of(std::string_view text) {
   Tokens tokens;
+  std::size_t statement_start = 0;
   for (int line = 1; !text.empty(); text.remove_prefix(tokens.back().text.size())) {
-    const auto [kind, length] = first_piece(text);
+    const bool has_data =
+        text.front() == ';' &&
+        is_copy_from_stdin(tokens, std::exchange(statement_start, tokens.size() + 1));
+    const auto [kind, length] = has_data ? after_copy_from_stdin(text) : first_piece(text);
     tokens.push_back({length == never ? TokenKind::unclosed : kind, text.substr(0, length), line});
     line += static_cast<int>(std::ranges::count(tokens.back().text, '\n'));
   }
@@ -132,6 +158,7 @@ std::vector<Tokens> statements_in(const Tokens& tokens) {
       statements.emplace_back();
     } else if (!statements.back().empty() || !is_blank(token)) {
       statements.back().push_back(token);
+      if (token.kind == TokenKind::copy_data) statements.emplace_back();
     }
   }
   std::erase_if(statements, [](const Tokens& statement) { return statement.empty(); });
@@ -145,6 +172,29 @@ std::string text_of(const Tokens& tokens) {
   std::string text;
   for (const Token& token : tokens) text += token.text;
   return text;
+}
+
+std::vector<std::string> first_words_of(std::string_view statement) {
+  std::vector<std::string> words;
+  while (!statement.empty()) {
+    const auto [kind, length] = first_piece(statement);
+    const Token token{kind, statement.substr(0, length), 0};
+    statement.remove_prefix(token.text.size());
+    if (is_blank(token)) continue;
+    if (kind != TokenKind::word) break;
+    for (char& character : words.emplace_back(token.text))
+      character = static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
+  }
+  return words;
+}
+
+StatementWithData split_off_copy_data(const std::string& text) {
+  if (!text.ends_with(end_of_copy_data)) return {text};
+  const Token last = tokens_of(text).back();
+  if (last.kind != TokenKind::copy_data) return {text};
+  const std::size_t first = last.text.find('\n') + 1;
+  return {text.substr(0, text.size() - last.text.size()),
+          std::string(last.text.substr(first, last.text.size() - first - 2))};
 }
 
 }  // namespace streamcheck::sql

@@ -84,7 +84,9 @@ Script script_of(const TargetFile& file, const Case& tested) {
       .steps = statements_of(file.operation, "operation", tested, with_own_event),
       .observations = statements_of(file.observe, "observe", tested, with_own_event),
       .effect = file.operation.options.contains("compare-pages") ? Effect::writes : Effect::changes,
-      .may_fail = true};
+      .may_fail = true,
+      .is_recorded = !file.recorded_from.empty()};
+  if (script.is_recorded) script.steps.back().origin = file.recorded_from;
   for (Statement query : statements_of(file.expect, "expect", tested, with_own_event)) {
     query.compare = Compare::ignored;
     query.expected = Rows{"t"};
@@ -106,7 +108,7 @@ EventKind event_of(const Part& part) {
   const auto sql = [part](const Case& tested, const Values& /*address*/) {
     std::string text;
     for (const Source& source : part.statements)
-      text += with_values(source.text, tested.fixture) + ";\n";
+      text += terminated(with_values(source.text, tested.fixture));
     return text;
   };
   return {.name = part.name,
@@ -153,6 +155,11 @@ Target target_from_sql(const std::string& text, const std::string& file) {
                                Number /*scale*/) { return largest_case(parameters); }};
   for (const Parameter& parameter : parsed.parameters)
     target.fixed_in_openings.insert(parameter.name);
+  target.settings = parsed.settings;
+  target.is_not_in_baseline = parsed.operation.options.contains("not-in-baseline");
+  target.is_recorded = !parsed.recorded_from.empty();
+  // The tables as the test has them.
+  if (target.is_recorded) target.rare_cases = {{}};
   for (const Part& event : parsed.events) target.events.push_back(event_of(event));
   for (const Part& actor : parsed.actors) target.actors.push_back(actor_of(actor));
   return target;

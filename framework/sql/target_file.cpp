@@ -11,6 +11,7 @@
 #include "framework/model/errors.h"
 #include "framework/model/names.h"
 #include "framework/schema/actors.h"
+#include "framework/server/given_settings.h"
 #include "framework/sql/lexer.h"
 #include "framework/system/unicode.h"
 
@@ -119,6 +120,11 @@ class Parser {
       add_relations(words);
     } else if (keyword == "parameter") {
       add_parameter(words);
+    } else if (keyword == "setting") {
+      add_setting(rest->substr(rest->find(keyword) + keyword.size()));
+    } else if (keyword == "recorded") {
+      if (words.empty()) refuse("`recorded` names no test", "Write `recorded FILE:LINE`.");
+      parsed_.recorded_from = fmt::format("{}", fmt::join(words, " "));
     } else {
       close_part();
       open_part(keyword, words);
@@ -136,6 +142,14 @@ class Parser {
                            max_relation_bytes));
       }
       parsed_.relations.push_back(name);
+    }
+  }
+
+  void add_setting(const std::string& text) {
+    try {
+      add_given_setting(text, parsed_.settings);
+    } catch (const CannotTest& error) {
+      refuse(error.problem.cause, error.problem.remedy);
     }
   }
 
@@ -179,14 +193,16 @@ class Parser {
   void open_part(const std::string& keyword, Words options) {
     const std::map<std::string, std::pair<Part*, Words>> parts{
         {"setup", {&parsed_.setup, {}}},
-        {"operation", {&parsed_.operation, {"read-only", "compare-pages", "unordered"}}},
+        {"operation",
+         {&parsed_.operation, {"read-only", "compare-pages", "unordered", "not-in-baseline"}}},
         {"observe", {&parsed_.observe, {"unordered"}}},
         {"expect", {&parsed_.expect, {}}},
         {"event", {nullptr, {"races"}}},
         {"actor", {nullptr, {"read-only", "unordered", "races"}}}};
     if (!parts.contains(keyword)) {
       refuse(fmt::format("unknown marker `{}`", keyword),
-             "Use one of: relations, parameter, setup, operation, observe, expect, event, actor.");
+             "Use one of: relations, parameter, setting, recorded, setup, operation, observe, "
+             "expect, event, actor.");
     }
     const auto& [part, allowed] = parts.at(keyword);
     open_ = part != nullptr ? part : &new_named_part(keyword, options);

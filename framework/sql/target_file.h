@@ -23,6 +23,8 @@ struct TargetFile {
   std::string text;  // without a byte order mark or carriage returns
   std::vector<std::string> relations;
   Parameters parameters;
+  Settings settings;
+  std::string recorded_from;  // FILE:LINE of the test that has the operation, if one has
   Part setup;
   Part operation;
   Part observe;

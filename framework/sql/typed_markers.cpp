@@ -15,8 +15,8 @@ namespace {
 
 // The parser refuses a longer marker, and std::regex recurses for each character.
 constexpr std::size_t max_examined_bytes = 1000;
-constexpr std::array keywords{"relations", "parameter", "setup", "operation",
-                              "observe",   "expect",    "event", "actor"};
+constexpr std::array keywords{"relations", "parameter", "setup", "operation", "observe",
+                              "expect",    "event",     "actor", "setting",   "recorded"};
 
 std::regex pattern(const std::string& text) {
   return std::regex(text, std::regex::icase);
@@ -65,7 +65,7 @@ bool looks_like_a_marker(std::string_view line) {
   static const std::regex command_line = pattern(R"(\s+--[a-z][^]*)");
   static const std::regex ending =
       pattern(R"(streamcheck\s*:\s*(setup|operation|observe|expect|(event|actor)\s+\w+))"
-              R"((\s+(read-only|compare-pages|unordered|races))*[\s*/]*$)");
+              R"((\s+(read-only|compare-pages|unordered|races|not-in-baseline))*[\s*/]*$)");
   const std::string text = in_ascii(std::string(line.substr(0, max_examined_bytes)));
   std::smatch parts;
   if (std::regex_match(text, parts, opening) && resembles(parts[1], "streamcheck") &&
@@ -129,7 +129,7 @@ class MarkerReader {
     const bool keeps_characters =
         typed.find('"') != std::string::npos && std::regex_match(typed, marker);
     if (keeps_characters) std::regex_match(typed, parts, marker);
-    const std::string arguments = without_remark(parts[2]);
+    const std::string arguments = keyword == "setting" ? parts.str(2) : without_remark(parts[2]);
     if (keyword == "parameter") check_parameter(in_ascii(arguments));
     const bool is_plain =
         (text == typed || keeps_characters) && keyword == parts[1] && arguments == parts[2];

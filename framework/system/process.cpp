@@ -56,9 +56,11 @@ bool become(const Account& account) {
   for (const int fd : command.inherited_fds) fcntl(fd, F_SETFD, 0);
 
   // Changing the user clears the death signal, so that comes last.
-  const bool ready = (!command.detached || (setsid() >= 0 && chdir("/") == 0)) &&
-                     (!command.account || become(*command.account)) &&
-                     prctl(PR_SET_PDEATHSIG, command.death_signal) == 0 && getppid() == parent;
+  const bool ready =
+      (!command.detached || (setsid() >= 0 && chdir("/") == 0)) &&
+      (command.working_folder.empty() || chdir(command.working_folder.c_str()) == 0) &&
+      (!command.account || become(*command.account)) &&
+      prctl(PR_SET_PDEATHSIG, command.death_signal) == 0 && getppid() == parent;
   if (ready) execvpe(arguments[0], arguments, environment);
   dprintf(STDERR_FILENO, "cannot run %s: %s\n", arguments[0], strerrordesc_np(errno));
   _exit(cannot_execute_status);

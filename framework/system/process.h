@@ -27,7 +27,8 @@ struct Command {
   int input_fd = -1;  // -1 is /dev/null
   int output_fd = STDOUT_FILENO;
   int error_fd = STDERR_FILENO;
-  bool detached = true;        // from the terminal and the working directory
+  bool detached = true;                  // from the terminal and the working directory
+  std::filesystem::path working_folder;  // if it is not to be the default
   int death_signal = SIGKILL;  // sent when the thread that started it ends, however that happens
 };
 

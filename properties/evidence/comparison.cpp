@@ -23,6 +23,15 @@ std::vector<std::pair<int, bool>> events_seen(const Run& run) {
   return events;
 }
 
+bool moves_in_a_control(const Execution& execution, std::size_t step) {
+  const std::vector<Result>& steps = execution.legacy.clean.steps;
+  return execution.script.is_recorded && step < steps.size() &&
+         std::ranges::any_of(execution.controls, [&](const auto& control) {
+           return control->kind == ControlKind::again &&
+                  control->run.steps[step].rows != steps[step].rows;
+         });
+}
+
 }  // namespace
 
 std::string place_of(const Statement& statement) {
@@ -81,12 +90,13 @@ std::optional<Excuse> why_work_varies(const Execution& execution) {
   return execution.script.work_varies;
 }
 
-std::optional<Violation> wrong_before_error(const Script& script, const Run& clean,
-                                            const Run& failed, const std::string& when) {
+std::optional<Violation> wrong_before_error(const Execution& execution, const Script& script,
+                                            const Run& clean, const Run& failed,
+                                            const std::string& when) {
   for (std::size_t index = 0; index < std::min(failed.steps.size(), clean.steps.size()); ++index) {
     const Statement& step = script.steps[index];
     if (step.compare == Compare::ignored || step.compare == Compare::physical ||
-        clean.steps[index].error)
+        clean.steps[index].error || moves_in_a_control(execution, index))
       continue;
     const Rows& actual = failed.steps[index].rows;
     Rows wanted = clean.steps[index].rows;
@@ -99,10 +109,12 @@ std::optional<Violation> wrong_before_error(const Script& script, const Run& cle
       wanted.resize(std::min(wanted.size(), actual.size()));
     }
     if (const auto how = rows_differ(step.compare, wanted, actual)) {
-      return violation_of_rows(
+      Violation violation = violation_of_rows(
           step.label,
           fmt::format("{}, {} differs from the clean run: {}", when, place_of(step), *how), index,
           step.compare, failed.steps[index]);
+      violation.is_a_difference = execution.script.is_recorded;
+      return violation;
     }
   }
   return {};

@@ -25,8 +25,10 @@ std::optional<Excuse> why_layout_varies(const Script& script, const Run& first, 
 // The same for which blocks the two sides visit.
 std::optional<Excuse> why_work_varies(const Execution& execution);
 
-// What a failed run gave before its error must be a prefix of the clean result.
-std::optional<Violation> wrong_before_error(const Script& script, const Run& clean,
-                                            const Run& failed, const std::string& when);
+// What a failed run gave before its error must be a prefix of the clean result, unless that result
+// moves in a control.
+std::optional<Violation> wrong_before_error(const Execution& execution, const Script& script,
+                                            const Run& clean, const Run& failed,
+                                            const std::string& when);
 
 }  // namespace streamcheck::properties

@@ -53,6 +53,8 @@ std::vector<Violation> unmet_expectations(const Script& script, const Run& run) 
   if (!unmet.empty()) return unmet;
   for (std::size_t index = 0; index < run.observations.size(); ++index) {
     const Statement& query = script.observations[index];
+    const std::optional<SqlError>& error = run.observations[index].error;
+    if (script.is_recorded && error && !reports_damage(*error)) continue;
     if (auto violation =
             unmet_by(query, run.observations[index], query.expected ? &*query.expected : nullptr))
       unmet.push_back(*violation);
@@ -65,7 +67,9 @@ std::vector<Violation> unmet_expectations(const Script& script, const Run& run) 
 }
 
 std::vector<Violation> shortfalls_of(const Script& script, const Run& run) {
-  const bool is_allowed_error = run.error && script.may_fail && !is_internal_error(*run.error);
+  const bool is_allowed_error =
+      run.error && script.may_fail &&
+      !(script.is_recorded ? reports_damage : is_internal_error)(*run.error);
   if (is_inconclusive(run) || is_allowed_error) return {};
   return unmet_expectations(script, run);
 }

@@ -5,11 +5,14 @@ namespace streamcheck::properties {
 
 Observations results_in(const Execution& execution, const Run& run, const Scope& scope) {
   const Script& script = execution.script;
+  // A test may well ask what is cached, or how much was read.
+  const Steadiness steadiness =
+      script.is_recorded ? Steadiness::of_an_effect : Steadiness::of_a_result;
   Observations seen;
   const auto add = [&](const Statement& statement, const Result& result, std::size_t step) {
     Observation& rows = seen.emplace_back(Observation{.label = statement.label,
                                                       .what = place_of(statement),
-                                                      .steadiness = Steadiness::of_a_result,
+                                                      .steadiness = steadiness,
                                                       .step = step,
                                                       .has_rows = true,
                                                       .ending = ending_of(result)});

@@ -195,7 +195,7 @@ SavedCase saved_case_of(const Summary& summary, const Finding& finding, const Ta
   if (summary.server.id.empty()) return saved;
   saved.needs = {summary.server,
                  summary.has_baseline() ? std::optional(summary.baseline) : std::nullopt,
-                 is_an_assertion(finding.failure), target.extensions};
+                 is_an_assertion(finding.failure), target.extensions, summary.settings};
   return saved;
 }
 

@@ -34,6 +34,9 @@ class GapFinder {
         add_for_more_cases("no case was run", "no case was run");
     } else if (target_.cases == 0) {
       add_for_more_cases("no case was run", "no case was run");
+    } else if (target_.is_recorded) {
+      if (target_.faulted_runs == 0 && target_.reached > 0 && summary_.origin != CaseOrigin::saved)
+        add_for_more_cases("no fault fired", "no fault fired in a test's statement");
     } else {
       find_for_cases();
     }
@@ -212,9 +215,20 @@ std::optional<Problem> why_untested(const Summary& summary) {
         "There is nothing to test in documentation, comments, tests or client programs."};
   }
   if (summary.origin == CaseOrigin::users_command) {
-    if (summary.cases() > 0) return {};
+    if (summary.patch && patch_runs_in(summary).runs == 0) {
+      return Problem{
+          "no changed line ran",
+          "Give a command that reaches the patch. A server that it starts is watched only if it "
+          "runs the very `postgres` of --pg, as under `make installcheck` and not `make check`."};
+    }
+    if (summary.cases() > 0 || summary.patch) return {};
     return Problem{"the command opened no stream",
                    "Give a command that queries the server in PGHOST."};
+  }
+  if (summary.tests && !summary.patch && summary.tests->targets.empty()) {
+    return Problem{
+        "no statement of the tests could be made a target",
+        "Check that psql can run them, and that one reads a table of theirs through a stream."};
   }
   const bool are_all_skipped = std::ranges::none_of(
       summary.targets, [](const TargetTally& target) { return target.skipped.empty(); });
@@ -237,9 +251,7 @@ std::optional<Problem> why_untested(const Summary& summary) {
         "no changed line can be watched in this build",
         summary.patch->unwatched.empty() ? "Build with -O0 and assertions." : "The gaps say why."};
   }
-  return Problem{
-      "no changed line ran",
-      "Describe its code path in a SQL target (docs/sql-targets.md), and name that file."};
+  return Problem{"no changed line ran", way_to_reach_the_patch(summary)};
 }
 
 Conclusion conclusion_of(const Summary& summary) {

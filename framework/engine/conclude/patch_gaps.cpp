@@ -8,7 +8,7 @@
 namespace streamcheck {
 namespace {
 
-std::vector<Gap> gaps_of_lines(const FileCoverage& coverage) {
+std::vector<Gap> gaps_of_lines(const FileCoverage& coverage, const Summary& summary) {
   const PatchedFile& file = *coverage.file;
   std::map<std::string, std::vector<int>> by_function;
   for (std::size_t index = 0; index < file.lines.size(); ++index) {
@@ -20,8 +20,7 @@ std::vector<Gap> gaps_of_lines(const FileCoverage& coverage) {
   for (const auto& [function, numbers] : by_function) {
     gaps.push_back(
         {"patch", fmt::format("{}, in {}: never ran: {}", file.path, function, line_list(numbers)),
-         "a changed line never ran",
-         "Give more --time, reach those lines with a SQL target, or waive the gap.",
+         "a changed line never ran", way_to_reach_the_patch(summary) + " Or waive the gap.",
          fmt::format("never-ran/{}/{}", file.path, function)});
   }
   return gaps;
@@ -53,14 +52,29 @@ std::vector<Gap> gaps_of_conditions(const Summary& summary) {
                     "no fault met the patch", "Give more --time or --cases, or waive the gap.",
                     "untried/patch/faults"});
   }
-  for (const char* kind : faults::kind_names)
-    require(kind, "the fault", "a kind of fault never met the patch");
+  for (const char* kind : faults::kind_names) {
+    if (summary.origin != CaseOrigin::users_command)
+      require(kind, "the fault", "a kind of fault never met the patch");
+  }
   for (const std::string& method : summary.io_methods)
     require(method, "a fault under", "an I/O method never met the patch");
   return gaps;
 }
 
 }  // namespace
+
+std::string way_to_reach_the_patch(const Summary& summary) {
+  if (summary.origin == CaseOrigin::users_command)
+    return "Give a command that reaches those lines.";
+  if (summary.tests && !summary.tests->exec_command.empty()) {
+    return "The code has TAP or isolation tests, which only `exec` can run: " +
+           summary.tests->exec_command;
+  }
+  return patch_runs_in(summary).runs > 0
+             ? "Give more --time, or give --tests a psql script that reaches those lines."
+             : "Give --tests a psql script that reaches it, or run any other test under "
+               "`streamcheck exec --patch`.";
+}
 
 std::vector<Gap> patch_gaps(const Summary& summary) {
   constexpr const char* no_target = "no target reaches the patch";
@@ -70,12 +84,10 @@ std::vector<Gap> patch_gaps(const Summary& summary) {
         {"patch", part.what, "a part of the patch could not be watched", part.remedy, part.key});
   }
   if (!summary.patch->points.empty() && targets_at_the_patch(summary).empty()) {
-    gaps.push_back({"patch", no_target, no_target,
-                    "Describe its code path in a SQL target (docs/sql-targets.md), and name that "
-                    "file."});
+    gaps.push_back({"patch", no_target, no_target, way_to_reach_the_patch(summary)});
     return gaps;
   }
-  for (const FileCoverage& file : patch_coverage(summary)) gaps += gaps_of_lines(file);
+  for (const FileCoverage& file : patch_coverage(summary)) gaps += gaps_of_lines(file, summary);
   return patch_runs_in(summary).runs > 0 ? gaps + gaps_of_conditions(summary) : gaps;
 }
 

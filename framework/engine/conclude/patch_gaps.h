@@ -7,4 +7,7 @@ namespace streamcheck {
 
 std::vector<Gap> patch_gaps(const Summary& summary);
 
+// What to do about changed lines that have not run.
+std::string way_to_reach_the_patch(const Summary& summary);
+
 }  // namespace streamcheck

@@ -10,6 +10,10 @@ std::span<WatchedPoint> points_in(CodePages& code) {
   return {code.points.data(), code.point_count};
 }
 
+std::uint8_t hits_to_note_at(const WatchedPoint& watched) {
+  return hit_at_all | (watched.is_of_a_line ? hit_after_a_fault : 0);
+}
+
 void want(std::uint8_t hits, WatchedPoint& watched, CodePages& code) {
   watched.hits = 0;
   watched.wanted_hits = hits;
@@ -20,8 +24,7 @@ void want(std::uint8_t hits, WatchedPoint& watched, CodePages& code) {
 
 CodeWatch::CodeWatch(CodePages& code) : code_(code) {
   code.fault_has_fired = false;
-  for (WatchedPoint& watched : points_in(code))
-    want(hit_at_all | (watched.is_of_a_line ? hit_after_a_fault : 0), watched, code);
+  for (WatchedPoint& watched : points_in(code)) want(hits_to_note_at(watched), watched, code);
 }
 
 CodeWatch::CodeWatch(CodePages& code, const Breakage& breakage) : code_(code) {
@@ -46,9 +49,13 @@ void CodeWatch::write_instruction(const std::string& bytes) {
   std::copy(bytes.begin(), bytes.end(), &code_.bytes[broken_->place]);
 }
 
-PointsRun CodeWatch::points_run() const {
+void watch_from_the_start(CodePages& code) {
+  for (WatchedPoint& watched : points_in(code)) watched.wanted_hits = hits_to_note_at(watched);
+}
+
+PointsRun points_run_in(CodePages& code) {
   PointsRun run;
-  for (const WatchedPoint& watched : points_in(code_)) {
+  for (const WatchedPoint& watched : points_in(code)) {
     const std::uint8_t hits = watched.hits & watched.wanted_hits;
     if ((hits & hit_at_all) != 0) run.at_all.insert(run.at_all.end(), watched.point);
     if ((hits & hit_after_a_fault) != 0) run.after_a_fault.insert(watched.point);

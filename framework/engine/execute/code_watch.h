@@ -4,6 +4,11 @@
 
 namespace streamcheck {
 
+PointsRun points_run_in(CodePages& code);
+
+// For a server that has not started yet. It sets the breakpoints itself.
+void watch_from_the_start(CodePages& code);
+
 // For as long as this lives, the cluster has breakpoints on the patch, or a breakage in it.
 // The server's processes are idle when it is made and when it ends.
 class CodeWatch {
@@ -15,7 +20,7 @@ class CodeWatch {
   CodeWatch& operator=(const CodeWatch&) = delete;
   ~CodeWatch();
 
-  [[nodiscard]] PointsRun points_run() const;
+  [[nodiscard]] PointsRun points_run() const { return points_run_in(code_); }
   // Counted from that place in the log of reads.
   [[nodiscard]] std::set<std::size_t> reads_before_changed_lines(std::uint32_t first_read) const;
 

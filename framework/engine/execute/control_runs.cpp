@@ -33,6 +33,8 @@ std::shared_ptr<const ControlRun> control_run(Executor& executor, const Executio
       is_streamified ? streamified_side(execution.sides, tested) : legacy_side(execution.sides);
   if (kind == ControlKind::eager) side.reader = Reader::eager;
   if (kind == ControlKind::other_cache) tested.cached = other_cache_state(execution);
+  // Object and process ids, times and paths differ between two clusters, as the two sides' may be.
+  if (kind == ControlKind::again && target.is_recorded) reused.discard();
   // What the streamified side has done to a shared fixture must not pass for noise.
   if (kind == ControlKind::other_cache || (kind == ControlKind::again && !by_baseline))
     reused.invalidate_fixture();

@@ -9,7 +9,7 @@ Run run_example(ReusedCluster& reused, const Case& example, const Target& target
                 const RunOptions& options, const Run* earlier_run = nullptr);
 
 struct ExampleCheck {
-  Run by_reference_reader;
+  Run by_legacy;
   std::optional<SqlError> unsteady_error;  // one that is not the user's doing
 };
 

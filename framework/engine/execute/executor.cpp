@@ -82,7 +82,12 @@ Number Executor::segment_blocks() {
 
 Script Executor::script_of(Case tested, const Target& target) {
   tested.fixture = with_segment_blocks(std::move(tested.fixture), segment_blocks());
-  return script_with_actors(tested, target);
+  for (const auto& [name, value] : tested_.server().given_values()) tested.settings[name] = value;
+  Script script = script_with_actors(tested, target);
+  if (script.due.ring == DueEffects::Ring::as_vacuum &&
+      tested.settings.number_or("vacuum_buffer_usage_limit", 1) == 0)
+    script.due.ring = DueEffects::Ring::never;
+  return script;
 }
 
 bool Executor::make_runs(Execution& execution, const Target& target, ReusedCluster& under_test,

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <list>
+
+#include "framework/engine/execute/code_watch.h"
+#include "framework/engine/execute/commands_servers.h"
 #include "framework/engine/execute/probe_input.h"
 #include "framework/server/server_log.h"
 #include "framework/server/throwaway_cluster.h"
@@ -22,27 +26,32 @@ const Settings command_settings{{"shared_buffers", "4096"},
 // Sorts the probe's one log into streams.
 class StreamCollector {
  public:
-  StreamCollector(Cluster& cluster, const MonitorListeners& listeners)
-      : cluster_(cluster), listeners_(listeners) {}
+  StreamCollector(ProbeMemory& memory, const MonitorListeners& listeners)
+      : memory_(memory), listeners_(listeners) {}
 
   // A statement's text is logged before its records, so it is drained after them.
   void drain() {
     std::vector<std::uint32_t> closed;
-    cluster_.control().trace.drain([&](const TraceRecord& record) {
+    memory_.control().trace.drain([&](const TraceRecord& record) {
       if (record.stream == 0) return;
       open_[record.stream].trace.push_back(record);
       if (record.mark == Mark::end || record.mark == Mark::abandon) closed.push_back(record.stream);
     });
-    cluster_.control().statements.drain([&](const StatementText& statement) {
+    memory_.control().statements.drain([&](const StatementText& statement) {
       open_[statement.stream].statements[statement.number] = statement.text.data();
     });
     for (const std::uint32_t id : closed) pass_on(id);
-    cluster_.plan().reads.drain(listeners_.on_read);
+    memory_.plan().reads.drain(listeners_.on_read);
   }
 
-  void finish() {
+  // A server that outlives the command is left alone from here on.
+  void finish(MonitoredCommand& totals) {
+    memory_.control().mode = {};
+    memory_.plan().armed = false;
     drain();
     while (!open_.empty()) pass_on(open_.begin()->first);
+    if (memory_.code() != nullptr) listeners_.on_points(points_run_in(*memory_.code()));
+    totals.evictions += static_cast<Number>(memory_.control().evictions);
   }
 
  private:
@@ -51,19 +60,25 @@ class StreamCollector {
     if (!stream.trace.empty()) listeners_.on_stream(stream);
   }
 
-  Cluster& cluster_;
+  ProbeMemory& memory_;
   const MonitorListeners& listeners_;
   std::map<std::uint32_t, MonitoredStream> open_;
 };
 
-// The server's processes wait whenever a log is full, so it must be drained until they are gone.
-template <typename Wait>
-void drain_until(StreamCollector& collector, Wait has_ended) {
-  while (!has_ended()) {
-    stop_if_interrupted();
-    collector.drain();
-  }
+void disturb(ProbeMemory& memory, const MonitorOptions& options) {
+  memory.plan().disturb_everything = true;
+  memory.plan().disturbance_seed = options.seed;
+  memory.plan().armed = true;
+  memory.control().mode = {.reader = Reader::real,
+                           .recording = true,
+                           .mutant = to_name(options.mutant),
+                           .under_exec = true};
 }
+
+struct JoinedServer {
+  std::unique_ptr<CommandsServers::Joined> joined;
+  StreamCollector collector;
+};
 
 }  // namespace
 
@@ -71,28 +86,48 @@ MonitoredCommand run_monitored(const Server& server, Command command, const Moni
                                const MonitorListeners& listeners) {
   Settings settings = command_settings;
   settings["io_method"] = options.io_method;
-  ThrowawayCluster cluster(server, settings);
+  ThrowawayCluster cluster(server, server.supported(settings));
   cluster->connect();
-  cluster->plan().disturb_everything = true;
-  cluster->plan().disturbance_seed = options.seed;
-  cluster->plan().armed = true;
-  cluster->control().mode = {.reader = Reader::real,
-                             .recording = true,
-                             .mutant = to_name(options.mutant),
-                             .under_exec = true};
+  std::optional<CodeWatch> watch;
+  if (cluster->code() != nullptr) watch.emplace(*cluster->code());
+  disturb(*cluster, options);
 
-  command.environment +=
-      {"PGHOST=" + cluster->socket_folder().string(), "PGPORT=5432",
-       fmt::format("PGUSER={}", superuser_name), fmt::format("PGDATABASE={}", database_name)};
-  if (!server.install().library_path.empty())
+  CommandsServers others(server, options.io_method);
+  command.environment += cluster->client_environment();
+  if (watch) command.environment += others.environment();
+  if (watch || !server.install().library_path.empty())
     command.environment.push_back(server.environment().library_path_setting());
+
+  MonitoredCommand totals;
   StreamCollector collector(*cluster, listeners);
+  std::list<JoinedServer> running;
+  const auto prepare = [&](ProbeMemory& memory) {
+    watch_from_the_start(*memory.code());
+    disturb(memory, options);
+    ++totals.servers_of_its_own;
+  };
+  // A server's processes wait whenever a log is full, so it must be drained until they are gone.
+  const auto drain_until = [&](const auto& has_ended) {
+    while (!has_ended()) {
+      stop_if_interrupted();
+      collector.drain();
+      if (auto joined = others.admit(prepare)) {
+        ProbeMemory& memory = joined->memory;
+        running.push_back({std::move(joined), {memory, listeners}});
+      }
+      running.remove_if([&](JoinedServer& other) {
+        const bool is_gone = other.joined->has_ended();
+        is_gone ? other.collector.finish(totals) : other.collector.drain();
+        return is_gone;
+      });
+    }
+  };
   Process process(command);
-  drain_until(collector, [&] { return process.wait_for(2ms).has_value(); });
+  drain_until([&] { return process.wait_for(2ms).has_value(); });
 
   const TimeBudget time{2min};
   cluster->ask_to_shut_down();
-  drain_until(collector, [&] { return cluster->wait_for_exit(2ms) || time.is_spent(); });
+  drain_until([&] { return cluster->wait_for_exit(2ms) || time.is_spent(); });
   const std::string log = cluster->log();
   if (!cluster->wait_for_exit({})) {
     listeners.on_trouble({.loss = Loss{true, "hang", "the server does not shut down"}}, "");
@@ -103,10 +138,11 @@ MonitoredCommand run_monitored(const Server& server, Command command, const Moni
   for (const auto& [warning, statement] : leak_warnings(log)) {
     listeners.on_trouble({.warnings = {warning}}, statement);
   }
-  collector.finish();
-  const int status = process.wait();
-  if (status != 0) refuse_if_machine_failed(log);
-  return {status, static_cast<Number>(cluster->control().evictions)};
+  collector.finish(totals);
+  for (JoinedServer& other : running) other.collector.finish(totals);
+  totals.status = process.wait();
+  if (totals.status != 0) refuse_if_machine_failed(log);
+  return totals;
 }
 
 }  // namespace streamcheck

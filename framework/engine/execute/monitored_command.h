@@ -23,6 +23,8 @@ struct MonitoredStream {
 struct MonitorListeners {
   std::function<void(const MonitoredStream&)> on_stream;
   std::function<void(const faults::Read&)> on_read;
+  // Under --patch, once for each server.
+  std::function<void(const PointsRun&)> on_points;
   // The run has only a loss or a warning.
   std::function<void(const Run&, const std::string& statement)> on_trouble;
 };
@@ -30,6 +32,7 @@ struct MonitorListeners {
 struct MonitoredCommand {
   int status = 0;
   Number evictions = 0;
+  Number servers_of_its_own = 0;
 };
 
 // Runs the command against a fresh cluster.

@@ -23,9 +23,14 @@ void ReusedCluster::start_for(const Case& tested, const Target& target, Seconds 
   wanted["io_method"] = tested.io_method;
   for (const Settings& more : {extra_settings, pool_settings, planner_settings, quiet_settings})
     wanted.insert(more.begin(), more.end());
-  wanted = server_.supported(wanted);
+  wanted = server_.supported(wanted, target.settings);
 
-  if (fixtures_built_ >= fixtures_per_cluster) discard();
+  // A test may have changed anything, such as the extensions that other targets rely on.
+  if (fixtures_built_ >= fixtures_per_cluster ||
+      (!recorded_target_.empty() && recorded_target_ != target.name))
+    discard();
+  recorded_target_ = target.is_recorded ? target.name : "";
+  has_run_users_sql_ |= !target.sql.empty();
   if (cluster_ && wanted != settings_) {
     sessions_.reset();
     fixture_.reset();
@@ -55,6 +60,11 @@ void ReusedCluster::provide_fixture(const Script& script) {
   if (sessions().is_open(Session::second))
     require({.sql = "DISCARD ALL", .session = Session::second});
   require({"DISCARD ALL"});
+  if (has_run_users_sql_) {
+    // One may have gone with an earlier one.
+    for (const std::string& sql : require({"SELECT streamcheck.statements_that_clean_up()"}))
+      execute({sql});
+  }
   require(
       {"DROP SCHEMA IF EXISTS public CASCADE; CREATE SCHEMA public; "
        "GRANT USAGE ON SCHEMA public TO PUBLIC"});
@@ -77,6 +87,7 @@ void ReusedCluster::discard() {
   cluster_.reset();
   fixture_.reset();
   fixtures_built_ = 0;
+  has_run_users_sql_ = false;
 }
 
 LongResult ReusedCluster::prepare_for(const Statement& statement) {
@@ -93,16 +104,14 @@ Result ReusedCluster::execute(const Statement& statement) {
 Rows ReusedCluster::require(const Statement& statement) {
   Result result = execute(statement);
   if (!result.error) return std::move(result.rows);
-  if (is_out_of_buffers(*result.error) || result.error->sqlstate == limit_exceeded) {
+  if (is_out_of_buffers(*result.error) || result.error->sqlstate == limit_exceeded ||
+      (!recorded_target_.empty() && !statement.origin.empty() && !reports_damage(*result.error))) {
     sessions().execute(statement.session, "ROLLBACK");
-    throw UnfitCase();
+    throw UnfitCase{result.error->message};
   }
   if (!statement.origin.empty()) {
-    throw TargetBroken(
-        fmt::format("{}: {}", statement.origin, result.error->message),
-        result.error->message.ends_with("already exists")
-            ? "Only the schema public is dropped between cases, so drop anything else first."
-            : "Correct the statement. It must work for every value of the parameters.");
+    throw TargetBroken(fmt::format("{}: {}", statement.origin, result.error->message),
+                       "Correct the statement. It must work for every value of the parameters.");
   }
   refuse_server(statement.sql, *result.error);
 }

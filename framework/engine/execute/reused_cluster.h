@@ -10,7 +10,9 @@
 namespace streamcheck {
 
 // The case cannot even be set up with its settings, so it says nothing.
-class UnfitCase : public std::exception {};
+struct UnfitCase : std::runtime_error {
+  using runtime_error::runtime_error;
+};
 
 // Where a stream's callback is: the same in every server process, unlike its address.
 struct CodeLocation {
@@ -66,6 +68,8 @@ class ReusedCluster {
   std::optional<std::string> fixture_;
   std::string first_transaction_;
   std::string last_origin_;
+  std::string recorded_target_;  // the last target, if that is a recorded one
+  bool has_run_users_sql_ = false;
   int fixtures_built_ = 0;
   std::map<CodeLocation, bool> callbacks_;
 };

@@ -29,9 +29,9 @@ SideChoice sides_from(Executor& executor, const Target& target, const Case& exam
   const bool server_streams = has_mark_on_path(own, Mark::begin, example);
   const bool server_loops = has_mark_on_path(own, Mark::visit, example);
 
-  if (executor.has_baseline()) {
+  if (executor.has_baseline() && !target.is_not_in_baseline) {
     const bool can_be_compared = server_loops && !target.is_streamed_by_patches_only;
-    if (!server_streams && !can_be_compared && !ended_early(own)) {
+    if (!server_streams && !can_be_compared && !ended_early(own) && !target.is_recorded) {
       if (!target.sql.empty()) refuse_unreached(target);
       const Run baseline = run_example(executor.legacy_cluster(), example, target, {}, options);
       return {.skipped = "this server does not stream it",
@@ -41,7 +41,7 @@ SideChoice sides_from(Executor& executor, const Target& target, const Case& exam
     return {{LegacyBy::baseline, StreamifiedBy::server,
              baseline_major != reused.server().install().release.major}};
   }
-  if (server_streams) return {{LegacyBy::reference, StreamifiedBy::server}};
+  if (server_streams || target.is_recorded) return {{LegacyBy::reference, StreamifiedBy::server}};
   if (target.has_bundled_implementation) {
     const Run bundled = run_example(reused, example, target, {.bundled = true}, options);
     if (!has_mark_on_path(bundled, Mark::hand_over, example) && !ended_early(bundled))
@@ -81,9 +81,11 @@ SideChoice choose_sides(Executor& executor, const Target& target, const RunOptio
   }
   const Case example = example_of(target, 1);
   std::optional<ExampleCheck> check;
-  if (!target.sql.empty()) check = check_users_example(reused, example, target, options);
-  const Run* earlier_run =
-      check && !check->by_reference_reader.loss ? &check->by_reference_reader : nullptr;
+  if (!target.sql.empty() && !target.is_recorded)
+    check = check_users_example(reused, example, target, options);
+  if (target.is_recorded && executor.has_baseline() && !target.is_not_in_baseline)
+    check = {run_example(executor.legacy_cluster(), example, target, {}, options)};
+  const Run* earlier_run = check && !check->by_legacy.loss ? &check->by_legacy : nullptr;
   // A built-in example takes milliseconds, so its hang needs no long wait.
   const RunOptions watching{
       .statement_limit = options.statement_limit / (target.sql.empty() ? 5 : 1),

@@ -242,7 +242,7 @@ class SingleRun {
   // The code under test may have left pages that can't be read, and that is a difference to report.
   Rows rows_or_error(const std::string& sql) {
     Result result = reused_.sessions().execute(Session::under_test, sql);
-    if (result.error && is_out_of_buffers(*result.error)) throw UnfitCase();
+    if (result.error && is_out_of_buffers(*result.error)) throw UnfitCase(result.error->message);
     run_.pages_unreadable |= result.error.has_value();
     return result.error ? Rows{result.error->message} : std::move(result.rows);
   }
@@ -261,7 +261,8 @@ class SingleRun {
 
 std::string session_settings_sql(const ReusedCluster& reused, const RunInput& input) {
   const Parameters settings = session_settings(input.target);
-  const Settings chosen = reused.server().supported(settings_among(input.tested, settings));
+  const Settings chosen = reused.server().supported_in_a_session(
+      settings_among(input.tested, settings), input.target.settings);
   std::string sql;
   for (const Parameter& setting : settings) {
     const auto found = chosen.find(setting.name);
@@ -283,6 +284,7 @@ Run execute_clean_run(ReusedCluster& reused, const RunInput& input) {
   if (!run.loss || !run.loss->beyond_a_limit || input.earlier_run != nullptr ||
       input.target.sql.empty())
     return run;
+  if (input.target.is_recorded) throw UnfitCase(run.loss->detail);
   const std::string& origin = reused.last_origin();
   throw TargetBroken(
       fmt::format("{}: {}", origin.empty() ? input.target.name : origin, run.loss->detail),

@@ -182,6 +182,11 @@ std::uint64_t key_of(const std::string& name, Number seed, Number index) {
 
 Generator::Generator(const Target& target, Number seed, std::vector<std::string> methods)
     : target_(target), schema_(schema_of(target)), seed_(seed), methods_(std::move(methods)) {
+  // There are many of these, and each gets few batches.
+  if (target.is_recorded) {
+    std::ranges::rotate(methods_, methods_.begin() + static_cast<Number>(stable_hash(target.name) %
+                                                                         methods_.size()));
+  }
   // A case that writes builds its fixture for every run, and takes as long as several that don't.
   const bool reuses_fixture = target.script(example_of(target, 1)).effect == Effect::none;
   cases_per_fixture_ = reuses_fixture ? 4 : 1;

@@ -25,6 +25,7 @@ void Recorder::record_sides(const Target& target, const SideChoice& choice,
   update([&](Summary& summary) {
     TargetTally& tally = tally_of(summary, target.name);
     tally.sides_chosen = true;
+    tally.is_recorded = target.is_recorded;
     tally.sides = choice.sides;
     tally.skipped = choice.skipped;
     tally.baseline_streams |= choice.only_baseline_streams;

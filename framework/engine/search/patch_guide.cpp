@@ -54,11 +54,6 @@ void PatchGuide::measure_distances() {
   }
 }
 
-bool PatchGuide::has_a_line(const CodePoints& points) const {
-  return std::ranges::any_of(
-      points, [&](CodePoint point) { return patch_.points_of_lines.contains(point); });
-}
-
 double PatchGuide::weight_of(CodePoint point) const {
   const double own = patch_.points_of_lines.contains(point) ? weight_of_a_line
                      : patch_.points_around.contains(point) ? weight_around
@@ -74,13 +69,14 @@ void PatchGuide::note_points(const CodePoints& points, OfTarget& of_target) {
     has_a_new_line |= at.runs++ == 0 && patch_.points_of_lines.contains(point);
     at.targets += of_target.points.insert(point).second ? 1 : 0;
   }
-  of_target.runs_a_line |= has_a_line(points);
+  of_target.runs_a_line |= patch_.has_a_line_among(points);
   if (has_a_new_line) measure_distances();
 }
 
 void PatchGuide::take_example(const Target& target, const SideChoice& choice) {
   const std::lock_guard lock(mutex_);
   OfTarget& of_target = targets_[target.name];
+  of_target.has_run_its_example = true;
   of_target.has_finished_its_example = !choice.example_is_lost;
   if (choice.skipped.empty()) note_points(choice.example_points, of_target);
 }
@@ -88,6 +84,11 @@ void PatchGuide::take_example(const Target& target, const SideChoice& choice) {
 bool PatchGuide::has_finished_its_example(const Target& target) {
   const std::lock_guard lock(mutex_);
   return targets_[target.name].has_finished_its_example;
+}
+
+bool PatchGuide::has_run_its_example(const Target& target) {
+  const std::lock_guard lock(mutex_);
+  return targets_[target.name].has_run_its_example;
 }
 
 bool PatchGuide::has_run_a_line(const Target& target) {
@@ -126,7 +127,7 @@ void PatchGuide::take(const Target& target, const JudgedCase& judged) {
     of_target.cases_with_a_line += runs_a_line ? 1 : 0;
   }
   const bool is_first_line =
-      has_a_line(points) && std::ranges::none_of(of_target.kept, &Kept::runs_a_line);
+      patch_.has_a_line_among(points) && std::ranges::none_of(of_target.kept, &Kept::runs_a_line);
   // Its variations would mostly fail in the same way.
   if ((has_a_new_point || has_a_new_pair || is_first_line) && judged.judgement.failures.empty())
     keep(judged, std::move(points), of_target);
@@ -135,7 +136,8 @@ void PatchGuide::take(const Target& target, const JudgedCase& judged) {
 void PatchGuide::keep(const JudgedCase& judged, CodePoints points, OfTarget& of_target) {
   const Run& clean = judged.execution->streamified.clean;
   Parent parent{judged.execution->tested, visits_before_the_patch(clean)};
-  const bool needs_its_faults = clean.reads_before_changed_lines.empty() && has_a_line(points);
+  const bool needs_its_faults =
+      clean.reads_before_changed_lines.empty() && patch_.has_a_line_among(points);
   if (!needs_its_faults) parent.tested.faults = parent.tested.actors = parent.tested.schedule = {};
   points.insert(clean.points_run.at_all.begin(), clean.points_run.at_all.end());
 
@@ -143,7 +145,7 @@ void PatchGuide::keep(const JudgedCase& judged, CodePoints points, OfTarget& of_
   const auto same = std::ranges::find_if(
       kept, [&](const Kept& other) { return other.parent->tested == parent.tested; });
   if (same != kept.end()) return same->points.merge(points);
-  const bool runs_a_line = has_a_line(points);
+  const bool runs_a_line = patch_.has_a_line_among(points);
   kept.push_back({std::make_shared<Parent>(std::move(parent)), std::move(points), runs_a_line,
                   clean.longest_step_seconds + judged.seconds});
   if (kept.size() > most_parents) {
@@ -224,6 +226,18 @@ std::vector<double> PatchGuide::shares_of_time(const Targets& targets) {
   scale_to(1 - for_exploring, reaching);
   std::ranges::transform(reaching, exploring, reaching.begin(), std::plus<>());
   return reaching;
+}
+
+CodePoints PatchGuide::points_run() {
+  const std::lock_guard lock(mutex_);
+  CodePoints run;
+  for (const auto& [point, at] : points_) run.insert(run.end(), point);
+  return run;
+}
+
+bool PatchGuide::has_entered_a_changed_function() {
+  return std::ranges::any_of(
+      points_run(), [&](CodePoint point) { return !patch_.points_around.contains(point); });
 }
 
 bool PatchGuide::has_lines_left() {

@@ -30,7 +30,10 @@ class PatchGuide {
   std::vector<double> shares_of_time(const Targets& targets);
   // Otherwise nothing says how near it is to the patch.
   bool has_finished_its_example(const Target& target);
+  bool has_run_its_example(const Target& target);
   bool has_lines_left();
+  bool has_entered_a_changed_function();
+  CodePoints points_run();
   bool has_run_a_line(const Target& target);
   // Of its drawn cases and their variations. 0 before the first.
   double share_that_runs_a_line(const Target& target);
@@ -55,6 +58,7 @@ class PatchGuide {
   };
   struct OfTarget {
     CodePoints points;
+    bool has_run_its_example = false;
     bool has_finished_its_example = false;
     bool runs_a_line = false;
     Number cases = 0;
@@ -74,7 +78,6 @@ class PatchGuide {
   void note_points(const CodePoints& points, OfTarget& of_target);
   void measure_distances();
   void keep(const JudgedCase& judged, CodePoints points, OfTarget& of_target);
-  [[nodiscard]] bool has_a_line(const CodePoints& points) const;
   [[nodiscard]] double weight_of(CodePoint point) const;
   [[nodiscard]] double promise_of(const Kept& kept) const;
   [[nodiscard]] double nearness_of(const OfTarget& of_target) const;

@@ -45,6 +45,7 @@ class Search {
   void shrink_all(const std::vector<Finding>& findings, const TargetLookup& target_of);
 
   void stop() { stopping_ = true; }
+  [[nodiscard]] bool is_stopping() const { return stopping_; }
   void stop_for(const Problem& problem);
 
   // Every stream callback that the workers have seen, and whether ever in a case's steps.

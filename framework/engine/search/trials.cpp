@@ -86,6 +86,12 @@ void Trials::compare_builds(JudgedCase& judged, const Target& target, Seconds st
   Judgement& judgement = judged.judgement;
   const bool may_be_new = std::ranges::count(judgement.failures, false, &Failure::shared) > 0;
   if (!executor_.has_baseline() || !judged.execution || !(looks_for_fixes || may_be_new)) return;
+  if (target.is_not_in_baseline) {
+    // Nothing can show that a known bug is the patch's.
+    for (Failure& failure : judgement.failures)
+      failure.shared |= judgement.known_bug_of(failure).has_value();
+    return;
+  }
   const Case& tested = judged.execution->tested;
   const auto on_baseline =
       executor_.execute_on_baseline(*judged.execution, target, {statement_limit});

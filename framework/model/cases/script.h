@@ -122,6 +122,9 @@ struct Script {
   bool has_fixed_predictions = false;
   bool crashes_before_observing = false;
   bool may_fail = false;  // an error is a result like any other, if both sides agree on it
+  // From somebody's test, on tables that it was not written for. So its observations may fail too,
+  // and with elog(ERROR).
+  bool is_recorded = false;
   bool consumer_holds_pins = false;
   bool needs_sole_connection = false;
   // Reads stay in flight until the backend waits, so that its streams meet each other's.

@@ -58,6 +58,12 @@ struct Target {
   std::string summary;
   std::string sql;  // its source, if it is written in SQL
 
+  // Cut out of a test. Its results need not repeat, it need not open a stream, and a case that
+  // cannot be set up or is too large is left out.
+  bool is_recorded = false;
+  bool is_not_in_baseline = false;  // so the reference reader is its legacy side
+
+  Settings settings;  // of the server, for all its cases
   std::vector<std::string> extensions;
   std::string definitions;  // SQL, run once per cluster in the schema `streamcheck`
   bool has_bundled_implementation = false;

@@ -9,7 +9,6 @@
 
 namespace streamcheck {
 
-inline constexpr const char* code_fd_variable = "STREAMCHECK_CODE_FD";
 inline constexpr std::size_t max_modules = 256;
 inline constexpr std::size_t max_code_points = 1U << 18U;
 inline constexpr std::size_t max_code_bytes = 1U << 27U;
@@ -38,7 +37,8 @@ struct WatchedPoint {
   bool is_in_a_hook;    // it has been moved, so `place` is that of the function's entry
   bool is_of_a_line;    // a changed one
   std::uint8_t covered_byte;
-  std::atomic<std::uint8_t> wanted_hits;
+  std::atomic<std::uint8_t>
+      wanted_hits;  // if set before the server starts, it has a breakpoint from then on
   std::atomic<std::uint8_t> hits;
   std::atomic<std::uint32_t> reads_before;  // in the log of reads, at its first hit
 };

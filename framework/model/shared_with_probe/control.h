@@ -7,12 +7,19 @@
 #include <cstdint>
 
 #include "faults/plan.h"
+#include "framework/model/shared_with_probe/object_use.h"
 #include "framework/model/shared_with_probe/sighting.h"
 #include "framework/model/shared_with_probe/trace_record.h"
 
 namespace streamcheck {
 
-inline constexpr const char* control_fd_variable = "STREAMCHECK_CONTROL_FD";
+// Of Control, faults::Plan and, under --patch, CodePages.
+inline constexpr std::array memory_fd_variables{"STREAMCHECK_CONTROL_FD", "STREAMCHECK_PLAN_FD",
+                                                "STREAMCHECK_CODE_FD"};
+// A server that `exec`'s command starts gets those from this socket, after the name of an I/O
+// method.
+inline constexpr const char* driver_socket_variable = "STREAMCHECK_SOCKET";
+inline constexpr const char* notes_objects_setting = "streamcheck.notes_objects";
 inline constexpr const char* crash_site_prefix = "streamcheck: the process crashes in ";
 inline constexpr int max_events = 8;
 inline constexpr int max_cached_ranges = 16;
@@ -153,10 +160,12 @@ struct Control {
   std::array<CallbackOrigin, max_callbacks> callbacks;
   faults::SharedLog<TraceRecord, 1U << 16U> trace;
   faults::SharedLog<Sighting, 1U << 14U> sightings;
-  std::uint32_t runs_begun;
+  std::uint32_t runs_begun;  // or, while a test is recorded, statements
 
   faults::SharedLog<StatementText, 1U << 10U> statements;
   std::atomic<std::uint64_t> evictions;
+
+  faults::SharedLog<ObjectUse, 1U << 12U> object_uses;
 
   int hook_count;
   std::array<HookUse, max_hooks> hooks;

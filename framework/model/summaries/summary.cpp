@@ -20,6 +20,7 @@ PatchRuns& PatchRuns::operator+=(const PatchRuns& more) {
 
 TargetTally& TargetTally::operator+=(const TargetTally& more) {
   is_named |= more.is_named;
+  is_recorded |= more.is_recorded;
   cases += more.cases;
   reached += more.reached;
   seconds += more.seconds;

@@ -40,6 +40,7 @@ struct PatchRuns {
 struct TargetTally {
   std::string name;
   bool is_named = false;      // by the user
+  bool is_recorded = false;   // from a test
   bool sides_chosen = false;  // otherwise `sides` says nothing
   Sides sides;
   std::string skipped;  // the reason, if it was
@@ -105,10 +106,23 @@ struct Waiver {
   std::string reason;
 };
 
+// What became of the user's own tests.
+struct TestsUsed {
+  std::vector<std::string> scripts;
+  Number statements = 0;
+  Number relevant = 0;  // those that ran a changed line or, without a patch, opened a stream
+  Counts left_out;      // of those, by reason
+  std::vector<std::string> targets;
+  std::map<std::string, std::vector<std::string>> without_baseline;  // of those, by reason
+  std::string exec_command;  // for tests near the patch that are no psql scripts
+};
+
 struct Summary {
   BuildName server;
-  BuildName baseline;                          // without one, its version is empty
-  std::vector<std::string> install_arguments;  // --pg and --baseline, for the commands in a report
+  BuildName baseline;  // without one, its version is empty
+  std::vector<std::string>
+      install_arguments;  // --pg, --baseline and --set, for a report's commands
+  Settings settings;      // of --set
   Number seed = 0;
   double seconds = 0;
   std::vector<std::string> io_methods;
@@ -130,6 +144,7 @@ struct Summary {
   std::vector<Gap> other_gaps;                           // than those that follow from the tallies
   std::vector<Problem> problems;  // that kept it from testing or writing something
   std::shared_ptr<const Patch> patch;
+  std::optional<TestsUsed> tests;
   std::optional<double> first_reached_seconds;  // from the servers' start to a changed line's run
   std::optional<std::vector<BreakageResult>> breakages;  // under --mutate, one for each of its own
 

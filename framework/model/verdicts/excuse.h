@@ -24,7 +24,7 @@ inline const char* reason_of(Excuse excuse) {
       "the callback decides by what the consumer has done so far",
       "parallel or background workers share the blocks out by their timing",
       "the server zeroes or accepts a damaged page, in a map or when a setting says so",
-      "the pool is too small for the case",
+      "the case is too large for its buffer pool or for our limits",
       "major versions lay out pages and do their work differently",
   }
       .at(static_cast<int>(excuse));

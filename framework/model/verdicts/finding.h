@@ -62,6 +62,7 @@ struct CaseNeeds {
   std::optional<BuildName> baseline;
   bool assertions = false;
   std::vector<std::string> extensions;
+  Settings settings;  // of --set
 };
 
 // What a case file holds.

@@ -10,10 +10,10 @@
 #include <csignal>
 #include <cstddef>
 
-#include "faults/inherited_memory.h"
 #include "framework/model/shared_with_probe/code_pages.h"
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
+#include "framework/probe/inherited_memory.h"
 
 namespace streamcheck::probe {
 namespace {
@@ -51,7 +51,7 @@ std::uint32_t share_module(WatchedPoint* first, WatchedPoint* end, std::uint32_t
 
   std::memcpy(&code->bytes[place], reinterpret_cast<void*>(begin), length);
   if (mmap(reinterpret_cast<void*>(begin), length, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED,
-           pg_strtoint32(getenv(code_fd_variable)),
+           pg_strtoint32(getenv(memory_fd_variables[2])),
            offsetof(CodePages, bytes) + place) == MAP_FAILED)
     elog(FATAL, "streamcheck cannot map its copy of the patch's code: %m");
   shared_ranges[module_number_of(first->point)] = {begin, begin + length, place};
@@ -92,18 +92,21 @@ void on_breakpoint(int number, siginfo_t* /*info*/, void* context) {
   raise(number);
 }
 
-void on_fault() {
-  if (code->fault_has_fired.exchange(true)) return;
+void set_breakpoints_for(std::uint8_t hit) {
   for (std::uint32_t index = 0; index < code->point_count; ++index) {
     const WatchedPoint& watched = code->points[index];
-    if ((watched.wanted_hits & hit_after_a_fault) != 0) code->bytes[watched.place] = breakpoint;
+    if ((watched.wanted_hits & hit) != 0) code->bytes[watched.place] = breakpoint;
   }
+}
+
+void on_fault() {
+  if (!code->fault_has_fired.exchange(true)) set_breakpoints_for(hit_after_a_fault);
 }
 
 }  // namespace
 
 void share_patched_code() {
-  code = faults::map_inherited<CodePages>(code_fd_variable);
+  code = map_inherited<CodePages>(memory_fd_variables[2]);
   if (code == nullptr) return;
   WatchedPoint* const end = code->points.data() + code->point_count;
   std::uint32_t place = 0;
@@ -120,6 +123,7 @@ void share_patched_code() {
   sigfillset(&action.sa_mask);
   sigaction(SIGTRAP, &action, nullptr);
   streamcheck_on_fault = on_fault;
+  set_breakpoints_for(hit_at_all);
 }
 
 }  // namespace streamcheck::probe

@@ -11,6 +11,7 @@
 #include "framework/probe/watch/batch_mode.h"
 #include "framework/probe/watch/counted_effects.h"
 #include "framework/probe/watch/meetings.h"
+#include "framework/probe/watch/object_uses.h"
 #include "framework/probe/watch/pacing.h"
 #include "framework/probe/watch/strategies.h"
 #include "framework/probe/watch/watched_relations.h"
@@ -40,6 +41,7 @@ Buffer discounted_read(Relation relation, ForkNumber fork, BlockNumber block,
 
 Buffer visit(Relation relation, ForkNumber fork, BlockNumber block, ReadBufferMode read_mode,
              BufferAccessStrategy strategy) {
+  note_direct_read_of(relation);
   if (!RelationUsesLocalBuffers(relation)) note_call_that_may_block(BlockingCall::page_read);
   if (fork != MAIN_FORKNUM) return discounted_read(relation, fork, block, read_mode, strategy);
   if (!mode().recording || read_mode != RBM_NORMAL || block == P_NEW)

@@ -22,6 +22,7 @@
 #include "framework/probe/watch/callback_origins.h"
 #include "framework/probe/watch/exec_mode.h"
 #include "framework/probe/watch/kind_of_work.h"
+#include "framework/probe/watch/object_uses.h"
 #include "framework/probe/watch/strategies.h"
 #include "framework/probe/watch/watched_relations.h"
 
@@ -99,6 +100,7 @@ Stream& describe_new_stream(int flags, BufferAccessStrategy strategy, ForkNumber
 
 ReadStream* record_begin(Stream& stream, ReadStream* real) {
   stream.real = real;
+  note_stream_on(stream.relation, stream.callback_index);
   if (stream.reader != Reader::real) simulated::begin(stream);
   if (mode().under_exec) evict_ahead_of(stream);
   if (stream.recording) {

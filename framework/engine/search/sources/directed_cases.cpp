@@ -177,23 +177,30 @@ DirectedCases::DirectedCases(const Targets& targets, bool are_named, PatchGuide&
                              const GenerationOptions& options,
                              const std::vector<SourcedCase>& corpus, SearchPositions start)
     : are_named_(are_named), guide_(guide), options_(options) {
-  GenerationOptions drawing = options;
+  for (const Target* target : targets) add(*target, corpus, std::move(start[target->name]));
+}
+
+void DirectedCases::add(const Target& target, const std::vector<SourcedCase>& corpus,
+                        SearchPosition position) {
+  GenerationOptions drawing = options_;
   drawing.guided = false;
   drawing.has_gaps = {};
-  for (const Target* target : targets) {
-    Progress progress{target, Generator(*target, options.seed, options.io_methods)};
-    for (const SourcedCase& sourced : corpus) {
-      if (sourced.tested.target == target->name) progress.saved.push_back(sourced);
-    }
-    SearchPosition& position = start[target->name];
-    for (auto& [name, tested] : std::exchange(position.kept, {}))
-      progress.saved.push_back({std::move(tested)});
-    // A resumed search varies its cases in other ways.
-    progress.variations = position.batches * 1000;
-    progress.drawn = std::make_unique<GeneratedCases>(Targets{target}, drawing,
-                                                      SearchPositions{{target->name, position}});
-    targets_.push_back(std::move(progress));
+  Progress progress{&target, Generator(target, options_.seed, options_.io_methods)};
+  for (const SourcedCase& sourced : corpus) {
+    if (sourced.tested.target == target.name) progress.saved.push_back(sourced);
   }
+  for (auto& [name, tested] : std::exchange(position.kept, {}))
+    progress.saved.push_back({std::move(tested)});
+  // A resumed search varies its cases in other ways.
+  progress.variations = position.batches * 1000;
+  progress.drawn = std::make_unique<GeneratedCases>(Targets{&target}, drawing,
+                                                    SearchPositions{{target.name, position}});
+  targets_.push_back(std::move(progress));
+}
+
+void DirectedCases::go_on_with(const Targets& more) {
+  pause_.reset();
+  for (const Target* target : more) add(*target, {}, {});
 }
 
 Case DirectedCases::in_this_search(Case tested) const {
@@ -207,10 +214,19 @@ Case DirectedCases::in_this_search(Case tested) const {
 DirectedCases::Progress* DirectedCases::target_with_an_example_due() {
   const bool has_begun = std::ranges::any_of(targets_, &Progress::turns);
   for (Progress& progress : targets_) {
-    if (progress.dropped || progress.turns > 0 || (has_begun && options_.time.is_spent()) ||
-        guide_.has_finished_its_example(*progress.target))
+    const Target& target = *progress.target;
+    // A test's statement may reach the patch only on the test's own tables.
+    if (target.is_recorded && !progress.dropped && progress.turns == 0) {
+      progress.saved.push_front(
+          {in_this_search(completed_case(target, target.rare_cases[progress.scouted++]))});
+      return &progress;
+    }
+    if (progress.dropped || progress.turns > (target.is_recorded ? 1 : 0) ||
+        (has_begun && options_.time.is_spent()) ||
+        (target.is_recorded && !guide_.has_run_its_example(target)) ||
+        guide_.has_finished_its_example(target))
       continue;
-    progress.saved.push_front({in_this_search(example_of(*progress.target, 1))});
+    progress.saved.push_front({in_this_search(example_of(target, 1))});
     return &progress;
   }
   return nullptr;
@@ -249,6 +265,7 @@ std::unique_ptr<Batch> DirectedCases::next_batch(int worker) {
   const std::lock_guard lock(mutex_);
   if (Progress* due = target_with_an_example_due())
     return std::make_unique<SavedTurn>(*this, *due, worker);
+  if (pause_ && options_.time.used.elapsed() >= *pause_) return nullptr;
   Progress* progress = next_target();
   if (progress == nullptr || options_.time.used.elapsed() > longest_wait_of_the_corpus) {
     const auto waiting = std::ranges::find_if(targets_, [](const Progress& each) {

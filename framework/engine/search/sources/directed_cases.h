@@ -20,6 +20,11 @@ class DirectedCases : public CaseSource {
   void drop(const Target& target) override;
   SearchPositions positions() override;
 
+  // It gives no batch once the search has taken this long, until it is told to go on.
+  void pause_after(Seconds time) { pause_ = time; }
+  // While no worker runs.
+  void go_on_with(const Targets& more);
+
  private:
   class Turn;
   class DrawnTurn;
@@ -39,6 +44,7 @@ class DirectedCases : public CaseSource {
     bool dropped = false;
   };
 
+  void add(const Target& target, const std::vector<SourcedCase>& corpus, SearchPosition position);
   Progress* target_with_an_example_due();
   Progress* next_target();
   [[nodiscard]] Case in_this_search(Case tested) const;
@@ -47,6 +53,7 @@ class DirectedCases : public CaseSource {
   bool are_named_;
   PatchGuide& guide_;
   GenerationOptions options_;
+  std::optional<Seconds> pause_;
   std::mutex mutex_;
   std::vector<Progress> targets_;
   std::map<int, Case> last_cases_;  // by worker, for the settings that its servers have

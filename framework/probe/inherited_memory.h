@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-namespace streamcheck::faults {
+namespace streamcheck::probe {
 
 // Maps the shared memory whose descriptor the driver named in an environment variable. Gives null
 // in a process that the driver did not start.
@@ -17,4 +17,4 @@ Shared* map_inherited(const char* fd_variable) {
   return memory == MAP_FAILED ? nullptr : static_cast<Shared*>(memory);
 }
 
-}  // namespace streamcheck::faults
+}  // namespace streamcheck::probe
