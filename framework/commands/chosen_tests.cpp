@@ -8,7 +8,7 @@
 namespace streamcheck {
 namespace {
 
-constexpr std::size_t targets_for_a_patch = 10;
+constexpr std::size_t targets_for_a_patch = 14;
 constexpr Seconds worker_time_of_a_target{2};
 constexpr std::size_t targets_without_a_time = 200;
 
@@ -40,6 +40,7 @@ Targets ChosenTests::derive(const ChosenServers& chosen, Catalog& catalog, Numbe
   const bool is_reached = patch_ != nullptr && patch_->has_a_line_among(points_run);
   DerivationOptions options{.limits = {.points_run = points_run, .seed = seed},
                             .jobs = options_.jobs,
+                            .goes_by_time = !options_.cases,
                             .records_all = are_given()};
   options.limits.usual =
       patch_ != nullptr ? (is_reached ? 0 : targets_for_a_patch)

@@ -18,10 +18,14 @@ namespace {
 
 constexpr const char* build_it =
     "Run `make install` or `ninja install`, and give the diff of what was built.";
-constexpr const char* review_it = "Every target was run on its account. Check it by other means.";
+constexpr const char* review_it = "Check it by other means.";
 
 std::string unwatched_key(const std::string& path, const std::string& part) {
   return fmt::format("unwatched/{}/{}", path, part);
+}
+
+std::string folder_of(const std::string& path) {
+  return std::filesystem::path(path).parent_path();
 }
 
 int line_at(std::uint64_t address, const RowsByLine& lines) {
@@ -56,6 +60,8 @@ class PatchLocator {
       }
     }
     watch_surroundings();
+    patch_.may_be_anywhere |= !std::ranges::all_of(
+        unplaced_in_, [&](const std::string& folder) { return is_a_watched_library(folder); });
     if (points_.size() > max_code_points || patch_.modules.size() > max_modules) {
       throw CannotTest(
           fmt::format("the patch has {} places to watch in {} libraries, and the "
@@ -70,11 +76,23 @@ class PatchLocator {
   [[nodiscard]] const FunctionNames& changed_functions() const { return functions_; }
 
  private:
+  // Then whatever runs its other changes is the way to this one too.
+  [[nodiscard]] bool is_a_watched_library(const std::string& folder) const {
+    const auto is_in_a_library = [&](CodePoint point) {
+      return !patch_.modules[module_number_of(point)].empty();
+    };
+    return std::ranges::any_of(patch_.functions, [&](const PatchedFunction& function) {
+      const bool is_its_script = folder == "sql" && !function.path.starts_with("contrib/");
+      return (folder_of(function.path) == folder || is_its_script) &&
+             std::ranges::any_of(function.entries, is_in_a_library);
+    });
+  }
+
   void note_absent(const PatchedFile& file) {
     const FileRole role = role_of_file(file.path);
     patch_.other_files.push_back(file);
     if (role == FileRole::aside || (role == FileRole::c_source && !changes_tokens(file))) return;
-    patch_.may_be_anywhere = true;
+    unplaced_in_.insert(folder_of(file.path));
     patch_.unwatched.push_back(
         role == FileRole::c_source
             ? UnwatchedPart{unwatched_key(file.path, "no-line-table"),
@@ -107,8 +125,8 @@ class PatchLocator {
       if (with_breakages_ && line.is_changed && !line.is_removed && !change.entries.empty())
         add_breakages(built, line, aside.contains(line.number));
     }
-    patch_.may_be_anywhere |= !in_no_function.empty();
     if (!in_no_function.empty()) {
+      unplaced_in_.insert(folder_of(file.path));
       patch_.unwatched.push_back(
           {unwatched_key(file.path, "data"),
            fmt::format("{}: data, or not used by any code that the build shows: {}", file.path,
@@ -233,6 +251,7 @@ class PatchLocator {
   Patch patch_;
   CodePoints points_;
   Places changed_places_;
+  std::set<std::string> unplaced_in_;  // folders
   FunctionNames functions_;
 };
 

@@ -107,6 +107,9 @@ void Server::define_functions(Sessions& sessions, const Targets& targets) {
     }
     if (defined.insert(target->definitions).second) sessions.require(target->definitions);
   }
+  for (const std::string& name : sessions.require(
+           "SELECT proname FROM pg_proc WHERE pronamespace = 'streamcheck'::regnamespace"))
+    functions_.insert(name);
   sessions.require("CREATE TYPE last_of_the_template");
 }
 

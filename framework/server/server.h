@@ -33,6 +33,10 @@ class Server {
   [[nodiscard]] Number segment_blocks() const { return segment_blocks_; }
   [[nodiscard]] const std::set<std::string>& blind_hooks() const { return blind_hooks_; }
   [[nodiscard]] bool has_direct_io() const { return has_direct_io_; }
+  // Of the extensions that targets use.
+  [[nodiscard]] bool has_function(const std::string& name) const {
+    return functions_.contains(name);
+  }
   [[nodiscard]] std::optional<std::string> missing_extension(const Target& target) const;
 
   // The nearest that this server offers: without settings that it lacks, and within its ranges.
@@ -60,6 +64,7 @@ class Server {
   Values given_values_;
   std::map<std::string, std::optional<Range>> settings_;
   std::set<std::string> extensions_;
+  std::set<std::string> functions_;
   std::vector<std::string> io_methods_;
   std::vector<std::string> notes_;
   std::optional<Problem> crash_in_set_up_;

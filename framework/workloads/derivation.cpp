@@ -32,6 +32,15 @@ class LinesLeft {
     });
   }
 
+  [[nodiscard]] CodePoints entries_left() const {
+    CodePoints entries;
+    for (const PatchedFunction& function : patch_->functions) {
+      if (is_left(function.entries, {}) && can_be_expected_to_run(function))
+        entries.insert(function.entries.begin(), function.entries.end());
+    }
+    return entries;
+  }
+
  private:
   // The core suite loads no library of ours or contrib's.
   [[nodiscard]] bool is_left(const CodePoints& points, const TestSuite& suite) const {
@@ -52,7 +61,7 @@ class LinesLeft {
   CodePoints run_;
 };
 
-void record_suite(const Server& server, Recording& recording, LinesLeft& left,
+void record_suite(const Servers& servers, Recording& recording, LinesLeft& left,
                   const DerivationOptions& options, TestsUsed& used, const Announce& announce) {
   const TestSuite& suite = *recording.suite;
   const auto is_due = [&](const TestScript& script) {
@@ -65,13 +74,23 @@ void record_suite(const Server& server, Recording& recording, LinesLeft& left,
     return;
   announce("recording " +
            (suite.folder.empty() ? suite.scripts.front().file : suite.folder).string());
-  TestRecorder recorder(server, recording);
+  TestRecorder recorder(servers.tested, recording);
+  // A slip may leave no line to tell its statement from the others.
+  Recording of_baseline(suite);
+  std::optional<TestRecorder> baseline_recorder;
+  if (servers.baseline != nullptr && servers.tested.patch() != nullptr)
+    baseline_recorder.emplace(*servers.baseline, of_baseline);
   for (const TestScript& script : suite.scripts) {
     if (options.time_to_record.is_spent() ||
         (script.use != TestScript::prepares && !is_due(script)))
       continue;
     const std::size_t first = recording.statements.size();
+    auto on_baseline = std::async(std::launch::async, [&] {
+      if (baseline_recorder) baseline_recorder->record(script, options.time_to_record);
+    });
     recorder.record(script, options.time_to_record);
+    on_baseline.get();
+    recording.mark_suspects(of_baseline);
     if (script.use == TestScript::prepares) continue;
     left.take(recording, first);
     used.scripts.push_back(suite.name_of(script));
@@ -79,13 +98,14 @@ void record_suite(const Server& server, Recording& recording, LinesLeft& left,
 }
 
 std::map<std::string, FittedTarget> fit_in_parallel(StatementChoice& choice, const Servers& servers,
-                                                    int jobs) {
+                                                    const DerivationOptions& options) {
   std::mutex mutex;
   std::map<std::string, FittedTarget> targets;
   const auto work = [&] {
     Executor executor(servers);
     while (const auto candidate = choice.next()) {
-      FittedTarget fitted = fitted_target(executor, *candidate->recording, candidate->index);
+      FittedTarget fitted =
+          fitted_target(executor, *candidate->recording, candidate->index, options.goes_by_time);
       if (!fitted.obstacle.empty()) {
         choice.give_up(*candidate, fitted.obstacle);
         continue;
@@ -98,10 +118,30 @@ std::map<std::string, FittedTarget> fit_in_parallel(StatementChoice& choice, con
       targets[fitted.name] = fitted;
     }
   };
-  std::vector<std::future<void>> threads(jobs);
+  std::vector<std::future<void>> threads(options.jobs);
   for (auto& thread : threads) thread = std::async(std::launch::async, work);
   for (auto& thread : threads) thread.get();
   return targets;
+}
+
+// After the first statement of each script that meets the patch with a table and an index.
+void add_a_vacuum(const std::list<Recording>& recordings, const CodePoints& wanted,
+                  const Servers& servers, Derivation& derivation) {
+  constexpr std::size_t most_tries = 3;
+  Executor executor(servers);
+  std::set<const TestScript*> tried;
+  for (const Recording& recording : recordings) {
+    for (std::size_t index = 0; index < recording.statements.size() && !wanted.empty(); ++index) {
+      const RecordedStatement& statement = recording.statements[index];
+      if (statement.script == nullptr || statement.points.empty() || statement.tables.empty() ||
+          statement.relations.size() <= statement.tables.size() || tried.size() == most_tries ||
+          !tried.insert(statement.script).second)
+        continue;
+      if (FittedTarget fitted = vacuum_target(executor, recording, index, wanted);
+          !fitted.text.empty())
+        return derivation.targets.push_back(std::move(fitted));
+    }
+  }
 }
 
 }  // namespace
@@ -113,13 +153,14 @@ Derivation derive_targets(const std::vector<TestSuite>& suites, const Servers& s
   LinesLeft left(patch, options.limits.points_run);
   std::list<Recording> recordings;
   for (const TestSuite& suite : suites)
-    record_suite(servers.tested, recordings.emplace_back(suite), left, options, derivation.used,
-                 announce);
+    record_suite(servers, recordings.emplace_back(suite), left, options, derivation.used, announce);
 
   StatementChoice choice(recordings, patch, options.limits, derivation.used);
-  for (auto& [name, target] : fit_in_parallel(choice, servers, options.jobs))
+  for (auto& [name, target] : fit_in_parallel(choice, servers, options))
     derivation.targets.push_back(std::move(target));
   choice.finish();
+  if (patch != nullptr && !options.limits.time.is_spent())
+    add_a_vacuum(recordings, left.entries_left(), servers, derivation);
   return derivation;
 }
 

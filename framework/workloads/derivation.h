@@ -12,7 +12,8 @@ struct DerivationOptions {
   TimeBudget time_to_record;
   ChoiceLimits limits;
   int jobs = 1;
-  bool records_all = false;  // also a suite whose code has no changed line left to run
+  bool goes_by_time = false;  // in choosing how large tables may become
+  bool records_all = false;   // also a suite whose code has no changed line left to run
 };
 
 struct Derivation {

@@ -13,7 +13,12 @@ namespace {
 
 // A join of multiplied tables may never end.
 constexpr Seconds limit_of_the_largest_case{2};
-constexpr std::array sizes_to_try{4000, 400, 40};
+constexpr Number modest_rows = 250;
+constexpr Number most_rows = 4000;
+// What the added rows may cost in each run.
+constexpr double affordable_seconds = 0.1;
+// A fixture that is reused is built once in about this many runs.
+constexpr double runs_of_a_fixture = 8;
 // A case file holds the text, with its tabs and backslashes escaped.
 constexpr std::size_t most_text_bytes = max_input_bytes / 2;
 
@@ -42,8 +47,9 @@ bool only_reads(const Run& first, const Run& second) {
 
 class Fitter {
  public:
-  Fitter(Executor& executor, const Recording& recording, std::size_t index)
+  Fitter(Executor& executor, const Recording& recording, std::size_t index, bool goes_by_time)
       : executor_(executor),
+        goes_by_time_(goes_by_time),
         statement_(recording.statements[index]),
         patch_(executor.tested_cluster().server().patch()),
         workload_(workload_of(recording, index)) {
@@ -60,9 +66,33 @@ class Fitter {
   FittedTarget fit() {
     try {
       const Run own = run_as_recorded();
-      workload_.most_added_rows = sizes_to_try[1];
+      workload_.most_added_rows = modest_rows;
       if (!own.loss) choose_size();
       fitted_.text = target_text_of(workload_);
+    } catch (const CannotBeFitted& failure) {
+      fitted_.obstacle = failure.obstacle;
+    }
+    return fitted_;
+  }
+
+  FittedTarget fit_a_vacuum(const CodePoints& wanted) {
+    fitted_.name.insert(fitted_.name.rfind('.'), "-vacuum");
+    workload_ = {.origin = workload_.origin + ", then VACUUM",
+                 .server_settings = workload_.server_settings,
+                 .relations = workload_.relations,
+                 .tables = {workload_.tables.front()},
+                 .setup = workload_.setup,
+                 .operation = {"VACUUM " + workload_.tables.front()},
+                 .keeps_dead_rows = true,
+                 .most_added_rows = modest_rows};
+    try {
+      const std::optional<Run> run = try_on(executor_.tested_cluster(), true);
+      const auto is_wanted = [&](CodePoint point) { return wanted.contains(point); };
+      if (run && std::ranges::any_of(run->points_run.at_all, is_wanted)) {
+        workload_.is_not_in_baseline =
+            executor_.has_baseline() && !try_on(executor_.legacy_cluster(), false);
+        fitted_.text = target_text_of(workload_);
+      }
     } catch (const CannotBeFitted& failure) {
       fitted_.obstacle = failure.obstacle;
     }
@@ -160,24 +190,40 @@ class Fitter {
     }
   }
 
+  // The seconds that a run takes, or nothing if the largest case is beyond a limit.
+  std::optional<double> cost_with(Number rows, ReusedCluster& reused) {
+    workload_.most_added_rows = rows;
+    reused.phases.clear();
+    reused.invalidate_fixture();
+    const std::optional<Run> largest = try_on(reused, true);
+    if (!largest) return {};
+    PhaseSeconds phases = reused.phases;
+    if (workload_.is_read_only && !largest->loss) {
+      const std::optional<Run> again = try_on(reused, true);
+      workload_.is_read_only = again && only_reads(*largest, *again);
+    }
+    return phases["steps"] + phases["checks"] +
+           phases["fixtures"] / (workload_.is_read_only ? runs_of_a_fixture : 1);
+  }
+
   // On the legacy side if there is one, since a hang of the tested build is for the search to find.
   void choose_size() {
     ReusedCluster& reused =
         workload_.is_not_in_baseline ? executor_.tested_cluster() : executor_.legacy_cluster();
-    for (const int rows : sizes_to_try) {
-      workload_.most_added_rows = workload_.tables.empty() ? 0 : rows;
-      if (workload_.tables.empty()) return;
-      const std::optional<Run> largest = try_on(reused, true);
-      if (!largest) continue;
-      const std::optional<Run> again =
-          workload_.is_read_only && !largest->loss ? try_on(reused, true) : std::nullopt;
-      workload_.is_read_only = again && only_reads(*largest, *again);
-      return;
+    if (workload_.tables.empty()) return;
+    const std::optional<double> base = goes_by_time_ ? cost_with(1, reused) : std::nullopt;
+    Number rows = 0;
+    for (Number more = modest_rows; more <= most_rows; more *= 4) {
+      const std::optional<double> cost = cost_with(more, reused);
+      if (!cost) break;
+      rows = more;
+      if (!base || 4 * (*cost - *base) > std::max(affordable_seconds, *base)) break;
     }
-    workload_.most_added_rows = 0;
+    workload_.most_added_rows = rows;
   }
 
   Executor& executor_;
+  bool goes_by_time_;
   const RecordedStatement& statement_;
   const Patch* patch_;
   Workload workload_;
@@ -186,8 +232,14 @@ class Fitter {
 
 }  // namespace
 
-FittedTarget fitted_target(Executor& executor, const Recording& recording, std::size_t index) {
-  return Fitter(executor, recording, index).fit();
+FittedTarget fitted_target(Executor& executor, const Recording& recording, std::size_t index,
+                           bool goes_by_time) {
+  return Fitter(executor, recording, index, goes_by_time).fit();
+}
+
+FittedTarget vacuum_target(Executor& executor, const Recording& recording, std::size_t index,
+                           const CodePoints& wanted) {
+  return Fitter(executor, recording, index, false).fit_a_vacuum(wanted);
 }
 
 }  // namespace streamcheck

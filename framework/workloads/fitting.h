@@ -14,6 +14,13 @@ struct FittedTarget {
   std::string note;      // for the report
 };
 
-FittedTarget fitted_target(Executor& executor, const Recording& recording, std::size_t index);
+// Unless it `goes_by_time`, its text does not depend on the machine's speed.
+FittedTarget fitted_target(Executor& executor, const Recording& recording, std::size_t index,
+                           bool goes_by_time);
+
+// Tests of an index seldom leave dead rows for it. This one vacuums the statement's first table in
+// its place, and has a text only if that runs one of `wanted`.
+FittedTarget vacuum_target(Executor& executor, const Recording& recording, std::size_t index,
+                           const CodePoints& wanted);
 
 }  // namespace streamcheck

@@ -6,6 +6,7 @@
 
 #include <cstring>
 
+#include "framework/model/stable_hash.h"
 #include "framework/system/unix_socket.h"
 
 namespace streamcheck {
@@ -116,6 +117,9 @@ void ProtocolRelay::take_from_server(Link& link, char type, std::string_view bod
   if (type == 'G') statement.copy_data.emplace();
   if (type == 'C') statement.tag = first_string_in(body);
   if (type == 'E') statement.error = error_in(body);
+  if (type == 'D' || type == 'd') statement.digest = stable_hash(body, statement.digest);
+  if (type == 'E' || type == 'N')
+    statement.digest = stable_hash(error_in(body).message, statement.digest);
   if (type != 'Z') return;
   statement.leaves_a_transaction_open = body != "I";
   on_end(*std::exchange(link.statement, std::nullopt));

@@ -19,6 +19,7 @@ struct SeenStatement {
   std::optional<std::string> copy_data;
   std::string tag;  // of its last command
   std::optional<SqlError> error;
+  std::uint64_t digest = 0;  // of its rows and messages
   bool leaves_a_transaction_open = false;
   bool is_lost = false;  // it never ended
 };

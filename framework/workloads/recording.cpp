@@ -33,4 +33,20 @@ void Recording::add(RecordedStatement statement) {
   statements.push_back(std::move(statement));
 }
 
+void Recording::mark_suspects(const Recording& of_baseline) {
+  if (statements.empty()) return;
+  const TestScript* script = statements.back().script;
+  auto other = std::ranges::find(of_baseline.statements, script, &RecordedStatement::script);
+  RecordedStatement* last_at_the_patch = nullptr;
+  for (auto own = std::ranges::find(statements, script, &RecordedStatement::script);
+       own != statements.end() && other != of_baseline.statements.end(); ++own, ++other) {
+    if (!own->points.empty()) last_at_the_patch = &*own;
+    // What the baseline refuses is new, and not wrong.
+    const bool is_new = other->seen.error && other->seen.error->sqlstate.starts_with("42");
+    if (last_at_the_patch != nullptr && !is_new && own->text == other->text &&
+        own->seen.digest != other->seen.digest)
+      last_at_the_patch->is_suspect = true;
+  }
+}
+
 }  // namespace streamcheck

@@ -28,6 +28,8 @@ struct RecordedStatement {
   std::set<int> callbacks;             // of its streams
   bool streams_a_users_relation = false;
   CodePoints points;  // of the patch, if it ran a changed line
+  // The baseline answers differently, to it or to a statement before the next that ran one.
+  bool is_suspect = false;
 
   // The statement that rolls it back.
   std::size_t undone_at = std::numeric_limits<std::size_t>::max();
@@ -47,6 +49,8 @@ class Recording {
 
   // Notes what it changes or rolls back.
   void add(RecordedStatement statement);
+  // Of the script that both have run last.
+  void mark_suspects(const Recording& of_baseline);
 
  private:
   std::vector<std::size_t> transaction_;  // the statements of the one that is open

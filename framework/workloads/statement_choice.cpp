@@ -29,9 +29,9 @@ void StatementChoice::consider(const Recording& recording, std::size_t index) {
   } else if (statement.text.empty()) {
     ++used_.left_out[statement.obstacle];
   } else if (patch_ != nullptr) {
-    // An early statement has a short set-up. One that has crashed the server comes first.
-    Candidate& added = open_.emplace_back(Candidate{&recording, index, statement.points, index});
-    if (statement.seen.is_lost) added.features.insert(patch_->points.begin(), patch_->points.end());
+    // An early statement has a short set-up.
+    open_.push_back({&recording, index, statement.points, index,
+                     statement.is_suspect || statement.seen.is_lost});
   } else {
     const std::string kind =
         fmt::format("{} {} {}", statement.words.empty() ? "" : statement.words.front(),
@@ -51,19 +51,22 @@ bool StatementChoice::brings_a_line(const Candidate& candidate) const {
 }
 
 std::optional<StatementChoice::Candidate> StatementChoice::next() {
+  // Times and object ids make suspects too.
+  constexpr int most_suspects = 6;
   constexpr std::size_t most_beyond_the_usual = 30;
   const std::lock_guard lock(mutex_);
   if ((has_one_ && limits_.time.is_spent()) || taken_ >= limits_.usual + most_beyond_the_usual)
     return {};
   auto best = open_.end();
-  std::tuple<bool, Number, bool, std::uint64_t> best_merit;
+  std::tuple<bool, bool, Number, bool, std::uint64_t> best_merit;
   for (auto each = open_.begin(); each != open_.end(); ++each) {
     const bool has_a_line = brings_a_line(*each);
-    if (!has_a_line && taken_ >= limits_.usual) continue;
+    const bool is_urgent = each->is_suspect && suspects_taken_ < most_suspects;
+    if (!is_urgent && !has_a_line && taken_ >= limits_.usual) continue;
     const Number gain = std::ranges::count_if(
         each->features, [&](std::uint64_t feature) { return !taken_with_.contains(feature); });
-    const std::tuple merit(has_a_line, gain, gain > 0 || !mixes_taken_.contains(each->features),
-                           ~each->rank);
+    const std::tuple merit(is_urgent, has_a_line, gain,
+                           gain > 0 || !mixes_taken_.contains(each->features), ~each->rank);
     if (best != open_.end() && merit <= best_merit) continue;
     best = each;
     best_merit = merit;
@@ -71,8 +74,7 @@ std::optional<StatementChoice::Candidate> StatementChoice::next() {
   if (best == open_.end()) return {};
   Candidate chosen = std::move(*best);
   open_.erase(best);
-  const RecordedStatement& statement = chosen.recording->statements[chosen.index];
-  if (statement.seen.is_lost && patch_ != nullptr) chosen.features = statement.points;
+  suspects_taken_ += chosen.is_suspect ? 1 : 0;
   for (const std::uint64_t feature : chosen.features) ++taken_with_[feature];
   mixes_taken_.insert(chosen.features);
   ++taken_;

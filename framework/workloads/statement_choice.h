@@ -1,5 +1,5 @@
-// Which recorded statements become targets. The next is always the one that brings most that is
-// new: basic blocks of the patch or, without one, kinds of stream, command and script.
+// Which recorded statements become targets. After the suspects, the next is the one that brings
+// most that is new: basic blocks of the patch or, without one, kinds of stream, command and script.
 #pragma once
 
 #include <list>
@@ -25,7 +25,8 @@ class StatementChoice {
     const Recording* recording;
     std::size_t index;
     std::set<std::uint64_t> features;
-    std::uint64_t rank;  // among equals
+    std::uint64_t rank;       // among equals
+    bool is_suspect = false;  // it has crashed, hung or differed from the baseline
   };
 
   // Counts in `used` the statements that could never be targets.
@@ -51,6 +52,7 @@ class StatementChoice {
   std::map<std::uint64_t, int> taken_with_;  // by feature
   std::set<std::set<std::uint64_t>> mixes_taken_;
   std::size_t taken_ = 0;
+  int suspects_taken_ = 0;
   bool has_one_ = false;
 };
 

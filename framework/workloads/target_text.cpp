@@ -24,14 +24,18 @@ std::string parameter_lines(Number most_added_rows) {
   return marker_line(fmt::format("parameter more_rows 0..{}", most_added_rows)) +
          marker_line("parameter spread 0..3") + marker_line("parameter new_values 0..1") +
          marker_line("parameter dead_percent 0..40") +
-         marker_line("parameter emptied_percent 0..30") + marker_line("parameter vacuumed 0..1");
+         marker_line("parameter emptied_percent 0..30");
 }
 
-SqlTexts variations_of(const std::string& table) {
-  return {fmt::format("SELECT vary_table({}, :more_rows, 100 - 30 * :spread, :new_values = 1, "
-                      ":dead_percent, :emptied_percent)",
-                      sql::quote_literal(table)),
-          "VACUUM (PROCESS_MAIN :vacuumed, PROCESS_TOAST false, SKIP_DATABASE_STATS) " + table};
+SqlTexts variations_of(const std::string& table, bool keeps_dead_rows) {
+  SqlTexts statements{
+      fmt::format("SELECT vary_table({}, :more_rows, 100 - 30 * :spread, :new_values = 1, "
+                  ":dead_percent, :emptied_percent)",
+                  sql::quote_literal(table))};
+  if (!keeps_dead_rows)
+    statements.push_back(
+        "VACUUM (PROCESS_MAIN :vacuumed, PROCESS_TOAST false, SKIP_DATABASE_STATS) " + table);
+  return statements;
 }
 
 }  // namespace
@@ -45,7 +49,9 @@ std::string target_text_of(const Workload& workload) {
   SqlTexts setup = workload.setup;
   if (workload.most_added_rows > 0 && !workload.tables.empty()) {
     text += parameter_lines(workload.most_added_rows);
-    for (const std::string& table : workload.tables) setup += variations_of(table);
+    if (!workload.keeps_dead_rows) text += marker_line("parameter vacuumed 0..1");
+    for (const std::string& table : workload.tables)
+      setup += variations_of(table, workload.keeps_dead_rows);
   }
   SqlTexts observations = workload.next_queries;
   for (const std::string& table : workload.tables)

@@ -21,6 +21,7 @@ struct Workload {
 
   bool is_read_only = false;
   bool is_not_in_baseline = false;
+  bool keeps_dead_rows = false;
   Number most_added_rows = 0;
 };
 

@@ -96,12 +96,11 @@ class CheckedIndexes {
                              other_check(), arguments, lacks_a_row_ && reads_table));
   }
 
+  [[nodiscard]] std::string other_check() const { return other_ + "_index_check"; }
   [[nodiscard]] bool has_other() const { return other_ != "none"; }
   [[nodiscard]] bool is_out_of_order() const { return is_out_of_order_; }
 
  private:
-  [[nodiscard]] std::string other_check() const { return other_ + "_index_check"; }
-
   HeapTable table_;
   Removal dead_;
   std::string other_;
@@ -116,6 +115,8 @@ Script script(const Case& tested) {
   // Growth adds the same rows each time.
   Script script = indexes.script(tested.fixture.flag("unique") && !may_happen(tested, "grow"));
   script.due.interrupt_checks = true;
+  if (indexes.has_other() && has_kind(tested.steps, "check-other"))
+    script.optional_function = indexes.other_check();
   add_read_only_steps(script, tested, "t", [&](const Entry& step) {
     return step.kind == "check-other" && indexes.has_other() ? indexes.check_other(step.values)
                                                              : indexes.check_btree(step.values);

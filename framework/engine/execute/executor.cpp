@@ -139,6 +139,9 @@ std::optional<Execution> Executor::execute_on_baseline(const Execution& like, co
 std::optional<Execution> Executor::execute(const Case& tested, const Target& target,
                                            const Sides& sides, const RunOptions& options) {
   Execution execution{tested, target.relations, script_of(tested, target), sides};
+  if (const std::string& function = execution.script.optional_function;
+      !function.empty() && baseline_ && !baseline_->server().has_function(function))
+    execution.sides = {};
   if (!make_runs(execution, target, tested_, true, options)) return std::nullopt;
   return execution;
 }

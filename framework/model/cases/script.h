@@ -125,6 +125,8 @@ struct Script {
   // From somebody's test, on tables that it was not written for. So its observations may fail too,
   // and with elog(ERROR).
   bool is_recorded = false;
+  // One that the steps call if the build has it. A baseline without it is no legacy side.
+  std::string optional_function;
   bool consumer_holds_pins = false;
   bool needs_sole_connection = false;
   // Reads stay in flight until the backend waits, so that its streams meet each other's.

@@ -56,7 +56,11 @@ class DirectedCases::Turn : public Batch {
     return sourced;
   }
 
-  [[nodiscard]] bool has_time() const final { return !source_.options_.time.is_spent(); }
+  [[nodiscard]] bool has_time() const final {
+    // A test's statement may be of any size, and its plans of faults would starve the others.
+    const bool has_had_enough = target().is_recorded && stopwatch_.elapsed() > 3 * length_of_a_turn;
+    return !source_.options_.time.is_spent() && !has_had_enough;
+  }
 
   // The more seldom a case runs a changed line, the more is made of one that does.
   double plans_for(const Execution& last) override {
