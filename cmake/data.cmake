@@ -4,7 +4,7 @@ set(data_folder "${PROJECT_BINARY_DIR}/share/streamcheck")
 file(GLOB_RECURSE probe_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" framework/probe/*)
 file(GLOB bundled_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" targets/*/server/*)
 list(APPEND probe_sources ${bundled_sources}
-  faults/futex.h faults/holds.h faults/kinds.h faults/plan.h faults/read.h
+  faults/calls.h faults/futex.h faults/holds.h faults/kinds.h faults/plan.h faults/read.h
   faults/shared_log.h
   framework/model/shared_with_probe/code_pages.h framework/model/shared_with_probe/control.h
   framework/model/shared_with_probe/object_use.h

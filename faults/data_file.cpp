@@ -1,15 +1,11 @@
 #include "faults/data_file.h"
 
-#include <unistd.h>
-
 #include <charconv>
-#include <climits>
-#include <cstdio>
 
 namespace streamcheck::faults {
 namespace {
 
-std::array<std::optional<DataFile>, 1024> open_files;
+std::array<std::optional<DataFile>, 65536> open_files;
 
 bool has_a_slot(int fd) {
   return fd >= 0 && fd < std::ssize(open_files);
@@ -40,15 +36,14 @@ bool take_fork(std::string_view& text, Fork& fork) {
 }  // namespace
 
 std::optional<DataFile> parse_data_file(std::string_view path) {
-  const std::size_t last_slash = path.rfind('/');
-  if (last_slash == std::string_view::npos || last_slash == 0) return std::nullopt;
-  path.remove_prefix(path.rfind('/', last_slash - 1) + 1);
-
-  // The directory tells relation files from WAL and commit log segments, whose names are digits
-  // too.
   std::uint32_t ignored = 0;
-  if (!(take(path, "global") || take_number(path, ignored)) || !take(path, "/"))
+  if (take(path, "pg_tblspc/") && take_number(path, ignored) && take(path, "/PG_")) {
+    path.remove_prefix(std::min(path.find('/'), path.size()));
+    if (!take(path, "/") || !take_number(path, ignored)) return std::nullopt;
+  } else if (!take(path, "global") && !(take(path, "base/") && take_number(path, ignored))) {
     return std::nullopt;
+  }
+  if (!take(path, "/")) return std::nullopt;
   if (take(path, "t") && !(take_number(path, ignored) && take(path, "_"))) return std::nullopt;
 
   DataFile file;
@@ -58,20 +53,12 @@ std::optional<DataFile> parse_data_file(std::string_view path) {
   return path.empty() ? std::optional(file) : std::nullopt;
 }
 
-std::optional<DataFile> data_file_behind(int fd) {
-  if (has_a_slot(fd) && open_files[fd]) return open_files[fd];
-  std::array<char, 32> link;
-  std::array<char, PATH_MAX> path;
-  std::snprintf(link.data(), link.size(), "/proc/self/fd/%d", fd);
-  const ssize_t length = readlink(link.data(), path.data(), path.size());
-  if (length <= 0) return std::nullopt;
-  const auto file = parse_data_file({path.data(), static_cast<std::size_t>(length)});
+void note_descriptor(int fd, const std::optional<DataFile>& file) {
   if (has_a_slot(fd)) open_files[fd] = file;
-  return file;
 }
 
-void forget_descriptor(int fd) {
-  if (has_a_slot(fd)) open_files[fd].reset();
+std::optional<DataFile> data_file_behind(int fd) {
+  return has_a_slot(fd) ? open_files[fd] : std::nullopt;
 }
 
 }  // namespace streamcheck::faults

@@ -16,12 +16,11 @@ struct DataFile {
   bool operator==(const DataFile&) const = default;
 };
 
-// Recognises DATABASE/[tBACKEND_]NUMBER[_FORK][.SEGMENT] at the end of a path.
+// Recognises a relation's file by the path that the server opens it with, which is relative to its
+// own data directory. So no file of another cluster is ever taken for one, whatever its name.
 std::optional<DataFile> parse_data_file(std::string_view path);
 
-// A data file is remembered until forget_descriptor(), since asking the kernel costs more than the
-// read does.
+void note_descriptor(int fd, const std::optional<DataFile>& file);
 std::optional<DataFile> data_file_behind(int fd);
-void forget_descriptor(int fd);
 
 }  // namespace streamcheck::faults

@@ -42,7 +42,7 @@ bool apply(const PlannedFault& fault, const Span& read, Effect& effect) {
     case Kind::eio:
     case Kind::eintr:
       if (effect.error != 0) return false;
-      effect.error = fault.kind == Kind::eio ? EIO : EINTR;
+      effect.error = row_of(fault.kind).variants[0].error_number;
       return true;
     case Kind::corrupt:
       if (block_begin < read.begin) return false;
@@ -51,14 +51,16 @@ bool apply(const PlannedFault& fault, const Span& read, Effect& effect) {
     case Kind::delay:
       effect.delayed = true;
       return true;
+    default:
+      return false;
   }
-  return false;
 }
 
 void apply_planned(Plan& plan, const Span& span, Read& read, Effect& effect) {
   for (int index = 0; index < plan.fault_count; ++index) {
     const PlannedFault& fault = plan.faults[index];
-    if (planned_fault_fires(plan, index, read) && apply(fault, span, effect)) {
+    if (row_of(fault.kind).site == Site::read && planned_fault_fires(plan, index, read) &&
+        apply(fault, span, effect)) {
       read.fired_faults |= 1U << static_cast<unsigned>(index);
       read.fired_kinds |= bit_of(fault.kind);
     }
@@ -76,14 +78,19 @@ void apply_background(Plan& plan, const DataFile& file, const Span& span, Read& 
   }
 }
 
-std::int8_t watched_index(const Plan& plan, const DataFile& file) {
+}  // namespace
+
+std::int8_t watched_index(const Plan& plan, std::uint32_t file_number) {
   for (std::int8_t index = 0; index < max_relations; ++index) {
-    if (plan.file_numbers[index] == file.number) return index;
+    if (plan.file_numbers[index] == file_number) return index;
   }
   return no_relation;
 }
 
-}  // namespace
+void note_that_a_fault_fired(Plan& plan) {
+  plan.has_fired = true;
+  if (streamcheck_on_fault != nullptr) streamcheck_on_fault();
+}
 
 Plan* armed_plan() {
   return streamcheck_plan != nullptr && streamcheck_plan->armed ? streamcheck_plan : nullptr;
@@ -95,7 +102,7 @@ Effect decide(Plan& plan, int fd, off_t offset, const void* into, std::size_t le
   if (in_a_ring) effect.impossible_kinds = plan.kinds_without_io_uring;
   const std::optional<DataFile> file = data_file_behind(fd);
   if (!file) return effect;
-  const std::int8_t relation = watched_index(plan, *file);
+  const std::int8_t relation = watched_index(plan, file->number);
   if (relation == no_relation && !plan.disturb_everything) return effect;
 
   const std::uint64_t begin =
@@ -120,7 +127,7 @@ Effect decide(Plan& plan, int fd, off_t offset, const void* into, std::size_t le
 
   read.delivered_end_block = block_at(span.begin + (effect.error != 0 ? 0 : effect.length));
   plan.reads.append(read);
-  if (read.fired_kinds != 0 && streamcheck_on_fault != nullptr) streamcheck_on_fault();
+  if (read.fired_kinds != 0) note_that_a_fault_fired(plan);
   effect.held = hold(plan.holds, read, owner, in_a_ring, effect.delayed);
   return effect;
 }

@@ -13,8 +13,8 @@ inline constexpr long delay_ns = 400'000;
 
 // What must happen to one read.
 struct Effect {
-  std::size_t length = 0;             // at most what was asked for
-  std::uint8_t impossible_kinds = 0;  // bit_of(Kind)
+  std::size_t length = 0;  // at most what was asked for
+  KindSet impossible_kinds = 0;
   int error = 0;
   bool delayed = false;
   HeldRead* held = nullptr;
@@ -28,5 +28,10 @@ Effect decide(Plan& plan, int fd, off_t offset, const void* into, std::size_t le
 
 // Null while there is nothing to do.
 Plan* armed_plan();
+
+// Gives no_relation for a file that the case does not name.
+std::int8_t watched_index(const Plan& plan, std::uint32_t file_number);
+
+void note_that_a_fault_fired(Plan& plan);
 
 }  // namespace streamcheck::faults

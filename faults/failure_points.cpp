@@ -13,22 +13,27 @@ constexpr std::uint32_t max_interruptions = 20;
 struct Question {
   Plan* plan;
   Kind kind;
-  const Read* read;  // null for a background fault
+  bool (*is_due)();
+  const Read* read;
   int fault_index;
   std::uint64_t address;
 };
 thread_local Question question;
 
-bool attempt_is_due() {
+bool call_is_due() {
   const PlannedFault& fault = question.plan->faults[question.fault_index];
-  const Read& read = *question.read;
-  if (read.by_exempt_process || fault.relation != read.relation || fault.fork != read.fork ||
-      fault.block < read.first_block || fault.block >= read.end_block)
-    return false;
+  if (fault.after_another && !question.plan->has_fired) return false;
   const std::uint32_t attempt = ++question.plan->attempts_seen[question.fault_index];
   // A server may rightly retry EINTR without end, so that fault must end.
   if (fault.kind == Kind::eintr && attempt >= fault.attempt + max_interruptions) return false;
   return fault.persistent ? attempt >= fault.attempt : attempt == fault.attempt;
+}
+
+bool attempt_is_due() {
+  const PlannedFault& fault = question.plan->faults[question.fault_index];
+  const Read& read = *question.read;
+  return !read.by_exempt_process && fault.relation == read.relation && fault.fork == read.fork &&
+         fault.block >= read.first_block && fault.block < read.end_block && call_is_due();
 }
 
 // By address alone, so that the same blocks suffer in every run with this seed.
@@ -43,27 +48,34 @@ bool address_is_chosen() {
 }
 
 int answer(const char* /*name*/, int* /*failnum*/, void** /*failinfo*/, unsigned* /*flags*/) {
-  return static_cast<int>(question.read != nullptr ? attempt_is_due() : address_is_chosen());
+  return static_cast<int>(question.is_due());
 }
 
 [[gnu::constructor]] void enable_failure_points() {
   fiu_init(0);
-  for (const char* point : kind_names) fiu_enable_external(point, 1, nullptr, 0, answer);
+  for (const KindRow& kind : kinds) fiu_enable_external(kind.name, 1, nullptr, 0, answer);
 }
 
 bool ask(const Question& asked) {
   question = asked;
-  return fiu_fail(kind_names[static_cast<int>(asked.kind)]) != 0;
+  return fiu_fail(row_of(asked.kind).name) != 0;
 }
 
 }  // namespace
 
 bool planned_fault_fires(Plan& plan, int index, const Read& read) {
-  return ask({&plan, plan.faults[index].kind, &read, index});
+  return ask({&plan, plan.faults[index].kind, attempt_is_due, &read, index});
+}
+
+bool planned_call_fails(Plan& plan, int index) {
+  return ask({&plan, plan.faults[index].kind, call_is_due, nullptr, index});
 }
 
 bool background_fault_fires(Plan& plan, Kind kind, std::uint32_t file_number, std::uint32_t block) {
-  return ask({.plan = &plan, .kind = kind, .address = (std::uint64_t{file_number} << 32U) + block});
+  return ask({.plan = &plan,
+              .kind = kind,
+              .is_due = address_is_chosen,
+              .address = (std::uint64_t{file_number} << 32U) + block});
 }
 
 }  // namespace streamcheck::faults

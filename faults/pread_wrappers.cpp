@@ -4,7 +4,6 @@
 
 #include <cerrno>
 
-#include "faults/data_file.h"
 #include "faults/real_calls.h"
 #include "faults/vectors.h"
 
@@ -52,14 +51,6 @@ ssize_t pread(int fd, void* buffer, size_t length, off_t offset) {
   if (plan == nullptr) return real(fd, buffer, length, offset);
   const iovec vector{buffer, length};
   return read_with_faults(*plan, fd, {&vector, 1}, offset);
-}
-
-// The server gives up a data file's descriptor in no other way.
-int close(int fd) {
-  using namespace streamcheck::faults;
-  static auto* const real = next_definition<decltype(close)>("close");
-  forget_descriptor(fd);
-  return real(fd);
 }
 
 [[gnu::alias("preadv")]] ssize_t preadv64(int fd, const iovec* vectors, int count, off64_t offset);

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 
+#include "faults/kinds.h"
+
 namespace streamcheck::faults {
 
 inline constexpr std::int8_t no_relation = -1;
@@ -16,7 +18,7 @@ struct Read {
   std::int8_t relation;
   Fork fork;
   bool by_exempt_process;
-  std::uint8_t fired_kinds;    // bit_of(Kind)
+  KindSet fired_kinds;
   std::uint16_t fired_faults;  // bit n is Plan::faults[n]
   std::uint32_t first_block;
   std::uint32_t end_block;            // exclusive, as requested

@@ -31,6 +31,9 @@ class SharedLog {
     drained_.store(position, std::memory_order_release);
   }
 
+  // A writer that was killed may have left a slot unfinished. No other may be alive.
+  void skip_the_rest() { drained_ = reserved_.load(); }
+
   [[nodiscard]] std::uint64_t appended() const { return reserved_.load(std::memory_order_relaxed); }
 
  private:

@@ -27,7 +27,7 @@ Verdict held_without(const std::vector<Violation>& violations) {
 Verdict judge_operation(const Execution& execution, const Outcome& outcome) {
   const Script& script = execution.script;
   const Run& run = *outcome.faulted;
-  if (was_disrupted(execution.tested, run) ||
+  if (was_disrupted(execution.tested, run) || !calls_that_may_fail(run).empty() ||
       (run.error && !failed_reads(execution.tested, run).empty()))
     return {};  // errors-surface judges it
   if (corrupted_a_map(run)) return excused(Excuse::damaged_page);
@@ -121,6 +121,13 @@ Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
   Verdict verdict = judge_operation(execution, outcome);
   for (Violation& violation : verdict.violations)
     violation.message.insert(0, "under the schedule, ");
+  if (run.waited_for_a_finished_read) {
+    verdict += violated({.detail = "waits-for-a-finished-read",
+                         .message = "a backend sleeps in AioIoCompletion on another's read that is "
+                                    "done, for as long as that other backend is idle",
+                         .subject = "storage",
+                         .follows_look_ahead = true});
+  }
   for (std::size_t index = 0; index < run.actors.size(); ++index)
     verdict += judge_actor(execution, outcome, index);
   return verdict;

@@ -1,6 +1,10 @@
 // A failed read of a block that the consumer needs ends in an error that names the file, never in
 // a partial or wrong result. With the fault lifted, the same connection gets the right result.
 //
+// So it is with a cancel, a failed allocation, open or write, the end of the session and a crash:
+// each gets the answer that faults/kinds.h allows it, and the data is whole afterwards. A PANIC in
+// a critical section or on a failed sync is right if recovery is.
+//
 // Excused: an error on a block that only look-ahead read; the block range in an error and how many
 // rows came before it; a corrupt map page, which the server zeroes; any corrupt page under
 // zero_damaged_pages or ignore_checksum_failure, which must then raise no error. Within one build,
@@ -74,6 +78,29 @@ std::optional<Violation> used_an_unread_block(const Execution& execution, const 
   return {};
 }
 
+// The first check that is seen after the signal may have come before it. The second has not.
+std::optional<Violation> ignored_interrupt(const Run& run) {
+  for (const FailedCall& call : run.failed_calls) {
+    if (row_of(call.kind).site != faults::Site::interrupt) continue;
+    const auto arrival = std::ranges::find_if(run.trace, [&](const TraceRecord& record) {
+      return record.mark == Mark::fault && record.count == static_cast<int>(call.fault);
+    });
+    std::map<std::tuple<std::uint32_t, int, Mark>, int> checks;
+    for (auto record = arrival;
+         record != run.trace.end() && record->statement == arrival->statement; ++record) {
+      if (!record->checked_for_interrupts || record->by_worker || record->actor != 0 ||
+          ++checks[{record->stream, record->relation, record->mark}] < 2)
+        continue;
+      return Violation{
+          fmt::format("{}-ignored", row_of(call.kind).name),
+          fmt::format("the statement goes on through two checks for interrupts after a {} signal",
+                      row_of(call.kind).name),
+          "", record->statement};
+    }
+  }
+  return {};
+}
+
 Verdict with_prefix(Verdict verdict, const std::string& detail, const std::string& message) {
   for (Violation& violation : verdict.violations) {
     violation.detail.insert(0, detail);
@@ -105,15 +132,20 @@ Verdict judge_retry(const Execution& execution, const Outcome& outcome) {
 Verdict judge_error(const Execution& execution, const Outcome& outcome,
                     const std::vector<FailedRead>& failures) {
   const Run& run = *outcome.faulted;
-  const bool explained = was_disrupted(execution.tested, run) || outcome.clean.error ||
-                         std::ranges::any_of(failures, [&](const FailedRead& failed) {
-                           return explains(failed, run, *run.error);
-                         });
+  const bool explained =
+      was_disrupted(execution.tested, run) || outcome.clean.error ||
+      std::ranges::any_of(
+          failures, [&](const FailedRead& failed) { return explains(failed, run, *run.error); }) ||
+      std::ranges::any_of(run.failed_calls, [&](const FailedCall& failed) {
+        return explains(failed, run, *run.error);
+      });
   if (!explained) {
     return violated(
         {"wrong-error-" + stable_title(run.error->message),
-         fmt::format("after {}, the error does not name the cause and the file: {} \"{}\"",
-                     failures.front().kind, run.error->sqlstate, run.error->message),
+         fmt::format(
+             "after {}, the error does not name the cause and the file: {} \"{}\"",
+             failures.empty() ? row_of(run.failed_calls.front().kind).name : failures.front().kind,
+             run.error->sqlstate, run.error->message),
          "", run.steps.size() - 1});
   }
   if (!run.had_a_writer) {
@@ -132,8 +164,13 @@ Verdict judge_error(const Execution& execution, const Outcome& outcome,
 Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
   const Run& run = *outcome.faulted;
   const std::vector<FailedRead> failures = failed_reads(execution.tested, run);
-  if (failures.empty() && !was_disrupted(execution.tested, run))
+  const bool has_failed_a_call = !calls_that_may_fail(run).empty();
+  if (failures.empty() && !has_failed_a_call && !was_disrupted(execution.tested, run))
     return not_applicable(no_failed_read);
+  if (run.effects.caught_an_error &&
+      (execution.script.is_recorded || (has_failed_a_call && !execution.tested.sql.empty())))
+    return not_applicable("the statement catches errors itself");
+  if (auto violation = ignored_interrupt(run)) return violated(*violation);
   if (auto violation = used_an_unread_block(execution, run)) return violated(*violation);
   // Then expected-result has a finding, and nothing here is the fault's doing.
   if (!shortfalls_of(execution.script, outcome.clean).empty())
@@ -142,9 +179,11 @@ Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
   if (has_mark(run, Mark::cut)) return not_applicable("the consumer accepted an early end");
   if (is_scheduled(run)) return held();  // any-schedule judges its result
   if (corrupted_a_map(run)) return excused(Excuse::damaged_page);
-  return with_prefix(same_as_clean_run(execution, outcome.clean,
-                                       {run, "after a failed read that raised no error"}),
-                     "silent-", "");
+  return with_prefix(
+      same_as_clean_run(execution, outcome.clean,
+                        {run, has_failed_a_call ? "after a failed call that raised no error"
+                                                : "after a failed read that raised no error"}),
+      "silent-", "");
 }
 
 bool delivered_nothing(const FailedRead& failed) {
@@ -168,8 +207,8 @@ Verdict judge_survival(const Execution& execution) {
   const Run& failed = *execution.streamified.faulted;
   const Run& survivor =
       execution.legacy.faulted ? *execution.legacy.faulted : execution.legacy.clean;
-  if (!failed.error || is_scheduled(failed) || !legacy_gets_past_the_faults(execution) ||
-      was_disrupted(execution.tested, failed))
+  if (!failed.error || is_scheduled(failed) || !failed.failed_calls.empty() ||
+      !legacy_gets_past_the_faults(execution) || was_disrupted(execution.tested, failed))
     return {};
 
   const std::vector<FailedRead> survived = failed_reads(execution.tested, survivor);
@@ -229,7 +268,9 @@ Verdict judge(const Execution& execution) {
 
 Property property() {
   return {"errors-surface",
-          "a failed read ends in an error that names the file, and a retry then succeeds", judge};
+          "a failed read or other call ends in an error that names its cause, and a retry then "
+          "succeeds",
+          judge};
 }
 
 }  // namespace streamcheck::properties::errors_surface

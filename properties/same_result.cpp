@@ -18,7 +18,9 @@ std::optional<std::vector<std::array<int, 4>>> turns_of(const Run& run) {
   for (const TraceRecord& record : run.trace) {
     if (record.mark != Mark::turn) continue;
     const auto cause = static_cast<TurnCause>(record.requested);
-    if (cause == TurnCause::read_gate || cause == TurnCause::wait) return {};
+    if (cause == TurnCause::read_gate || cause == TurnCause::staged_gate ||
+        cause == TurnCause::wait)
+      return {};
     turns.push_back({record.actor, record.statement, record.requested, record.count});
   }
   return turns;

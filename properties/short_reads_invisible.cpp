@@ -1,4 +1,5 @@
-// Reads that are cut short at a block boundary, or delayed, change nothing.
+// Reads that are cut short at a block boundary, or delayed, change nothing. Nor does the exit of an
+// I/O worker.
 //
 // A run in which any other fault fired is left to errors-surface, and one with a schedule to
 // any-schedule.
@@ -18,10 +19,13 @@ Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
   if (is_scheduled(faulted))
     return not_applicable("the run has a schedule, which any-schedule judges");
   if (is_inconclusive(faulted)) return not_applicable(inconclusive_run);
-  if (was_disrupted(execution.tested, faulted) || !failed_reads(execution.tested, faulted).empty())
+  if (was_disrupted(execution.tested, faulted) ||
+      !failed_reads(execution.tested, faulted).empty() || !calls_that_may_fail(faulted).empty())
     return not_applicable("a read or the statement was made to fail, which errors-surface judges");
   Verdict verdict =
-      same_as_clean_run(execution, outcome.clean, {faulted, "under short or late reads"});
+      same_as_clean_run(execution, outcome.clean,
+                        {faulted, faulted.failed_calls.empty() ? "under short or late reads"
+                                                               : "after an I/O worker has left"});
   if (faulted.error && !verdict.violations.empty())
     verdict.violations.front().detail = "error-" + stable_title(faulted.error->message);
   return verdict;

@@ -9,7 +9,7 @@ namespace streamcheck {
 namespace {
 
 constexpr std::size_t targets_for_a_patch = 14;
-constexpr Seconds worker_time_of_a_target{2};
+constexpr Seconds worker_time_of_a_target{4};
 constexpr std::size_t targets_without_a_time = 200;
 
 // An edited file is the user's.

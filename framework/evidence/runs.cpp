@@ -120,18 +120,39 @@ bool corrupted_a_map(const Run& run) {
   });
 }
 
-std::set<std::string> names_of_kinds(std::uint8_t kinds) {
+std::set<std::string> names_of_kinds(faults::KindSet kinds) {
   std::set<std::string> names;
-  for (std::size_t kind = 0; kind < faults::kind_names.size(); ++kind) {
+  for (std::size_t kind = 0; kind < faults::kinds.size(); ++kind) {
     if ((kinds & bit_of(static_cast<faults::Kind>(kind))) != 0)
-      names.insert(faults::kind_names[kind]);
+      names.insert(faults::kinds.at(kind).name);
   }
   return names;
 }
 
-std::uint8_t fired_kinds(const Run& run) {
-  std::uint8_t kinds = 0;
+const std::vector<std::string>& kinds_of_reads() {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all;
+    for (const faults::KindRow& kind : faults::kinds) {
+      if (kind.site == faults::Site::read) all.emplace_back(kind.name);
+    }
+    return all;
+  }();
+  return names;
+}
+
+faults::KindSet fired_kinds(const Run& run) {
+  faults::KindSet kinds = 0;
   for (const faults::Read& read : run.reads) kinds |= read.fired_kinds;
+  for (const FailedCall& call : run.failed_calls) kinds |= bit_of(call.kind);
+  return kinds;
+}
+
+faults::KindSet kinds_with_a_call(const Run& run) {
+  faults::KindSet kinds = 0;
+  for (std::size_t kind = 0; kind < faults::kinds.size(); ++kind) {
+    if (std::ranges::count(run.calls, faults::kinds.at(kind).site, &faults::CallsAtPlace::site) > 0)
+      kinds |= bit_of(static_cast<faults::Kind>(kind));
+  }
   return kinds;
 }
 

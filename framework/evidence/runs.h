@@ -40,8 +40,11 @@ bool is_visit(const TraceRecord& record);
 // By the operation, of the first relation, in all steps or in one.
 std::set<Number> visited_blocks(const Run& run, std::optional<std::size_t> step = {}, int fork = 0);
 bool has_mark(const Run& run, Mark mark);
-std::uint8_t fired_kinds(const Run& run);
-std::set<std::string> names_of_kinds(std::uint8_t kinds);
+faults::KindSet fired_kinds(const Run& run);
+// Those whose site the run has called, reads aside.
+faults::KindSet kinds_with_a_call(const Run& run);
+std::set<std::string> names_of_kinds(faults::KindSet kinds);
+const std::vector<std::string>& kinds_of_reads();
 
 // On the relation that the path reads: a built-in target's first, or any that a user's names.
 bool has_mark_on_path(const Run& run, Mark mark, const Case& tested);

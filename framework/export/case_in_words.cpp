@@ -4,6 +4,7 @@
 
 #include "framework/model/names.h"
 #include "framework/report/text.h"
+#include "framework/schema/fault_words.h"
 #include "framework/schema/schedule.h"
 #include "framework/schema/settings.h"
 
@@ -25,24 +26,6 @@ std::string listing(const std::string& heading, const Statements& statements) {
   return text;
 }
 
-std::string block_named_by(const Values& address) {
-  const bool is_main = !address.contains("fork") || address.word("fork") == "main";
-  return fmt::format("block {} of {}{}", address.number("block"), address.word("relation"),
-                     is_main ? "" : "'s " + address.word("fork") + " fork");
-}
-
-std::string fault_in_words(const Entry& fault) {
-  const std::map<std::string, std::string> effects{
-      {"short-read", "ends after that block"}, {"eio", "fails with EIO"},
-      {"eintr", "fails with EINTR"},           {"eof", "finds the end of the file there"},
-      {"corrupt", "gives a damaged page"},     {"delay", "completes late"}};
-  const Values& values = fault.values;
-  const bool is_mid_block = values.contains("mid_block") && values.flag("mid_block");
-  return fmt::format("Read number {} of {}{} {}.", values.number("attempt"), block_named_by(values),
-                     values.flag("persistent") ? ", like every later one," : "",
-                     is_mid_block ? "ends inside that block" : effects.at(fault.kind));
-}
-
 std::string event_in_words(const Entry& event, const Case& tested, const Target& target) {
   const std::map<std::string, std::string> effects{
       {"cancel", "the statement is cancelled"},
@@ -60,7 +43,8 @@ std::string event_in_words(const Entry& event, const Case& tested, const Target&
 std::string circumstances_of(const Execution& execution, const Target& target) {
   const Case& tested = execution.tested;
   std::string text;
-  for (const Entry& fault : tested.faults) text += paragraph(fault_in_words(fault));
+  for (const Entry& fault : tested.faults)
+    text += paragraph("Injected: " + fault_in_words(fault) + ".");
   for (const Entry& event : tested.events) text += paragraph(event_in_words(event, tested, target));
   for (std::size_t index = 0; index < execution.script.actors.size(); ++index) {
     text += listing(fmt::format("In a session of its own, {} has these statements:",

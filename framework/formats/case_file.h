@@ -8,8 +8,8 @@
 
 namespace streamcheck {
 
-// 2 adds actors and a schedule, 3 `needs`, and 4 its settings. A case is saved as the lowest that
-// holds it.
+// 2 adds actors and a schedule, 3 `needs`, and 4 its settings, faults of other calls than reads and
+// the gate `staged`. A case is saved as the lowest that holds it.
 inline constexpr Number case_format = 4;
 
 // Gives the target of a case whose `target` and `sql` have been read, or throws CannotTest.

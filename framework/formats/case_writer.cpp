@@ -7,6 +7,7 @@
 
 #include "framework/formats/case_file.h"
 #include "framework/model/names.h"
+#include "framework/schema/address.h"
 #include "framework/schema/schedule.h"
 #include "framework/schema/schema.h"
 #include "framework/system/unicode.h"
@@ -102,8 +103,12 @@ std::string format_needs(const CaseNeeds& needs) {
 }
 
 Number format_of(const SavedCase& saved) {
-  if (saved.needs) return saved.needs->settings.empty() ? 3 : 4;
-  return saved.tested.actors.empty() && saved.tested.schedule.empty() ? 1 : 2;
+  const Case& tested = saved.tested;
+  if (!std::ranges::all_of(tested.faults, is_of_a_read) || has_kind(tested.schedule, "staged") ||
+      (saved.needs && !saved.needs->settings.empty()))
+    return 4;
+  if (saved.needs) return 3;
+  return tested.actors.empty() && tested.schedule.empty() ? 1 : 2;
 }
 
 }  // namespace

@@ -65,6 +65,7 @@ void for_each_optional(Tally& tally, Visit visit) {
   visit("judged", tally.judged);
   visit("due_properties", tally.due_properties);
   visit("due_events", tally.due_events);
+  visit("due_faults", tally.due_faults);
   visit("due_states", tally.due_states);
   visit("broken", tally.broken);
   visit("phases", tally.phases);

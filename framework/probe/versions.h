@@ -65,6 +65,22 @@ inline uint32 io_completion_wait_event() {
 #endif
 }
 
+inline bool is_an_io_worker() {
+#if SERVER_HAS_AIO
+  return AmIoWorkerProcess();
+#else
+  return false;
+#endif
+}
+
+inline bool has_io_workers() {
+#if SERVER_HAS_AIO
+  return io_method == IOMETHOD_WORKER;
+#else
+  return false;
+#endif
+}
+
 // Does the operation still claim the result of a read that was submitted for it?
 inline bool awaits_io([[maybe_unused]] ReadBuffersOperation* operation) {
 #if SERVER_HAS_AIO

@@ -4,6 +4,7 @@
 
 #include "framework/engine/conclude/bugs.h"
 #include "framework/engine/conclude/gaps.h"
+#include "framework/evidence/runs.h"
 #include "framework/report/mail.h"
 #include "framework/report/markup.h"
 #include "framework/report/patch_report.h"
@@ -162,8 +163,8 @@ std::string fault_matrix(const Summary& summary) {
   std::string methods = "<tr><th><th><th><th>";
   std::string kinds = "<tr><th>target<th>legacy / streamified<th>cases<th>verdict";
   for (const std::string& method : summary.io_methods) {
-    methods += fmt::format("<th colspan=\"{}\">{}", faults::kind_names.size(), escaped(method));
-    kinds += fmt::format("<th>{}", fmt::join(faults::kind_names, "<th>"));
+    methods += fmt::format("<th colspan=\"{}\">{}", kinds_of_reads().size(), escaped(method));
+    kinds += fmt::format("<th>{}", fmt::join(kinds_of_reads(), "<th>"));
   }
   std::string rows;
   for (const TargetTally& target : summary.targets) {
@@ -171,7 +172,7 @@ std::string fault_matrix(const Summary& summary) {
                         name_of(target.sides.legacy_by), name_of(target.sides.streamified_by),
                         target.cases, escaped(verdict_of(summary, target)));
     for (const std::string& method : summary.io_methods) {
-      for (const char* kind : faults::kind_names) {
+      for (const std::string& kind : kinds_of_reads()) {
         const Number fired = count_in(target.faults_fired, method, kind);
         rows += fmt::format("<td class=\"count{}\">{}", fired == 0 ? " none" : "", fired);
       }

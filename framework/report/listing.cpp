@@ -30,10 +30,8 @@ Json listing(const std::vector<Target>& targets, const std::vector<Property>& pr
   }
   for (const Property& property : properties)
     lists["properties"].push_back({{"name", property.name}, {"summary", property.promise}});
-  for (std::size_t kind = 0; kind < faults::kind_summaries.size(); ++kind) {
-    lists["faults"].push_back(
-        {{"name", faults::kind_names.at(kind)}, {"summary", faults::kind_summaries.at(kind)}});
-  }
+  for (const faults::KindRow& kind : faults::kinds)
+    lists["faults"].push_back({{"name", kind.name}, {"summary", kind.summary}});
   return lists;
 }
 

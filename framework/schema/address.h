@@ -10,6 +10,36 @@ inline std::int8_t relation_index(const Target& target, const std::string& name)
   return static_cast<std::int8_t>(position_of(target.relations, name));
 }
 
+inline faults::Kind kind_of(const Entry& fault) {
+  const auto is_it = [&](const faults::KindRow& row) { return fault.kind == row.name; };
+  return static_cast<faults::Kind>(std::ranges::find_if(faults::kinds, is_it) -
+                                   faults::kinds.begin());
+}
+
+inline const faults::KindRow& row_of(const Entry& fault) {
+  return row_of(kind_of(fault));
+}
+
+inline std::uint8_t variant_number_of(const Entry& fault) {
+  std::uint8_t number = 0;
+  while (fault.values.contains("how") &&
+         fault.values.word("how") != row_of(fault).variants.at(number).name)
+    ++number;
+  return number;
+}
+
+inline const faults::Variant& variant_of(const Entry& fault) {
+  return row_of(fault).variants.at(variant_number_of(fault));
+}
+
+inline bool is_of_a_read(const Entry& fault) {
+  return row_of(fault).site == faults::Site::read;
+}
+
+inline bool ends_inside_a_block(const Entry& fault) {
+  return fault.values.contains("mid_block") && fault.values.flag("mid_block");
+}
+
 inline faults::Fork fork_of(const Entry& fault) {
   return static_cast<faults::Fork>(position_of(faults::fork_names, fault.values.word("fork")));
 }
@@ -17,6 +47,7 @@ inline faults::Fork fork_of(const Entry& fault) {
 // Does the read include the block that the fault is addressed to?
 inline bool covers(const faults::Read& read, const Entry& fault,
                    const std::vector<std::string>& relations) {
+  if (!is_of_a_read(fault)) return false;
   const Number block = fault.values.number("block");
   return block >= read.first_block && block < read.end_block && read.fork == fork_of(fault) &&
          read.relation == position_of(relations, fault.values.word("relation"));
@@ -38,12 +69,13 @@ inline Values address_of(const TraceRecord& visit, const Target& target) {
 
 // A correct server hides any other.
 inline bool may_fail_a_read(const Entry& fault) {
-  return fault.kind == "short-read" ? fault.values.flag("mid_block") : fault.kind != "delay";
+  return is_of_a_read(fault) &&
+         (row_of(fault).answer != faults::Answer::nothing || ends_inside_a_block(fault));
 }
 
 // Some releases get past it, and others raise an error.
 inline bool may_be_retried(const Entry& fault) {
-  return fault.kind == "eintr" || (fault.kind == "short-read" && fault.values.flag("mid_block"));
+  return kind_of(fault) == faults::Kind::eintr || ends_inside_a_block(fault);
 }
 
 }  // namespace streamcheck

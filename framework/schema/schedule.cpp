@@ -8,7 +8,7 @@ namespace streamcheck {
 namespace {
 
 // In the order of TurnCause and of Ending.
-const std::vector<std::string> gate_names{"step", "block", "read"};
+const std::vector<std::string> gate_names{"step", "block", "read", "staged"};
 const std::vector<std::string> ending_names{"go-on", "cancel", "terminate"};
 
 std::string describe_gate(const Switch& change, const std::string& actor,
@@ -18,6 +18,8 @@ std::string describe_gate(const Switch& change, const std::string& actor,
   const std::string block =
       fmt::format("block {} of {}{}", change.block, relations.at(change.relation),
                   change.attempt > 1 ? fmt::format(" (attempt {})", change.attempt) : "");
+  if (change.gate == TurnCause::staged_gate)
+    return fmt::format("while {}'s read of {} is staged and not yet submitted", actor, block);
   return change.gate == TurnCause::block_gate
              ? fmt::format("when {} is handed {}", actor, block)
              : fmt::format("while {}'s read of {} is held", actor, block);
@@ -34,7 +36,8 @@ std::vector<Action> switch_actions(const Target& target) {
                         choice("then", ending_names)};
   return {{gate_names[0], who + Parameters{uniform("step", 1, last_step)} + what},
           {gate_names[1], who + address + what},
-          {gate_names[2], who + address + what}};
+          {gate_names[2], who + address + what},
+          {gate_names[3], who + address + what}};
 }
 
 std::vector<Switch> switches_of(const Case& tested, const std::vector<std::string>& relations) {

@@ -9,7 +9,7 @@ namespace streamcheck {
 enum class Ending { go_on, cancel, terminate };
 
 struct Switch {
-  TurnCause gate;  // step_gate, block_gate or read_gate
+  TurnCause gate;  // one of the four gates
   int actor = 0;
   int to = 0;
   std::size_t step = 0;  // before which it stands, counted from 0

@@ -13,17 +13,30 @@ Parameters address(const Target& target) {
   return {choice("relation", target.relations), block("block"), among("attempt", {1, 1, 2, 3})};
 }
 
+Parameters call_address(const faults::KindRow& kind) {
+  constexpr Number last_call = 1'000'000'000;
+  Parameters parameters{short_text("place", sizeof(faults::PlaceName) - 1),
+                        skewed("call", 1, last_call), flag("after_another")};
+  std::vector<std::string> variants;
+  for (const faults::Variant& variant : kind.variants) {
+    if (variant.name != nullptr) variants.emplace_back(variant.name);
+  }
+  if (variants.size() > 1) parameters.push_back(choice("how", variants));
+  if (kind.answer == faults::Answer::error_naming_the_file)
+    parameters.push_back(flag("persistent"));
+  return parameters;
+}
+
 std::vector<Action> fault_actions(const Target& target) {
-  const Parameters shared =
+  const Parameters of_a_read =
       address(target) + Parameters{choice("fork", {"main", "main", "main", "vm", "fsm"}),
                                    flag("persistent").always()};
   std::vector<Action> actions;
-  actions.reserve(faults::kind_names.size());
-  for (const char* kind : faults::kind_names) actions.push_back({kind, shared, 2});
-  Action& short_read = actions[static_cast<int>(faults::Kind::short_read)];
-  short_read.parameters.push_back(flag("mid_block"));
-  short_read.weight = 6;
-  actions[static_cast<int>(faults::Kind::eio)].weight = 3;
+  actions.reserve(faults::kinds.size());
+  for (const faults::KindRow& kind : faults::kinds)
+    actions.push_back(
+        {kind.name, kind.site == faults::Site::read ? of_a_read : call_address(kind), kind.weight});
+  actions[static_cast<int>(faults::Kind::short_read)].parameters.push_back(flag("mid_block"));
   return actions;
 }
 

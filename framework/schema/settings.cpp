@@ -27,6 +27,7 @@ Parameters server_settings(const Target& target) {
   };
   if (target.sql.empty())
     settings.push_back(choice("wal_level", {"replica", "minimal", "logical"}));
+  settings.push_back(among("io_worker_idle_timeout", {60'000, 60'000, 2}));
   return settings;
 }
 

@@ -115,6 +115,7 @@ void Cluster::stop() {
 
 void Cluster::crash_and_restart() {
   stop();
+  forget_the_processes();
   or_throw(ftruncate(log_.get(), 0), "clear the log");
   start();
 }
@@ -124,6 +125,7 @@ Loss Cluster::explain_lost_connection(const std::optional<SqlError>& last_error)
   const bool killed = postmaster_->wait_for(10s) == killed_status;
   stop();
   if (killed) return {true, "killed", "the postmaster was terminated by signal 9: Killed"};
+  if (!has_faked_a_full_disk()) refuse_if_machine_failed(log());
   return loss_from_log(log(), last_error);
 }
 

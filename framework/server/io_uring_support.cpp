@@ -6,9 +6,9 @@
 
 namespace streamcheck {
 
-std::uint8_t fault_kinds_without_io_uring() {
+faults::KindSet fault_kinds_without_io_uring() {
   using faults::Kind;
-  const auto both = static_cast<std::uint8_t>(bit_of(Kind::eintr) | bit_of(Kind::delay));
+  const auto both = static_cast<faults::KindSet>(bit_of(Kind::eintr) | bit_of(Kind::delay));
   io_uring ring{};
   if (io_uring_queue_init(2, &ring, 0) != 0) return both;
   io_uring_probe* probe = io_uring_get_probe_ring(&ring);

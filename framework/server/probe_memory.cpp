@@ -15,6 +15,27 @@ ProbeMemory::ProbeMemory(const Patch* patch) {
   }
 }
 
+bool ProbeMemory::has_fired_with(faults::Answer answer) const {
+  for (int index = 0; index < plan().fault_count; ++index) {
+    if (plan().struck.at(index).has_fired && row_of(plan().faults.at(index).kind).answer == answer)
+      return true;
+  }
+  return false;
+}
+
+void ProbeMemory::forget_the_processes() const {
+  control().trace.skip_the_rest();
+  control().sightings.skip_the_rest();
+  control().object_uses.skip_the_rest();
+  plan().reads.skip_the_rest();
+  plan().holds.enabled = plan().holds.every_read = false;
+  for (faults::HeldRead& read : plan().holds.used_slots()) read.state = faults::HeldRead::vacant;
+  for (CallbackOrigin& origin : control().callbacks) origin.address = 0;
+  for (ActorState& actor : control().actors) actor.parked = false;
+  control().turn = 0;
+  control().reached_gate = no_gate;
+}
+
 std::vector<int> ProbeMemory::descriptors() const {
   std::vector all{control_.fd(), plan_.fd()};
   if (code_) all.push_back(code_->fd());

@@ -21,6 +21,15 @@ class ProbeMemory {
   // In the order of memory_fd_variables.
   [[nodiscard]] std::vector<int> descriptors() const;
 
+  // Has a fault of the last run given this answer its cause?
+  [[nodiscard]] bool has_fired_with(faults::Answer answer) const;
+  // In any run so far. The server's log then speaks of a full disk.
+  [[nodiscard]] bool has_faked_a_full_disk() const { return plan().has_faked_a_full_disk; }
+
+ protected:
+  // Of a server that is gone, and may have been killed in the middle of anything.
+  void forget_the_processes() const;
+
  private:
   SharedMemory<Control> control_;
   SharedMemory<faults::Plan> plan_;

@@ -168,6 +168,9 @@ Settings Server::supported(const Settings& wanted, const Settings& of_target) co
     if (name == "vacuum_buffer_usage_limit" && value != "0")
       result[name] = std::to_string(std::max(128LL, std::stoll(value)));
   }
+  // The pool then grows and shrinks while a case runs.
+  if (result.contains("io_worker_idle_timeout") && result.at("io_worker_idle_timeout").size() == 1)
+    result["io_min_workers"] = "1";
   for (const Settings* given : {&of_target, &given_}) {
     for (const auto& [name, value] : *given) override_setting(result, name, value);
   }

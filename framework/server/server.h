@@ -27,7 +27,7 @@ class Server {
   // What this install or machine lacks, for the report.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
   [[nodiscard]] const std::optional<Problem>& crash_in_set_up() const { return crash_in_set_up_; }
-  [[nodiscard]] std::uint8_t kinds_without_io_uring() const { return kinds_without_io_uring_; }
+  [[nodiscard]] faults::KindSet kinds_without_io_uring() const { return kinds_without_io_uring_; }
   [[nodiscard]] bool has_assertions() const { return has_assertions_; }
   [[nodiscard]] BuildName name() const { return name_of(install(), has_assertions_); }
   [[nodiscard]] Number segment_blocks() const { return segment_blocks_; }
@@ -68,7 +68,7 @@ class Server {
   std::vector<std::string> io_methods_;
   std::vector<std::string> notes_;
   std::optional<Problem> crash_in_set_up_;
-  std::uint8_t kinds_without_io_uring_ = 0;
+  faults::KindSet kinds_without_io_uring_ = 0;
   std::set<std::string> blind_hooks_;
   Number segment_blocks_ = 0;
   bool has_assertions_ = false;

@@ -14,7 +14,7 @@ bool is_ready(const std::string& log);
 bool child_was_killed(const std::string& log);
 std::string last_lines(const std::string& log);
 
-// Titles a crash by its most telling line. Throws CannotTest if the machine is to blame.
+// Titles a crash by its most telling line.
 Loss loss_from_log(const std::string& log, const std::optional<SqlError>& last_error);
 
 // What the process that crashed was running, which may be nothing, if one crashed.

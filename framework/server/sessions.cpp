@@ -28,6 +28,20 @@ void Sessions::close(Session session) {
   cluster_.control().actors.at(static_cast<int>(session)).pid = 0;
 }
 
+void Sessions::close_and_await_exit() {
+  const pid_t backend = cluster_.control().actors.front().pid;
+  slot_of(Session::under_test) = {};
+  // It is there until the postmaster has learnt how it ended.
+  for (StatementWatch watch(cluster_, Session::under_test, limits);
+       backend != 0 && kill(backend, 0) == 0;) {
+    stop_if_interrupted();
+    await_input(std::chrono::microseconds(200));
+    if (auto loss = watch.check(0)) throw ServerLost(std::move(*loss));
+  }
+  cluster_.control().actors.front().pid = 0;
+  connection(Session::under_test);
+}
+
 void Sessions::close_all_but_the_first() {
   for (int actor = 1; actor < actor_count; ++actor) close(static_cast<Session>(actor));
 }
@@ -41,7 +55,8 @@ Result Sessions::execute(Session session, const std::string& sql,
     await_input(pause);
     if (while_waiting) while_waiting();
     if (auto result = receive(session)) return std::move(*result);
-    if (auto loss = watch.check(connection(session))) throw ServerLost(std::move(*loss));
+    if (auto loss = watch.check(connection(session).bytes_received()))
+      throw ServerLost(std::move(*loss));
   }
 }
 
@@ -75,12 +90,16 @@ std::optional<Result> Sessions::receive(Session session) {
   if (!std::exchange(slot.has_input, false) && !slot.connection->lost()) return {};
   std::optional<Result> result = slot.connection->receive();
   if (!slot.connection->lost()) {
-    if (result && result->error) refuse_if_machine_failed(result->error->message);
+    if (result && result->error && !(cluster_.plan().armed && cluster_.has_faked_a_full_disk()))
+      refuse_if_machine_failed(result->error->message);
     return result;
   }
-  if (!slot.is_ending)
+  const bool is_terminated = session == Session::under_test && cluster_.plan().armed &&
+                             cluster_.has_fired_with(faults::Answer::end_of_the_session);
+  if (!slot.is_ending && !is_terminated)
     throw ServerLost(cluster_.explain_lost_connection(result ? result->error : std::nullopt));
-  close(session);
+  // The operation's process id stays, since its exit is a part of the run.
+  is_terminated ? void(slot = {}) : close(session);
   return result && result->error ? result : Result{.error = SqlError{"57P01", "terminated"}};
 }
 

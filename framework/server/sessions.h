@@ -37,6 +37,9 @@ class Sessions {
   [[nodiscard]] bool is_open(Session session) { return slot_of(session).connection != nullptr; }
   void close(Session session);
   void close_all_but_the_first();
+  // Of the first, which it then opens anew. Throws ServerLost if the backend crashes or hangs
+  // instead.
+  void close_and_await_exit();
 
   StatementLimits limits;
 

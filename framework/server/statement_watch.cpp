@@ -4,8 +4,8 @@
 
 namespace streamcheck {
 
-std::optional<Loss> StatementWatch::check(const Connection& connection) {
-  if (connection.bytes_received() > limits_.result_bytes) {
+std::optional<Loss> StatementWatch::check(std::size_t bytes_received) {
+  if (bytes_received > limits_.result_bytes) {
     return Loss{
         false, "runaway",
         fmt::format("the result is larger than the limit of {} MB", limits_.result_bytes >> 20U),
@@ -14,7 +14,7 @@ std::optional<Loss> StatementWatch::check(const Connection& connection) {
   if (since_sample_.elapsed() < HangDetector::interval) return {};
   const Control& control = cluster_->control();
   const std::uint64_t progress = control.trace.appended() + cluster_->plan().reads.appended() +
-                                 cluster_->plan().holds.releases + connection.bytes_received();
+                                 cluster_->plan().holds.releases + bytes_received;
   return detector_.take({std::exchange(since_sample_, {}).elapsed(),
                          activity_of_family(cluster_->postmaster_pid()), progress,
                          control.actors.at(static_cast<int>(session_)).wait});

@@ -93,7 +93,9 @@ class Slicer {
       add_what_is_needed_by(statements_[index]);
     }
     workload.needs_a_transaction = statements_[operation_.front()].begins_with("declare");
-    add_loads_and_prepared_statements();
+    // A prepared statement gets another plan after five runs, so each run needs a session of its
+    // own.
+    if (add_loads_and_prepared_statements()) workload.is_read_only = false;
     while (!open_.empty()) add_changers_of(open_.extract(open_.begin()).value());
 
     SessionState state;
@@ -159,7 +161,8 @@ class Slicer {
     if (setup_.insert(index).second) add_what_is_needed_by(statements_[index]);
   }
 
-  void add_loads_and_prepared_statements() {
+  // Gives true if it executes one.
+  bool add_loads_and_prepared_statements() {
     const auto execute = std::ranges::find(own_.words, "execute");
     const sql::Tokens tokens = sql::tokens_of(own_.text);
     std::map<std::string, std::size_t> prepared;
@@ -169,12 +172,14 @@ class Slicer {
       if (statement.seen.tag == "PREPARE" && statement.words.size() > 1)
         prepared[statement.words[1]] = index;
     }
-    if (execute == own_.words.end() && !own_.begins_with("explain")) return;
+    if (execute == own_.words.end() && !own_.begins_with("explain")) return false;
+    const std::size_t before = setup_.size();
     for (const sql::Token& token : tokens) {
       for (const std::string& word : sql::first_words_of(token.text)) {
         if (prepared.contains(word)) add_to_setup(prepared.at(word));
       }
     }
+    return setup_.size() > before;
   }
 
   void add_changers_of(std::uint32_t object) {

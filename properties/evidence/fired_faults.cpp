@@ -11,21 +11,44 @@ std::vector<FailedRead> failed_reads(const Case& tested, const Run& run) {
       if (((read.fired_faults >> index) & 1U) == 0) continue;
       const Entry& fault = tested.faults.at(index);
       if (may_fail_a_read(fault))
-        failed.push_back(
-            {read, index, fault.kind == "short-read" ? "mid-block-short-read" : fault.kind});
+        failed.push_back({read, index,
+                          ends_inside_a_block(fault) ? "mid-block-short-read" : fault.kind,
+                          variant_of(fault).sqlstate});
     }
   }
   return failed;
 }
 
+namespace {
+
+bool names_the_file(const SqlError& error, std::uint32_t file_number) {
+  const std::string number = std::to_string(file_number);
+  return error.message.find("/" + number) != std::string::npos ||
+         error.message.find("_" + number) != std::string::npos;
+}
+
+}  // namespace
+
 bool explains(const FailedRead& failed, const Run& run, const SqlError& error) {
-  const std::string sqlstate = failed.kind == "eio"     ? "58030"
-                               : failed.kind == "eintr" ? "XX000"
-                                                        : "XX001";
-  const std::string number = std::to_string(run.relations.at(failed.read.relation).file_number);
-  const bool names_file = error.message.find("/" + number) != std::string::npos ||
-                          error.message.find("_" + number) != std::string::npos;
-  return error.sqlstate == sqlstate && names_file;
+  return error.sqlstate == failed.sqlstate &&
+         names_the_file(error, run.relations.at(failed.read.relation).file_number);
+}
+
+bool explains(const FailedCall& failed, const Run& run, const SqlError& error) {
+  const faults::Answer answer = row_of(failed.kind).answer;
+  // The driver has checked that the fault allows it.
+  if (run.has_recovered || (failed.struck.is_elsewhere && answer != faults::Answer::nothing))
+    return true;
+  return error.sqlstate == failed.sqlstate && (answer != faults::Answer::error_naming_the_file ||
+                                               names_the_file(error, failed.struck.file_number));
+}
+
+std::vector<FailedCall> calls_that_may_fail(const Run& run) {
+  std::vector<FailedCall> calls = run.failed_calls;
+  std::erase_if(calls, [](const FailedCall& call) {
+    return row_of(call.kind).answer == faults::Answer::nothing;
+  });
+  return calls;
 }
 
 bool was_disrupted(const Case& tested, const Run& run) {

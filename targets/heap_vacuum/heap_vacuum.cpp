@@ -126,7 +126,8 @@ Script script(const Case& tested) {
   Script script = table.script(
       rewritten_after_freezing(
           table.heap(), fixture.word("size") == "eager" ? 0 : fixture.number("young_percent")) +
-      indexes(fixture.number("indexes")));
+          indexes(fixture.number("indexes")),
+      fixture.flag("deletes_unflushed"));
   script.due = effects_of_vacuum;
   if (fixture.flag("small_memory")) script.setup.push_back({"SET maintenance_work_mem = '64kB'"});
   // In shared memory that small, each page with a dead row costs an index pass with new workers.
@@ -185,7 +186,8 @@ Parameters parameters() {
                                                         flag("may_bypass_indexes"),
                                                         flag("truncate"),
                                                         flag("parallel"),
-                                                        choice("size", sizes)};
+                                                        choice("size", sizes),
+                                                        seldom_set("deletes_unflushed").in_c()};
 }
 
 std::vector<Case> rare_cases() {
@@ -205,6 +207,12 @@ std::vector<Case> rare_cases() {
       // The callback has seen a short all-visible run, which is no longer so when it is scanned.
       {.fixture = {{"blocks", Number{30}}, {"map", "visible"}},
        .events = {{"update", {{"block", Number{9}}}}}},
+      // The disk still has the rows of the pages that are cut off.
+      {.fixture = {{"blocks", Number{30}},
+                   {"dead_from_percent", Number{70}},
+                   {"dead_percent", Number{100}},
+                   {"truncate", true},
+                   {"deletes_unflushed", true}}},
       {.fixture = {{"size", "eager"}, {"map", "visible"}}}};
 }
 
@@ -229,7 +237,9 @@ Target target() {
       .fixed_in_openings = {"size"},
       .callbacks = {"heap_vac_scan_next_block", "vacuum_reap_lp_read_stream_next"},
       .states = ModifiedTable::states() + Rows{"several-index-passes", "failsafe"},
-      .due_states = {{"short-run-read"}, {"long-run-skipped"}, {"eager-freezing-at-its-cap", 18}}};
+      .due_states = {{"short-run-read"}, {"long-run-skipped"}, {"eager-freezing-at-its-cap", 18}},
+      .mutants = {{"failed-write-ignored", "errors-surface",
+                   "a page that cannot be written counts as written", MutantPlace::probe}}};
 }
 
 }  // namespace streamcheck::targets::heap_vacuum

@@ -103,6 +103,21 @@ Case adapting_to(const Numbers& blocks, Number concurrency, Number combine_limit
       .steps = {{"begin", {{"blocks", blocks}, {"uncounted", true}}}, {"drain"}}};
 }
 
+// Scattered blocks are held in flight until the backend's I/O handles, or the workers' queue, run
+// out.
+Case with_very_many_reads(Number handles) {
+  return {
+      .settings = {{"shared_buffers", Number{16'384}},
+                   {"effective_io_concurrency", Number{1000}},
+                   {"io_max_concurrency", handles},
+                   {"io_workers", Number{1}}},
+      .fixture = {{"blocks", Number{600}}, {"held_reads", true}},
+      .steps = {
+          {"begin",
+           {{"blocks", run_of(0, handles > 2 ? 300 : 30, 2)}, {"full", true}, {"batching", true}}},
+          {"drain"}}};
+}
+
 Case with_a_small_ring() {
   return {.fixture = {{"blocks", Number{40}},
                       {"strategy", "vacuum"},
@@ -170,7 +185,9 @@ std::vector<Case> rare_cases() {
           in_every_direction({}),
           in_every_direction({{"shared_buffers", Number{128}}}),
           in_every_direction(
-              {{"effective_io_concurrency", Number{1}}, {"io_combine_limit", Number{4}}})};
+              {{"effective_io_concurrency", Number{1}}, {"io_combine_limit", Number{4}}}),
+          with_very_many_reads(2),
+          with_very_many_reads(1024)};
 }
 
 }  // namespace streamcheck::targets::stream_api

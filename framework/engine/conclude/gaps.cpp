@@ -6,7 +6,7 @@
 #include "framework/engine/conclude/patch_coverage.h"
 #include "framework/engine/conclude/patch_gaps.h"
 #include "framework/engine/record/stream_states.h"
-#include "framework/evidence/server_message.h"
+#include "framework/evidence/runs.h"
 
 namespace streamcheck {
 namespace {
@@ -97,7 +97,7 @@ class GapFinder {
         add_for_more_cases("no case was run under " + method, "an I/O method had no case");
         continue;
       }
-      for (const std::string kind : faults::kind_names) {
+      for (const std::string& kind : kinds_of_reads()) {
         const bool is_left_out =
             method == "io_uring" && summary_.faults_left_out_under_io_uring.contains(kind);
         if (fired->second.contains(kind) || is_left_out) continue;
@@ -157,6 +157,32 @@ std::vector<Gap> by_waiver(bool are_waived, std::vector<Gap> gaps, const Summary
   return gaps;
 }
 
+// These cost too much to be tried on every target under every I/O method.
+std::vector<Gap> gaps_of_the_whole_search(const Summary& summary) {
+  TargetTally total;
+  for (const TargetTally& target : summary.targets) total += target;
+  std::vector<Gap> gaps;
+  for (const std::string& kind : total.due_faults) {
+    const auto has_it = [&](const auto& method) { return method.second.contains(kind); };
+    if (std::ranges::none_of(total.faults_fired, has_it))
+      gaps.push_back({"faults", kind + " never fired", "a kind of fault never fired", more_cases});
+  }
+  const auto is_of_the_api = [](const TargetTally& target) {
+    return target.name == "stream-api" && target.cases > 0;
+  };
+  if (std::ranges::none_of(summary.targets, is_of_the_api) ||
+      std::ranges::count(summary.io_methods, "worker") == 0)
+    return gaps;
+  for (const StreamState shortage : shortages) {
+    const char* state = stream_state_names.at(static_cast<std::size_t>(shortage));
+    const auto has_it = [&](const auto& counts) { return counts.second.contains(state); };
+    if (std::ranges::none_of(total.stream_states, has_it))
+      gaps.push_back({"shortages", fmt::format("the state {} never came up", state),
+                      "a rare state never came up", more_cases});
+  }
+  return gaps;
+}
+
 std::vector<Gap> all_gaps_of(const Summary& summary) {
   std::vector<Gap> gaps;
   for (const TargetTally& target : summary.targets) gaps += GapFinder(summary, target).find();
@@ -169,6 +195,8 @@ std::vector<Gap> all_gaps_of(const Summary& summary) {
          finding.failure.signature});
   }
   if (summary.patch) gaps += patch_gaps(summary);
+  if (!summary.patch && summary.origin == CaseOrigin::generated)
+    gaps += gaps_of_the_whole_search(summary);
   return gaps + summary.other_gaps;
 }
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "faults/kinds.h"
 #include "framework/engine/conclude/patch_coverage.h"
+#include "framework/evidence/runs.h"
 
 namespace streamcheck {
 namespace {
@@ -52,7 +52,11 @@ std::vector<Gap> gaps_of_conditions(const Summary& summary) {
                     "no fault met the patch", "Give more --time or --cases, or waive the gap.",
                     "untried/patch/faults"});
   }
-  for (const char* kind : faults::kind_names) {
+  std::set<std::string> due(kinds_of_reads().begin(), kinds_of_reads().end());
+  for (const TargetTally& target : summary.targets) {
+    if (target.patch_runs.runs > 0) due.insert(target.due_faults.begin(), target.due_faults.end());
+  }
+  for (const std::string& kind : due) {
     if (summary.origin != CaseOrigin::users_command)
       require(kind, "the fault", "a kind of fault never met the patch");
   }

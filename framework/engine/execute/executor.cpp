@@ -10,15 +10,15 @@ namespace {
 
 // Otherwise the faulted run would only repeat the clean one.
 bool can_disrupt(const RunInput& input, const Run& clean) {
-  const auto is_read = [&](const Entry& fault) {
-    return std::ranges::any_of(clean.reads, [&](const faults::Read& read) {
+  const auto may_strike = [&](const Entry& fault) {
+    return !is_of_a_read(fault) || std::ranges::any_of(clean.reads, [&](const faults::Read& read) {
       return covers(read, fault, input.target.relations);
     });
   };
   const auto disrupts = [kinds = events_of(input.target)](const Entry& event) {
     return is_disruptive(*find_named(kinds, event.kind));
   };
-  return input.follows_schedule || std::ranges::any_of(input.tested.faults, is_read) ||
+  return input.follows_schedule || std::ranges::any_of(input.tested.faults, may_strike) ||
          std::ranges::any_of(input.tested.events, disrupts);
 }
 
@@ -27,8 +27,11 @@ void add_faulted_runs(ReusedCluster& reused, const RunInput& input, Outcome& out
   outcome.retry.reset();
   const Run& faulted = outcome.faulted.emplace(execute_run(reused, input, RunKind::faulted));
   if (retries && faulted.error && !is_inconclusive(faulted) && faulted.pins_left == 0 &&
-      !faulted.had_a_writer)
-    outcome.retry = execute_run(reused, input, RunKind::retry);
+      !faulted.had_a_writer) {
+    RunInput again = input;
+    again.failed_run = &faulted;
+    outcome.retry = execute_run(reused, again, RunKind::retry);
+  }
 }
 
 void complete_side(ReusedCluster& reused, RunInput input, Outcome& outcome, bool retries = true) {

@@ -133,6 +133,7 @@ MonitoredCommand run_monitored(const Server& server, Command command, const Moni
     listeners.on_trouble({.loss = Loss{true, "hang", "the server does not shut down"}}, "");
   } else if (const auto statement = crashed_statement(log);
              statement || cluster->wait_for_exit({}) != 0) {
+    refuse_if_machine_failed(log);
     listeners.on_trouble({.loss = loss_from_log(log, std::nullopt)}, statement.value_or(""));
   }
   for (const auto& [warning, statement] : leak_warnings(log)) {

@@ -35,19 +35,49 @@ void watch_relations(Control& control, const Case& tested, const Target& target)
   }
 }
 
-void arm_faults(faults::Plan& plan, const Entries& faults, const Target& target) {
+void arm_faults(faults::Plan& plan, const Entries& faults, const Target& target, bool lists_calls) {
   plan.fault_count = 0;
+  plan.has_fired = false;
+  plan.struck = {};
+  plan.watched_sites = lists_calls ? ~0U : 0;
+  plan.calls.is_wanted = lists_calls;
+  plan.calls.place_count = 0;
+  ++plan.calls.run;
   for (const Entry& fault : faults) {
     const Values& values = fault.values;
+    plan.watched_sites |= bit_of(row_of(fault).site);
     plan.attempts_seen.at(plan.fault_count) = 0;
-    plan.faults.at(plan.fault_count++) = {
-        .kind = static_cast<faults::Kind>(position_of(faults::kind_names, fault.kind)),
-        .relation = relation_index(target, values.word("relation")),
-        .fork = fork_of(fault),
-        .persistent = values.flag("persistent"),
-        .mid_block = values.contains("mid_block") && values.flag("mid_block"),
-        .block = count_in(fault, "block"),
-        .attempt = count_in(fault, "attempt")};
+    faults::PlannedFault& planned = plan.faults.at(plan.fault_count++) = {
+        .kind = kind_of(fault),
+        .persistent = values.contains("persistent") && values.flag("persistent")};
+    if (is_of_a_read(fault)) {
+      planned.relation = relation_index(target, values.word("relation"));
+      planned.fork = fork_of(fault);
+      planned.mid_block = ends_inside_a_block(fault);
+      planned.block = count_in(fault, "block");
+      planned.attempt = count_in(fault, "attempt");
+    } else {
+      planned.attempt = count_in(fault, "call");
+      planned.variant = variant_number_of(fault);
+      planned.after_another = values.flag("after_another");
+      values.word("place").copy(planned.place.data(), planned.place.size() - 1);
+    }
+  }
+}
+
+void take_calls(faults::Plan& plan, const Entries& faults, Run& run) {
+  const std::size_t places =
+      std::min<std::size_t>(plan.calls.place_count, plan.calls.places.size());
+  run.calls.assign(plan.calls.places.begin(), plan.calls.places.begin() + places);
+  // Processes add theirs in any order.
+  std::ranges::sort(run.calls, {}, [](const faults::CallsAtPlace& calls) {
+    return std::pair(calls.site, calls.name);
+  });
+  run.failed_calls.clear();
+  for (std::size_t index = 0; index < static_cast<std::size_t>(plan.fault_count); ++index) {
+    if (plan.struck.at(index).has_fired)
+      run.failed_calls.push_back({index, kind_of(faults.at(index)),
+                                  variant_of(faults.at(index)).sqlstate, plan.struck.at(index)});
   }
 }
 
@@ -74,9 +104,14 @@ std::vector<PendingEvent> arm_events(Control& control, const Case& tested, const
 
 void arm_block_gates(Control& control, const std::vector<Switch>& switches) {
   for (const Switch& change : switches) {
+    const bool is_at_staging = change.gate == TurnCause::staged_gate;
     control.gates.at(control.gate_count++) = {
-        EventAction::pass_turn, static_cast<std::int8_t>(change.actor), change.relation,
-        change.block, change.gate == TurnCause::block_gate ? change.attempt : 0};
+        EventAction::pass_turn,
+        static_cast<std::int8_t>(change.actor),
+        change.relation,
+        change.block,
+        is_at_staging || change.gate == TurnCause::block_gate ? change.attempt : 0,
+        is_at_staging};
   }
 }
 

@@ -17,7 +17,9 @@ Name to_name(const std::string& text);
 Control::Mode mode_of(const Side& side, const Target& target);
 
 void watch_relations(Control& control, const Case& tested, const Target& target);
-void arm_faults(faults::Plan& plan, const Entries& faults, const Target& target);
+void arm_faults(faults::Plan& plan, const Entries& faults, const Target& target, bool lists_calls);
+// The other way round, once the steps have run.
+void take_calls(faults::Plan& plan, const Entries& faults, Run& run);
 
 // Such an event ends the steps with an error, so only the faulted run has it.
 bool is_disruptive(const EventKind& kind);
@@ -32,7 +34,8 @@ struct PendingEvent {
 std::vector<PendingEvent> arm_events(Control& control, const Case& tested, const Target& target,
                                      bool with_disruptive);
 
-// After the events: one gate for each switch, which is shut unless the switch is at a block.
+// After the events: one gate for each switch, which is shut unless the switch is at a block or its
+// staging.
 void arm_block_gates(Control& control, const std::vector<Switch>& switches);
 
 void give_turn(Control& control, int actor);

@@ -36,18 +36,43 @@ void ReusedCluster::start_for(const Case& tested, const Target& target, Seconds 
     fixture_.reset();
     if (!cluster_->restart(wanted)) discard();
   }
-  if (!cluster_) {
-    cluster_.emplace(server_, wanted);
-    tablespace_sql_ = tablespace_sql({});
-  }
-  if (!sessions_) sessions_.emplace(cluster());
-  sessions_->limits = {statement_limit};
-  sessions_->connection(Session::under_test);
   settings_ = std::move(wanted);
+  connect({statement_limit});
   if (const std::string sql = tablespace_sql(tested); sql != tablespace_sql_) {
     require({sql});
     tablespace_sql_ = sql;
   }
+}
+
+void ReusedCluster::connect(StatementLimits limits) {
+  if (!cluster_) {
+    cluster_.emplace(server_, settings_);
+    tablespace_sql_ = tablespace_sql({});
+  }
+  if (!sessions_) sessions_.emplace(cluster());
+  sessions_->limits = limits;
+  sessions_->connection(Session::under_test);
+}
+
+void ReusedCluster::remove_the_last_fixture() {
+  constexpr const char* new_schema =
+      "DROP SCHEMA IF EXISTS public CASCADE; CREATE SCHEMA public; GRANT USAGE ON SCHEMA public TO "
+      "PUBLIC";
+  if (sessions().is_open(Session::second))
+    require({.sql = "DISCARD ALL", .session = Session::second});
+  require({"DISCARD ALL"});
+  if (!has_run_users_sql_) {
+    require({new_schema});
+    return;
+  }
+  const Rows statements = require({"SELECT streamcheck.statements_that_clean_up()"});
+  // One may have gone with an earlier one.
+  for (const std::string& sql : statements) execute({sql});
+  if (!execute({new_schema}).error) return;
+  const StatementLimits limits = sessions().limits;
+  sessions_.reset();
+  cluster_.reset();
+  connect(limits);
 }
 
 void ReusedCluster::provide_fixture(const Script& script) {
@@ -57,17 +82,7 @@ void ReusedCluster::provide_fixture(const Script& script) {
 
   fixture_.reset();
   ++fixtures_built_;
-  if (sessions().is_open(Session::second))
-    require({.sql = "DISCARD ALL", .session = Session::second});
-  require({"DISCARD ALL"});
-  if (has_run_users_sql_) {
-    // One may have gone with an earlier one.
-    for (const std::string& sql : require({"SELECT streamcheck.statements_that_clean_up()"}))
-      execute({sql});
-  }
-  require(
-      {"DROP SCHEMA IF EXISTS public CASCADE; CREATE SCHEMA public; "
-       "GRANT USAGE ON SCHEMA public TO PUBLIC"});
+  remove_the_last_fixture();
   first_transaction_ =
       require({"SELECT pg_snapshot_xmax(pg_current_snapshot()) FROM seed()"}).at(0);
   for (const Statement& statement : script.setup) require(statement);
@@ -78,7 +93,6 @@ void ReusedCluster::crash_and_recover() {
   cluster().crash_and_restart();
   sessions().close_all_but_the_first();
   sessions().close(Session::under_test);
-  for (CallbackOrigin& origin : cluster().control().callbacks) origin.address = 0;
   fixture_.reset();
 }
 

@@ -60,6 +60,9 @@ class ReusedCluster {
   PhaseSeconds phases;
 
  private:
+  void connect(StatementLimits limits);
+  void remove_the_last_fixture();
+
   const Server& server_;
   Settings settings_;
   std::string tablespace_sql_;  // that was run last

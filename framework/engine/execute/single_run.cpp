@@ -4,6 +4,7 @@
 
 #include "framework/engine/execute/actor_sessions.h"
 #include "framework/engine/execute/code_watch.h"
+#include "framework/engine/execute/fault_aftermath.h"
 #include "framework/engine/execute/step_runner.h"
 #include "framework/evidence/runs.h"
 #include "framework/schema/schema.h"
@@ -53,10 +54,10 @@ class SingleRun {
       run_steps();
       end_phase("steps");
       inspect();
-      observe();
+      if (!run_.lost_its_fixture) observe();
+      if (must_exit_cleanly()) FaultAftermath::end_the_session(reused_);
       end_phase("checks");
     } catch (const ServerLost& lost) {
-      stop_watching_code();
       drain();
       run_.loss = lost.loss;
       end_phase("steps");
@@ -106,7 +107,7 @@ class SingleRun {
 
   void set_up() {
     const Script& script = input_.script;
-    const bool goes_on = kind_ == RunKind::retry &&
+    const bool goes_on = kind_ == RunKind::retry && !input_.failed_run->lost_its_fixture &&
                          (script.effect == Effect::none || script.effect == Effect::maintains);
     if (kind_ != RunKind::retry)
       reused_.start_for(input_.tested, input_.target, input_.options.statement_limit);
@@ -117,11 +118,13 @@ class SingleRun {
     if (input_.options.flushes_first) reused_.require({"SELECT streamcheck.checkpoint()"});
     end_phase("fixtures");
     watch_relations(control(), input_.tested, input_.target);
+    control().keeps_dirty_pages = script.keeps_dirty_pages;
 
     // A retry finds the buffers as the failure left them, so nothing may read them first.
     if (!goes_on) look_before_steps();
     if (kind_ == RunKind::faulted && input_.follows_schedule)
       run_.actors = prepare_actors(reused_, input_);
+    if (kind_ == RunKind::faulted) aftermath_.emplace(reused_, input_, run_);
     prepare_steps(reused_, input_, !goes_on, is_clean());
     for (int index = 0; index < control().relation_count; ++index) {
       const WatchedRelation& watched = control().relations[index];
@@ -162,10 +165,31 @@ class SingleRun {
       code_watch_.emplace(*code);
     }
     const std::size_t log_start = reused_.cluster().log_size();
-    steps_->run(limits_of_steps(), most_trace_records());
+    try {
+      steps_->run(limits_of_steps(), most_trace_records());
+    } catch (const ServerLost& lost) {
+      end_steps();
+      if (aftermath_ && aftermath_->recover_from(lost.loss)) return;
+      throw;
+    }
+    end_steps();
+    if (aftermath_) aftermath_->replace_a_terminated_session();
     if (is_clean()) run_.log = logged_by(control().actors[0].pid, reused_.cluster().log(log_start));
-    stop_watching_code();
     run_.may_be_half_done = pins_may_have_mattered(input_.script, run_);
+  }
+
+  // No later call is ours to count or to strike, although reads in flight still meet their faults.
+  void end_steps() {
+    plan().watched_sites = 0;
+    stop_watching_code();
+    drain();
+    take_calls(plan(), input_.tested.faults, run_);
+  }
+
+  // What a failed allocation has left half made may show only when the backend exits.
+  [[nodiscard]] bool must_exit_cleanly() const {
+    const Run* faulted = kind_ == RunKind::retry ? input_.failed_run : run_.error ? nullptr : &run_;
+    return faulted != nullptr && (fired_kinds(*faulted) & bit_of(faults::Kind::out_of_memory)) != 0;
   }
 
   void stop_watching_code() {
@@ -196,7 +220,10 @@ class SingleRun {
     run_.pins_left = control().pins_left;
     run_.effects = control().effects;
     run_.went_on_after_damage = went_on_after_damage(input_.tested, run_);
-    if (corrupted_a_map(run_) || run_.went_on_after_damage) reused_.invalidate_fixture();
+    // Pruning or a hint may have been lost with a page.
+    if (corrupted_a_map(run_) || run_.went_on_after_damage ||
+        (fired_kinds(run_) & bit_of(faults::Kind::write_fails)) != 0)
+      reused_.invalidate_fixture();
   }
 
   void observe() {
@@ -253,6 +280,7 @@ class SingleRun {
   Run run_;
   std::optional<StepRunner> steps_;
   std::optional<CodeWatch> code_watch_;
+  std::optional<FaultAftermath> aftermath_;
   std::string wal_start_;
   Stopwatch in_phase_;
 };
@@ -274,7 +302,9 @@ std::string session_settings_sql(const ReusedCluster& reused, const RunInput& in
 
 void prepare_steps(ReusedCluster& reused, const RunInput& input, bool resets_cache,
                    bool for_aftermath) {
-  reused.require({session_settings_sql(reused, input) +
+  // Planning takes locks that a cached plan does not.
+  reused.require({(input.script.is_recorded ? "DISCARD PLANS; " : "") +
+                  session_settings_sql(reused, input) +
                   fmt::format("SELECT streamcheck.prepare({}, {})", resets_cache, for_aftermath)});
 }
 

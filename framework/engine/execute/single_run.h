@@ -14,7 +14,8 @@ using StepHook = std::function<void(RunKind, std::size_t step, int backend_pid)>
 struct RunOptions {
   Seconds statement_limit = default_statement_limit;
   StepHook before_step;
-  bool watches_the_patch = false;      // the steps run with breakpoints on its points
+  bool watches_the_patch =
+      false;  // the steps run with breakpoints on its points, and their calls are listed
   const Breakage* breakage = nullptr;  // during the steps
   bool keeps_pages = false;            // in full, and not as digests
   bool flushes_first = false;          // a checkpoint comes before the steps
@@ -28,7 +29,8 @@ struct RunInput {
   RunOptions options;
   // A run of the same case that came to its end, and so shows how long a step may take.
   const Run* earlier_run = nullptr;
-  bool follows_schedule = false;  // in the faulted run
+  bool follows_schedule = false;    // in the faulted run
+  const Run* failed_run = nullptr;  // that a retry follows
 };
 
 // A crash or a hang is part of the result. A machine under load also causes some, so a clean run

@@ -53,7 +53,7 @@ StepRunner::StepRunner(ReusedCluster& reused, const RunInput& input, RunKind kin
 
   faults::Plan& plan = reused.cluster().plan();
   const Entries faults = is_faulted ? input.tested.faults : Entries{};
-  arm_faults(plan, faults, input.target);
+  arm_faults(plan, faults, input.target, kind == RunKind::clean && input.options.watches_the_patch);
   arm_holds(plan.holds, has_kind(faults, "delay"),
             is_scheduled(run) || (input.script.holds_reads && input.side.reader == Reader::real),
             switches_.all());
@@ -184,9 +184,21 @@ bool StepRunner::end_wait() {
     take_switch(*index);
     return true;
   }
+  run_.waited_for_a_finished_read |= held->empty() && waits_for_a_finished_read();
   const WayOn way = order_.way_on(standstill(std::move(*held)));
   take(way);
   return way.release || way.next_actor;
+}
+
+// With no read held, an owner that is between two steps has none that is still to be made.
+bool StepRunner::waits_for_a_finished_read() {
+  const WaitReport& wait = control().actors.at(order_.current()).wait;
+  if (wait.io_completion_event == 0 || wait.event != wait.io_completion_event || !holds().enabled)
+    return false;
+  for (int actor = 0; actor < actor_count; ++actor) {
+    if (actor != order_.current() && is_busy(actor)) return false;
+  }
+  return input_.tested.io_method == "io_uring";
 }
 
 // And with no result on its way, since that would change who is between two steps.
@@ -298,6 +310,10 @@ void StepRunner::take_result(int number, Result result) {
   Actor& actor = actors_.at(number);
   ActorRun& outcome = *actor.outcome;
   actor.is_gone = !reused_.sessions().is_open(session_of(number));
+  // A fault may strike the commit too.
+  if (actor.is_ending_its_transaction && number == 0 && result.error && !run_.error &&
+      !run_.steps.empty() && reused_.cluster().plan().has_fired)
+    run_.error = run_.steps.back().error = result.error;
   if (actor.is_ending_its_transaction) return;
   outcome.error = result.error;
   outcome.was_ended = actor.is_gone || (actor.signalled != Ending::go_on && result.error &&
@@ -348,7 +364,9 @@ void StepRunner::check_limits(std::size_t most_records) {
          true});
   }
   const bool is_gone = actors_.at(order_.current()).is_gone;
-  std::optional<Loss> loss = watch_->check(connection_of(is_gone ? 0 : order_.current()));
+  if (is_gone && order_.current() == 0) return;
+  std::optional<Loss> loss =
+      watch_->check(connection_of(is_gone ? 0 : order_.current()).bytes_received());
   if (!loss) return;
 
   // It may wait, in a way that has no wait event, for a held read or a parked actor.

@@ -52,6 +52,7 @@ class StepRunner {
   bool go_on_with_event();
   bool end_wait();
 
+  bool waits_for_a_finished_read();
   bool is_at_rest();
   bool may_pass_turn() { return !is_scheduled(run_) || is_at_rest(); }
   Standstill standstill(std::vector<HeldReadView> held);

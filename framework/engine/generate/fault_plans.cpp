@@ -17,7 +17,9 @@ class PlanDraws : ValueGenerator {
       : ValueGenerator(stable_hash(format_case({execution.tested}, target))),
         relations_(execution.relations),
         kinds_(schema_of(target).faults.actions),
-        sorts_(std::move(sorts)) {}
+        sorts_(std::move(sorts)) {
+    kinds_.resize(kinds_of_reads().size());
+  }
 
   std::string kind_furthest_behind(Counts& fired) {
     const auto share = [&](const Action& kind) {
@@ -40,7 +42,13 @@ class PlanDraws : ValueGenerator {
     }
     plan.push_back(fault_at(aim, kind, aim.is_last() || one_in(4)));
 
-    // A failed read ends the steps, so a plan has one at most. Those that must be hidden add up.
+    // Two at one read: a damaged page among the blocks that a short read delivers, or before
+    // another.
+    if (aim.block > aim.read->first_block && aim.attempt == 1 &&
+        (aim.block + std::ssize(sorts_)) % 3 == 0 && kind != "delay")
+      plan.insert(plan.begin(), fault_at({aim.read, aim.block - 1, 1}, "corrupt", false, false));
+
+    // A failed read ends the steps, so no later one fails. Those that must be hidden add up.
     for (Number more = number_between(0, may_fail_a_read(plan.back()) ? 1 : 5); more > 0; --more) {
       const Aim other = any_aim();
       if (!taken.insert(other.read).second) continue;
@@ -53,11 +61,11 @@ class PlanDraws : ValueGenerator {
   // Each sort of place is as likely as any other, however few its blocks.
   Aim any_aim() { return any_of(any_of(sorts_)); }
 
-  Entry fault_at(const Aim& aim, const std::string& kind, bool mid_block) {
+  Entry fault_at(const Aim& aim, const std::string& kind, bool mid_block, bool may_persist = true) {
     Entry fault{kind, with_defaults(find_named(kinds_, kind)->parameters,
                                     address_of(*aim.read, aim.block, relations_))};
     fault.values["attempt"] = aim.attempt;
-    fault.values["persistent"] = one_in(2);
+    fault.values["persistent"] = may_persist && one_in(2);
     if (fault.values.contains("mid_block")) fault.values["mid_block"] = mid_block;
     return fault;
   }

@@ -1,5 +1,6 @@
 #include "framework/engine/generate/fault_sweep.h"
 
+#include "framework/engine/generate/call_plans.h"
 #include "framework/schema/address.h"
 #include "framework/schema/schema.h"
 
@@ -20,6 +21,7 @@ std::set<Values> addresses_read(const Execution& execution) {
 Entries every_fault_at(const Values& address, const Section& section) {
   Entries faults;
   for (const Action& kind : section.actions) {
+    if (!is_of_a_read({kind.name})) continue;
     for (const bool persistent : {false, true}) {
       Entry fault{kind.name, with_defaults(kind.parameters, address)};
       fault.values["persistent"] = persistent;
@@ -51,7 +53,7 @@ Entries every_single_fault(const Execution& execution, const Target& target) {
       }
     }
   }
-  return faults;
+  return faults + every_call_fault(execution, target);
 }
 
 }  // namespace streamcheck

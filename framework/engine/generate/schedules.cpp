@@ -86,7 +86,9 @@ class ScheduleDraws : ValueGenerator {
  private:
   // The other meets a read of the operation's.
   void follow(int other, const Aim& aim) {
-    add_switch(0, read_gate(aim), other, one_in(2), one_in(4) ? "cancel" : "go-on");
+    Gate gate = read_gate(aim);
+    if (aim.block % 5 == 4) gate.kind = "staged";
+    add_switch(0, gate, other, one_in(2), one_in(4) ? "cancel" : "go-on");
     if (one_in(3)) add_switch(other, {"block", first_at(aim, aim.block)}, 0, one_in(2));
   }
 

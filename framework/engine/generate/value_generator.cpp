@@ -126,6 +126,8 @@ rc::Gen<Value> values_of(const Parameter& parameter, const DrawContext& context)
       return as_value(block_in(context.extent));
     case Draw::block_list:
       return as_value(blocks_in(context.extent));
+    case Draw::text:
+      return rc::gen::just(parameter.simplest);
     case Draw::among:
       break;
   }

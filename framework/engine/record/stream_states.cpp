@@ -32,6 +32,8 @@ void note_stream(StreamStates& states, const StreamTrace& stream, Number queue_b
       note(states, StreamState::pin_limit_reached, record.pins >= record.pin_limit);
       note(states, StreamState::allowance_used_up,
            record.allowance >= 0 && record.pins_taken >= record.allowance);
+      note(states, StreamState::local_allowance_used_up,
+           record.temporary && record.allowance >= 0 && record.pins_taken >= record.allowance);
       in_fast_path = record.single;
     }
     note(states, StreamState::queue_wrapped,
@@ -57,6 +59,13 @@ StreamStates stream_states_of(const Execution& execution) {
   StreamStates states;
   for (const Run* run : runs_of(execution.streamified)) {
     if (execution.reuses_clean_runs && run == &execution.streamified.clean) continue;
+    note(states, StreamState::out_of_io_handles, run->effects.ran_out_of_io_handles);
+    note(states, StreamState::worker_queue_full, run->effects.found_the_worker_queue_full);
+    note(states, StreamState::out_of_descriptors,
+         std::ranges::any_of(run->failed_calls, [](const FailedCall& call) {
+           return call.kind == faults::Kind::open_fails &&
+                  std::string_view(call.sqlstate) == "53000";
+         }));
     for (const StreamTrace& stream : streams_of(*run)) {
       if (stream.front().simulated || stream.front().relation == faults::no_relation) continue;
       note_stream(states, stream, longest_queue(execution.tested, stream.front(), *run));
@@ -65,7 +74,8 @@ StreamStates stream_states_of(const Execution& execution) {
   if (const auto& faulted = execution.streamified.faulted) {
     note(states, StreamState::retry_after_short_read, retried_a_short_read(*faulted));
     note(states, StreamState::error_in_look_ahead,
-         faulted->error && fired_kinds(*faulted) != 0 && legacy_gets_past_the_faults(execution));
+         faulted->error && fired_kinds(*faulted) != 0 && faulted->failed_calls.empty() &&
+             legacy_gets_past_the_faults(execution));
   }
   return states;
 }

@@ -20,6 +20,10 @@ enum class StreamState {
   end_with_io,
   retry_after_short_read,
   error_in_look_ahead,
+  local_allowance_used_up,
+  out_of_io_handles,
+  worker_queue_full,
+  out_of_descriptors,
 };
 inline constexpr std::array stream_state_names{"fast-path-entered",
                                                "fast-path-left",
@@ -32,7 +36,18 @@ inline constexpr std::array stream_state_names{"fast-path-entered",
                                                "reset-with-io",
                                                "end-with-io",
                                                "retry-after-short-read",
-                                               "error-in-look-ahead"};
+                                               "error-in-look-ahead",
+                                               "local-allowance-used-up",
+                                               "out-of-io-handles",
+                                               "worker-queue-full",
+                                               "out-of-descriptors"};
+
+// Those in which something has run out. A search of stream-api must meet each, if it has I/O
+// workers.
+inline constexpr std::array shortages{
+    StreamState::allowance_used_up, StreamState::local_allowance_used_up,
+    StreamState::out_of_io_handles, StreamState::worker_queue_full,
+    StreamState::out_of_descriptors};
 
 using StreamStates = std::bitset<stream_state_names.size()>;
 

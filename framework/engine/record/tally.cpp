@@ -96,7 +96,9 @@ TargetTally tally_case(const JudgedCase& judged, const SourcedCase& sourced) {
   const std::optional<Run>& faulted = execution.streamified.faulted;
   if (faulted && (faulted->loss || !is_inconclusive(*faulted))) {
     for (const faults::Read& read : faulted->reads) count_faults(read, fired);
+    for (const FailedCall& call : faulted->failed_calls) ++fired[row_of(call.kind).name];
   }
+  tally.due_faults = names_of_kinds(kinds_with_a_call(execution.streamified.clean));
   count_meetings(execution, sourced, tally);
   tally.faulted_runs = fired.empty() ? 0 : 1;
   const StreamStates states = stream_states_of(execution);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "framework/schema/fault_words.h"
 #include "framework/schema/schedule.h"
 
 namespace streamcheck {
@@ -24,11 +25,12 @@ std::string blocks_text(const Execution& execution, int relation, std::uint32_t 
 
 std::string detail_of(const Execution& execution, const TraceRecord& record) {
   if (record.mark == Mark::turn) {
-    constexpr std::array causes{"before a step", "at a block", "with its read held", "as it waits",
-                                "as it has finished"};
+    constexpr std::array causes{"before a step",        "at a block",  "with its read held",
+                                "with its read staged", "as it waits", "as it has finished"};
     return fmt::format("from {} to {}, {}", name_of_actor(execution.tested, record.actor),
                        name_of_actor(execution.tested, record.count), causes.at(record.requested));
   }
+  if (record.mark == Mark::fault) return fault_in_words(execution.tested.faults.at(record.count));
   if (record.mark == Mark::ask && record.block == no_block) return "no more blocks";
   if (record.block == no_block) return execution.relations.at(record.relation);
   std::string blocks =
@@ -72,7 +74,9 @@ TimelineEntries entries_of(const Execution& execution, const Run& run,
       add_faults(entries, execution, run.reads[reads_shown], step);
   };
   for (const TraceRecord& record : run.trace) {
-    if (record.relation == faults::no_relation && record.mark != Mark::turn) continue;
+    if (record.relation == faults::no_relation && record.mark != Mark::turn &&
+        record.mark != Mark::fault)
+      continue;
     catch_up(record.reads_before, record.statement);
     int& limit = limit_by_stream.emplace(record.stream, -1).first->second;
     if (record.mark == Mark::begin || record.mark == Mark::read)

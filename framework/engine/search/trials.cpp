@@ -21,6 +21,12 @@ bool is_a_loss(const Failure& failure, const Execution& execution) {
   return std::ranges::any_of(runs_of(execution.streamified) + runs_of(execution.legacy), has_it);
 }
 
+// A test's result may have a few values that come by chance, as the share of a parallel worker
+// does. The controls then agree with the legacy side now and then, but not every time.
+bool may_be_chance(const Failure& failure, const Target& target) {
+  return target.is_recorded && failure.is_a_difference;
+}
+
 }  // namespace
 
 Judgement Trials::judged_alone(const Judge& judge, const Execution& execution,
@@ -118,6 +124,7 @@ void Trials::compare_builds(JudgedCase& judged, const Target& target, Seconds st
 void Trials::confirm(JudgedCase& judged, const std::set<std::string>& suspects,
                      const Target& target, Seconds statement_limit, int tries) {
   constexpr int tries_if_all_fail = 3;
+  constexpr int tries_against_chance = 7;
   std::vector<Failure*> open;
   for (Failure& failure : judged.judgement.failures) {
     // A hang has already been seen twice, and each try takes seconds.
@@ -126,6 +133,8 @@ void Trials::confirm(JudgedCase& judged, const std::set<std::string>& suspects,
     open.push_back(&failure);
   }
   const auto is_in_doubt = [&](const Failure* failure) {
+    if (may_be_chance(*failure, target))
+      return !failure->shared && tries < tries_against_chance && failure->tries.failed == tries;
     return !failure->shared && (tries < tries_if_all_fail || failure->tries.failed < tries);
   };
   for (; tries < most_tries && std::ranges::any_of(open, is_in_doubt); ++tries) {
@@ -144,8 +153,11 @@ void Trials::confirm(JudgedCase& judged, const std::set<std::string>& suspects,
     }
   }
   for (Failure* failure : open) {
+    const bool has_not_come_back = may_be_chance(*failure, target)
+                                       ? failure->tries.failed < failure->tries.tried
+                                       : failure->tries.failed == 1;
     failure->is_unstable =
-        !failure->shared && failure->tries.failed == 1 && !is_a_loss(*failure, *judged.execution);
+        !failure->shared && has_not_come_back && !is_a_loss(*failure, *judged.execution);
   }
 }
 

@@ -31,6 +31,7 @@ inline const Settings quiet_settings{{"autovacuum", "off"},
                                      {"max_wal_size", "100000"},
                                      {"wal_keep_size", "256"},
                                      {"max_logical_replication_workers", "0"},
+                                     {"io_worker_launch_interval", "1"},
                                      {"search_path", "public, streamcheck"},
                                      {"log_min_messages", "log"},
                                      {"log_min_error_statement", "panic"}};

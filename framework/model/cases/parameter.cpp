@@ -56,6 +56,10 @@ Parameter block_list(std::string name) {
   return Parameter{std::move(name), Numbers{}, Draw::block_list, 0, max_block_number}.always();
 }
 
+Parameter short_text(std::string name, Number max_bytes) {
+  return {std::move(name), std::string(), Draw::text, 0, max_bytes};
+}
+
 std::optional<std::string> expectation_unmet(const Parameter& parameter, const Value& value) {
   const auto in_range = [&](Number number) {
     return number >= parameter.min && number <= parameter.max;
@@ -71,6 +75,12 @@ std::optional<std::string> expectation_unmet(const Parameter& parameter, const V
     }
     return fmt::format("a list of at most {} numbers from {} to {}", max_block_list, parameter.min,
                        parameter.max);
+  }
+  if (parameter.draw == Draw::text) {
+    const auto* text = std::get_if<std::string>(&value);
+    if (text != nullptr && in_range(std::ssize(*text)) && text->find('\0') == std::string::npos)
+      return {};
+    return fmt::format("a text of at most {} bytes", parameter.max);
   }
   if (std::ranges::count(parameter.options, value) > 0) return {};
   if (std::holds_alternative<bool>(parameter.simplest)) return "true or false";

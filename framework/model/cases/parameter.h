@@ -16,6 +16,7 @@ enum class Draw {
   among,          // one of `options`
   relation_size,  // in blocks, at the edges that the case's settings create
   block,          // somewhere in the target's relation, or just past it
+  text,           // any short one; it is never drawn
   block_list,     // runs up and down, strides, repeats and clusters
 };
 
@@ -56,6 +57,7 @@ Parameter seldom_set(std::string name);  // a flag
 Parameter relation_size(std::string name, Number min, Number max);
 Parameter block(std::string name);
 Parameter block_list(std::string name);
+Parameter short_text(std::string name, Number max_bytes);
 
 // What the value should have been, if the parameter doesn't allow it.
 std::optional<std::string> expectation_unmet(const Parameter& parameter, const Value& value);

@@ -121,7 +121,8 @@ struct Script {
   // They read no relation, so no event or earlier run changes them.
   bool has_fixed_predictions = false;
   bool crashes_before_observing = false;
-  bool may_fail = false;  // an error is a result like any other, if both sides agree on it
+  bool keeps_dirty_pages = false;  // of the set-up, which the disk then lacks when the steps begin
+  bool may_fail = false;           // an error is a result like any other, if both sides agree on it
   // From somebody's test, on tables that it was not written for. So its observations may fail too,
   // and with elog(ERROR).
   bool is_recorded = false;

@@ -53,6 +53,14 @@ struct ActorRun {
   bool was_locked_out = false;  // that wait was for a heavyweight lock
 };
 
+// A fault that has struck a call other than a read.
+struct FailedCall {
+  std::size_t fault;  // index into the case's faults
+  faults::Kind kind;
+  const char* sqlstate;
+  faults::StruckCall struck;
+};
+
 // One side's way through a script, once.
 struct Run {
   std::vector<Result> steps;      // up to the one that failed
@@ -64,6 +72,8 @@ struct Run {
 
   std::vector<TraceRecord> trace;
   std::vector<faults::Read> reads;
+  std::vector<faults::CallsAtPlace> calls;  // of a search's run without faults
+  std::vector<FailedCall> failed_calls;
   // These five are of a run without faults.
   std::vector<Sighting> sightings;
   Rows log;            // of its backend
@@ -89,6 +99,11 @@ struct Run {
   std::vector<ActorRun> actors;  // none unless the run follows the case's schedule
   bool had_a_writer = false;
   bool was_cancelled = false;  // by the schedule
+  bool has_recovered = false;  // from a crash or a PANIC that a fault has rightly caused
+  // A fault has ended the session or the server, and a temporary or unlogged relation with it.
+  bool lost_its_fixture = false;
+  // An actor slept on a read that was done, until its owner ran again.
+  bool waited_for_a_finished_read = false;
   // Another backend's pins may have kept the path from doing all its work, so the observations are
   // those that must hold even after an error.
   bool may_be_half_done = false;

@@ -56,6 +56,7 @@ struct BlockGate {
   std::int8_t relation;
   std::uint32_t block;
   std::uint32_t visits_left;  // it happens when this reaches 0
+  bool is_at_staging;         // of its read, and not when it is handed over
 };
 
 struct ArmedRange {
@@ -83,6 +84,9 @@ struct CountedEffects {
   std::int64_t least_cost;    // of those reads, had each been the cheaper of a hit and a miss
   std::uint32_t last_stream_before_an_abort;  // which rightly leaves streams without an end
   bool was_serializable;
+  bool caught_an_error;  // in a subtransaction
+  bool ran_out_of_io_handles;
+  bool found_the_worker_queue_full;
   std::uint32_t map_visits;    // of the watched relations
   std::uint32_t other_visits;  // of any other, such as a catalog
 };
@@ -146,6 +150,7 @@ struct Control {
 
   int relation_count;
   std::array<WatchedRelation, faults::max_relations> relations;
+  bool keeps_dirty_pages;  // when the cache is set up
   int cached_count;
   std::array<ArmedRange, max_cached_ranges> cached;
   int gate_count;
@@ -166,6 +171,8 @@ struct Control {
   std::atomic<std::uint64_t> evictions;
 
   faults::SharedLog<ObjectUse, 1U << 12U> object_uses;
+
+  std::array<std::atomic<std::int32_t>, 32> io_workers;  // their process ids
 
   int hook_count;
   std::array<HookUse, max_hooks> hooks;

@@ -26,12 +26,13 @@ enum class Mark : std::uint8_t {
   meet,   // it is about to read `block`, and a held read of actor `count` is in the way
   turn,   // the driver gave the turn to actor `count`, for the TurnCause in `requested`
   release,  // the driver let the held read of `count` blocks from `block` go on
+  fault,    // the case's fault number `count` has struck a call that is no read
 };
 inline constexpr std::array mark_names{
-    "begin", "ask", "read",    "hand-over", "exhausted", "reset", "resume", "end",    "visit",
-    "event", "cut", "abandon", "pause",     "taken",     "meet",  "turn",   "release"};
+    "begin", "ask", "read",    "hand-over", "exhausted", "reset", "resume", "end",     "visit",
+    "event", "cut", "abandon", "pause",     "taken",     "meet",  "turn",   "release", "fault"};
 
-enum class TurnCause : std::int16_t { step_gate, block_gate, read_gate, wait, finish };
+enum class TurnCause : std::int16_t { step_gate, block_gate, read_gate, staged_gate, wait, finish };
 
 // The code that owns a stream and decides its strategy, where the probe can tell.
 enum class Consumer : std::uint8_t { unknown, heap_scan, sample_scan, vacuum };

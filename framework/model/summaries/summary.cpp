@@ -50,6 +50,7 @@ TargetTally& TargetTally::operator+=(const TargetTally& more) {
   }
   due_properties.insert(more.due_properties.begin(), more.due_properties.end());
   due_events.insert(more.due_events.begin(), more.due_events.end());
+  due_faults.insert(more.due_faults.begin(), more.due_faults.end());
   due_states.insert(more.due_states.begin(), more.due_states.end());
   if (broken.cause.empty()) broken = more.broken;
   for (const auto& [phase, spent] : more.phases) phases[phase] += spent;

@@ -63,8 +63,10 @@ struct TargetTally {
   std::map<std::string, VerdictCounts> judged;  // by property
   std::set<std::string> due_properties;         // each must get to judge
   std::set<std::string> due_events;             // each must happen
-  std::set<std::string> due_states;             // each must come up
-  Problem broken;                               // why it had to be given up, if it was
+  std::set<std::string>
+      due_faults;  // whose sites it has called, reads aside; each must fire in some target
+  std::set<std::string> due_states;  // each must come up
+  Problem broken;                    // why it had to be given up, if it was
   PhaseSeconds phases;
 
   Number scheduled_runs = 0;

@@ -74,9 +74,18 @@ void run_events_at(std::int8_t relation, BlockNumber block, Stream* handed_by) {
   flush_caches_soon();
   for (int index = 0; index < control->gate_count; ++index) {
     BlockGate& gate = control->gates[index];
-    const bool here =
-        gate.relation == relation && gate.block == block && gate.actor == actor_of(MyProc);
+    const bool here = !gate.is_at_staging && gate.relation == relation && gate.block == block &&
+                      gate.actor == actor_of(MyProc);
     if (here && gate.visits_left > 0 && --gate.visits_left == 0) run_event(index, gate, handed_by);
+  }
+}
+
+void pass_staged_gates(std::int8_t relation, BlockNumber first, BlockNumber count) {
+  for (int index = 0; index < control->gate_count && !is_a_helper(); ++index) {
+    BlockGate& gate = control->gates[index];
+    const bool here = gate.is_at_staging && gate.relation == relation &&
+                      gate.block - first < count && gate.actor == actor_of(MyProc);
+    if (here && gate.visits_left > 0 && --gate.visits_left == 0) park_at_gate(index);
   }
 }
 

@@ -4,8 +4,11 @@
 
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
+#include "framework/probe/simulate/call_faults.h"
+#include "framework/probe/simulate/events.h"
 #include "framework/probe/versions.h"
 #include "framework/probe/watch/batch_mode.h"
+#include "framework/probe/watch/watched_relations.h"
 
 namespace streamcheck::probe {
 namespace {
@@ -22,12 +25,30 @@ faults::ReadOwner owner_of_read(const void* into) {
 #if SERVER_HAS_AIO
 extern "C" [[gnu::visibility("default")]] void pgaio_io_perform_synchronously(PgAioHandle* io);
 decltype(pgaio_io_perform_synchronously)* real_perform;
+extern "C" [[gnu::visibility("default")]] void pgaio_io_reopen(PgAioHandle* io);
+decltype(pgaio_io_reopen)* real_reopen;
+decltype(pgaio_io_acquire_nb)* real_acquire_handle;
 decltype(pgaio_wref_wait)* real_wait_for_io;
 decltype(smgrstartreadv)* real_start_read;
 
 void perform(PgAioHandle* io) {
   if (AmIoWorkerProcess()) reading_for = GetPGProcByNumber(pgaio_io_get_owner(io));
+  // A backend reads for itself what it cannot put into the workers' queue.
+  if (has_io_workers() && !AmIoWorkerProcess() && mode().recording && pgaio_have_staged())
+    control->effects.found_the_worker_queue_full = true;
   real_perform(io);
+}
+
+void reopen(PgAioHandle* io) {
+  reading_for = GetPGProcByNumber(pgaio_io_get_owner(io));
+  close_files_once_in_a_run();
+  real_reopen(io);
+}
+
+PgAioHandle* acquire_handle(ResourceOwnerData* owner, PgAioReturn* result) {
+  PgAioHandle* io = real_acquire_handle(owner, result);
+  if (io == nullptr && mode().recording) control->effects.ran_out_of_io_handles = true;
+  return io;
 }
 
 // A held read may be released in another actor's turn, so both ways out of a read are gates.
@@ -40,8 +61,10 @@ void wait_for_io(PgAioWaitRef* io) {
 void start_read(PgAioHandle* io, SMgrRelation storage, ForkNumber fork, BlockNumber block,
                 void** buffers, BlockNumber count) {
   real_start_read(io, storage, fork, block, buffers, count);
-  // One that is only staged has not waited, and parking with it would be no gate of the schedule's.
-  if (!pgaio_have_staged()) await_turn();
+  // One that is only staged has not waited, so it is a gate only where the schedule says.
+  if (!pgaio_have_staged()) return await_turn();
+  if (fork == MAIN_FORKNUM)
+    pass_staged_gates(watched_index(storage->smgr_rlocator.locator), block, count);
 }
 #endif
 
@@ -57,6 +80,8 @@ const Installer turns_installer([] {
   streamcheck_read_owner = owner_of_read;
 #if SERVER_HAS_AIO
   real_perform = HOOK(pgaio_io_perform_synchronously, perform);
+  real_reopen = HOOK(pgaio_io_reopen, reopen);
+  real_acquire_handle = HOOK(pgaio_io_acquire_nb, acquire_handle);
   real_wait_for_io = HOOK(pgaio_wref_wait, wait_for_io);
   real_start_read = HOOK(smgrstartreadv, start_read);
 #endif

@@ -30,7 +30,9 @@ const Installer counted_effects_installer([] {
       nullptr);
   RegisterSubXactCallback(
       [](SubXactEvent event, SubTransactionId, SubTransactionId, void*) {
-        if (event == SUBXACT_EVENT_ABORT_SUB) note_abort();
+        if (event != SUBXACT_EVENT_ABORT_SUB) return;
+        note_abort();
+        control->effects.caught_an_error |= is_counting();
       },
       nullptr);
 });

@@ -6,6 +6,7 @@
 #include "framework/probe/bundled/range_loop.h"
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
+#include "framework/probe/simulate/call_faults.h"
 #include "framework/probe/simulate/events.h"
 #include "framework/probe/versions.h"
 #include "framework/probe/watch/batch_mode.h"
@@ -62,6 +63,7 @@ Buffer visit(Relation relation, ForkNumber fork, BlockNumber block, ReadBufferMo
     describe_strategy(strategy, record);
     if (is_paced) describe_pace(pace_at_last_visit[watched], pace_at_call, record);
     log_record(record);
+    pass_moment(Moment::block);
     run_events_at(record.relation, block, nullptr);
   }
   if (is_paced) pace_at_last_visit[watched] = enter_consumer();

@@ -3,6 +3,8 @@
 
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
+#include "framework/probe/simulate/call_faults.h"
+#include "framework/probe/simulate/call_mutants.h"
 #include "framework/probe/simulate/stream_mutants.h"
 #include "framework/probe/versions.h"
 #include "framework/probe/watch/counted_effects.h"
@@ -59,6 +61,8 @@ bool watch_start(ReadBuffersOperation* operation, BlockNumber block, const int& 
   record.pins = stream->pins;
   record.ios = static_cast<std::int16_t>(list_length(stream->ios));
   log_record(record);
+  if (record.needs_wait && stream->watched != faults::no_relation)
+    pass_moment(Moment::start_of_a_read);
   return record.needs_wait;
 }
 
@@ -97,6 +101,8 @@ auto wait(ReadBuffersOperation* operation) -> decltype(real_wait(operation)) {
     return decltype(real_wait(operation))();
   if (stream == nullptr || !stream->recording) return real_wait(operation);
   stream->ios = list_delete_ptr(stream->ios, operation);
+  if (stream->watched != faults::no_relation) pass_moment(Moment::wait_for_a_read);
+  mutants::before_a_wait(*stream);
   return counted_wait(*stream, operation, real_wait);
 }
 

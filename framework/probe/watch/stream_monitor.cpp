@@ -13,6 +13,8 @@
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
 #include "framework/probe/simulate/cache_flushes.h"
+#include "framework/probe/simulate/call_faults.h"
+#include "framework/probe/simulate/call_mutants.h"
 #include "framework/probe/simulate/events.h"
 #include "framework/probe/simulate/side_effect_mutants.h"
 #include "framework/probe/simulate/simulated_reader.h"
@@ -64,7 +66,10 @@ BlockNumber ask_callback(ReadStream* real, void* monitored, void* per_buffer_dat
   stream.batch = {};
   mutants::in_callback(stream);
   const Pace entered = is_paced(stream) ? enter_consumer() : Pace{};
-  const BlockNumber block = stream.callback(real, stream.callback_data, per_buffer_data);
+  if (is_paced(stream)) pass_moment(Moment::callback);
+  const BlockNumber block = mutants::callback_gives_up(stream)
+                                ? InvalidBlockNumber
+                                : stream.callback(real, stream.callback_data, per_buffer_data);
   const Pace left = is_paced(stream) ? leave_consumer() : Pace{};
   stream.in_callback = false;
   running_stream = caller;
@@ -161,6 +166,7 @@ void record_next_buffer(Stream& stream, Buffer buffer, const void* per_buffer_da
   record.permanent = is_permanent(buffer);
   describe_pace(stream.pace_at_last_block, pace_at_call, record);
   log_record(record);
+  if (is_paced(stream)) mutants::pass_moment_at(stream, record.block);
   if (stream.fork == MAIN_FORKNUM) run_events_at(stream.watched, record.block, &stream);
 }
 

@@ -2,11 +2,14 @@
 
 #include <utility>
 
+#include "framework/engine/generate/call_plans.h"
 #include "framework/engine/generate/fault_plans.h"
 #include "framework/engine/generate/fault_sweep.h"
 #include "framework/engine/generate/schedules.h"
 #include "framework/evidence/runs.h"
+#include "framework/model/stable_hash.h"
 #include "framework/schema/actors.h"
+#include "framework/schema/address.h"
 
 namespace streamcheck {
 namespace {
@@ -83,10 +86,28 @@ class FaultPlanBatch : public Batch {
     const Number count = std::max(affordable_plans(execution), least_plans_);
     plans_ = aimed_plans(execution, target(),
                          std::max(count, affordable_plans(execution, multiple)), fired_);
+    add_call_plans(execution);
     const bool must_meet = least_plans_ > 0 && !batch_has_met_;
     const Number schedules = affordable_schedules(execution, count);
     schedules_ = aimed_schedules(execution, target(), *choice_,
                                  std::max<Number>(schedules, must_meet ? 1 : 0), must_meet);
+  }
+
+  // Most of these end the session or lose the fixture, so they are few.
+  void add_call_plans(const Execution& execution) {
+    constexpr Number plans_of_reads_for_each = 6;
+    const Number due = plans_without_a_call_ + std::max<Number>(1, std::ssize(plans_));
+    plans_without_a_call_ = due % plans_of_reads_for_each;
+    const bool is_an_opening = least_plans_ > std::ssize(kinds_of_reads());
+    std::vector<Entries> added =
+        call_plans(execution, target(),
+                   {is_an_opening ? 0 : due / plans_of_reads_for_each, is_an_opening, plans_});
+    // A recovery takes as long as all the others, so one I/O method of each target begins with it.
+    if (is_an_opening && stable_hash(target().name + execution.tested.io_method) % 3 != 0)
+      std::erase_if(added, [](const Entries& plan) {
+        return row_of(plan.back()).answer == faults::Answer::recovery;
+      });
+    plans_ += added;
   }
 
   std::unique_ptr<Batch> inner_;
@@ -94,6 +115,7 @@ class FaultPlanBatch : public Batch {
   Counts fired_;  // in this batch, whose cases share a target and an I/O method
   bool batch_has_met_ = false;
   std::size_t plans_given_ = 0;
+  Number plans_without_a_call_ = 3;
   const SideChoice* choice_ = nullptr;
 
   std::optional<JudgedCase> base_;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "framework/engine/record/stream_states.h"
+#include "framework/evidence/runs.h"
 #include "framework/model/stable_hash.h"
 
 namespace streamcheck {
@@ -65,7 +66,7 @@ class GeneratedCases::GeneratedBatch : public Batch {
                                : has_time() && (is_opening || !ends_its_turn(openings(choice)));
     if (!may_go_on || !source_.is_within_cases(progress_, index_, place_)) return std::nullopt;
     const Number least_plans = is_opening && place_ == 0      ? plans_of_an_opening
-                               : is_first_call && fills_gaps_ ? std::ssize(faults::kind_names)
+                               : is_first_call && fills_gaps_ ? std::ssize(kinds_of_reads())
                                                               : 0;
     return SourcedCase{.tested = cases_[place_],
                        .least_plans = least_plans,
