@@ -9,6 +9,7 @@
 #include "framework/engine/conclude/bugs.h"
 #include "framework/engine/execute/monitored_command.h"
 #include "framework/engine/record/tally.h"
+#include "framework/engine/record/whereabouts.h"
 #include "framework/evidence/runs.h"
 #include "framework/system/stopwatch.h"
 
@@ -42,12 +43,13 @@ int run_and_judge(const Server& server, const Command& command, const MonitorOpt
                   const Judge& judge, Recorder& recorder) {
   TargetTally tally;
   const auto record = [&](const Judgement& judgement, const Failure& failure,
-                          const std::string& statement) {
+                          const std::string& statement, Frames backtrace = {}) {
     recorder.count({.target = exec_target_name,
                     .failure = failure,
                     .smallest = {.mutant = options.mutant, .io_method = options.io_method},
                     .known = judgement.known_bug_of(failure),
-                    .statement = statement});
+                    .statement = statement,
+                    .where = {std::move(backtrace)}});
   };
   MonitorListeners listeners;
   listeners.on_stream = [&](const MonitoredStream& stream) {
@@ -65,7 +67,8 @@ int run_and_judge(const Server& server, const Command& command, const MonitorOpt
   };
   listeners.on_trouble = [&](const Run& run, const std::string& statement) {
     const Judgement judgement = judge.of_health(run, exec_target_name);
-    for (const Failure& failure : judgement.failures) record(judgement, failure, statement);
+    for (const Failure& failure : judgement.failures)
+      record(judgement, failure, statement, run.loss ? backtrace_of(*run.loss) : Frames{});
   };
 
   listeners.on_points = [&](const PointsRun& points) {

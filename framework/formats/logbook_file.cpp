@@ -107,6 +107,9 @@ void from_json(const StoredJson& json, TimelineEntry& entry) {
            json.at("limit"), json.at("diverges"), json.value("actor", 0)};
 }
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, function, file, line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Whereabouts::Place, what, frame)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Whereabouts, backtrace, places)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, legacy, streamified)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Summary, install_arguments, seed, seconds, io_methods, targets,
                                    no_longer_reproduced, corpus_cases, uncovered_streams, notes,
@@ -126,6 +129,8 @@ StoredJson json_of(const Finding& finding, const TargetLookup& target_of) {
   if (finding.failure.fixed) json["fixed"] = true;
   if (finding.known && !finding.failure.follows_look_ahead) json["follows_look_ahead"] = false;
   if (finding.failure.is_unstable) json["unstable"] = true;
+  if (!finding.where.backtrace.empty() || !finding.where.places.empty())
+    json["where"] = finding.where;
   if (!finding.echoes.empty()) json["echoes"] = finding.echoes;
   if (!finding.signatures_shown.empty()) json["signatures_shown"] = finding.signatures_shown;
   return json;
@@ -154,7 +159,8 @@ Finding finding_from(const StoredJson& json, const std::filesystem::path& file,
           .replays_failed = json.at("replays_failed"),
           .timeline = json.at("timeline"),
           .signatures_shown = json.value("signatures_shown", std::set<std::string>{}),
-          .echoes = json.value("echoes", std::set<std::string>{})};
+          .echoes = json.value("echoes", std::set<std::string>{}),
+          .where = json.value("where", Whereabouts{})};
 }
 
 void store_build(StoredJson& summary, const std::string& key, const BuildName& build) {

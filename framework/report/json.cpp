@@ -7,6 +7,7 @@
 #include "framework/report/patch_report.h"
 #include "framework/report/profile_report.h"
 #include "framework/report/tests_report.h"
+#include "framework/report/where_report.h"
 #include "framework/report/wording.h"
 
 namespace streamcheck {
@@ -68,10 +69,15 @@ Json to_json(const Summary& summary, const Finding& finding) {
     also.push_back({{"property", failure.property},
                     {"signature", failure.signature},
                     {"message", failure.message}});
+  Json backtrace = Json::array();
+  for (const Frame& frame : finding.where.backtrace)
+    backtrace.push_back(frame_text(summary, frame));
   return {{"target", finding.target},
           {"property", finding.failure.property},
           {"signature", finding.failure.signature},
           {"message", finding.failure.message},
+          {"backtrace", backtrace},
+          {"where", place_sentences(summary, finding)},
           {"known", finding.known.has_value()},
           {"shared", finding.failure.shared && !finding.known},
           {"change", text_or_null(change_of(summary, finding))},

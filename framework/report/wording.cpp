@@ -5,6 +5,7 @@
 #include "framework/engine/conclude/bugs.h"
 #include "framework/engine/conclude/gaps.h"
 #include "framework/report/text.h"
+#include "framework/report/where_report.h"
 
 namespace streamcheck {
 
@@ -57,6 +58,8 @@ std::string finding_text(const Summary& summary, const Finding& bug) {
   const auto add = [&](const std::string& label, const std::string& content) {
     if (!content.empty()) text += wrapped(label + content, "  ");
   };
+  text += backtrace_text(summary, bug, "    ");
+  for (const std::string& sentence : place_sentences(summary, bug)) add("", sentence);
   add("statement: ", bug.statement);
   add("", standing_of(summary, bug));
   add("smallest case: ", bug.description);

@@ -74,7 +74,7 @@ void Cluster::start() {
   command.inherited_fds.push_back(wake_.get());
   command.output_fd = command.error_fd = log_.get();
   command.death_signal = SIGQUIT;
-  postmaster_.emplace(command);
+  postmaster_pid_ = postmaster_.emplace(command).pid();
 }
 
 std::string preload_setting() {
@@ -126,7 +126,9 @@ Loss Cluster::explain_lost_connection(const std::optional<SqlError>& last_error)
   stop();
   if (killed) return {true, "killed", "the postmaster was terminated by signal 9: Killed"};
   if (!has_faked_a_full_disk()) refuse_if_machine_failed(log());
-  return loss_from_log(log(), last_error);
+  Loss loss = loss_from_log(log(), last_error);
+  loss.stack = last_stack();
+  return loss;
 }
 
 std::size_t Cluster::log_size() const {

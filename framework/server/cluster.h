@@ -50,7 +50,7 @@ class Cluster : public ProbeMemory {
   Loss explain_lost_connection(const std::optional<SqlError>& last_error);
 
   [[nodiscard]] std::vector<std::string> client_environment() const;
-  [[nodiscard]] pid_t postmaster_pid() const { return postmaster_->pid(); }
+  [[nodiscard]] pid_t postmaster_pid() const { return postmaster_pid_; }
   [[nodiscard]] int wake_fd() const { return wake_.get(); }
   [[nodiscard]] const std::filesystem::path& socket_folder() const { return data_folder_; }
   [[nodiscard]] std::string log(std::size_t from = 0) const;
@@ -66,6 +66,7 @@ class Cluster : public ProbeMemory {
   Descriptor wake_;
   Descriptor log_;
   std::optional<Process> postmaster_;
+  pid_t postmaster_pid_ = 0;
 };
 
 }  // namespace streamcheck

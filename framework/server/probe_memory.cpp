@@ -1,5 +1,9 @@
 #include "framework/server/probe_memory.h"
 
+#include <thread>
+
+#include "framework/system/stopwatch.h"
+
 namespace streamcheck {
 
 ProbeMemory::ProbeMemory(const Patch* patch) {
@@ -13,6 +17,26 @@ ProbeMemory::ProbeMemory(const Patch* patch) {
     watched.point = point;
     watched.is_of_a_line = patch->points_of_lines.contains(point);
   }
+}
+
+std::vector<CodeLocation> ProbeMemory::last_stack() const {
+  std::vector<CodeLocation> stack;
+  const StackReport& report = control().stack;
+  for (int index = 0; index < report.depth; ++index)
+    stack.push_back({report.frames.at(index).module.data(), report.frames.at(index).offset});
+  return stack;
+}
+
+std::vector<CodeLocation> ProbeMemory::stack_of(pid_t backend) const {
+  using namespace std::chrono_literals;
+  if (backend <= 0 || kill(backend, stack_signal) != 0) return {};
+  // A backend that cannot answer has no backtrace, and is reported all the same.
+  for (const TimeBudget time{1s}; control().stack.depth == 0 && !time.is_spent();)
+    std::this_thread::sleep_for(1ms);
+  std::vector<CodeLocation> stack = last_stack();
+  control().stack.depth = 0;
+  control().stack.is_taken = false;
+  return stack;
 }
 
 bool ProbeMemory::has_fired_with(faults::Answer answer) const {
@@ -30,7 +54,12 @@ void ProbeMemory::forget_the_processes() const {
   plan().reads.skip_the_rest();
   plan().holds.enabled = plan().holds.every_read = false;
   for (faults::HeldRead& read : plan().holds.used_slots()) read.state = faults::HeldRead::vacant;
-  for (CallbackOrigin& origin : control().callbacks) origin.address = 0;
+  for (CodeOrigin& origin : control().callbacks) origin.address = 0;
+  for (CodeOrigin& origin : control().callers) {
+    if (origin.address != 0) origin.address = 0;
+  }
+  control().stack.depth = 0;
+  control().stack.is_taken = false;
   for (ActorState& actor : control().actors) actor.parked = false;
   control().turn = 0;
   control().reached_gate = no_gate;

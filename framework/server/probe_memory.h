@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "framework/model/code_location.h"
 #include "framework/model/patch.h"
 #include "framework/model/shared_with_probe/control.h"
 #include "framework/system/shared_memory.h"
@@ -20,6 +21,11 @@ class ProbeMemory {
 
   // In the order of memory_fd_variables.
   [[nodiscard]] std::vector<int> descriptors() const;
+
+  // Of the first process that has crashed, innermost first, or nothing.
+  [[nodiscard]] std::vector<CodeLocation> last_stack() const;
+  // Asks a backend that hangs.
+  [[nodiscard]] std::vector<CodeLocation> stack_of(pid_t backend) const;
 
   // Has a fault of the last run given this answer its cause?
   [[nodiscard]] bool has_fired_with(faults::Answer answer) const;

@@ -15,9 +15,11 @@ std::optional<Loss> StatementWatch::check(std::size_t bytes_received) {
   const Control& control = cluster_->control();
   const std::uint64_t progress = control.trace.appended() + cluster_->plan().reads.appended() +
                                  cluster_->plan().holds.releases + bytes_received;
-  return detector_.take({std::exchange(since_sample_, {}).elapsed(),
-                         activity_of_family(cluster_->postmaster_pid()), progress,
-                         control.actors.at(static_cast<int>(session_)).wait});
+  std::optional<Loss> hang = detector_.take(
+      {std::exchange(since_sample_, {}).elapsed(), activity_of_family(cluster_->postmaster_pid()),
+       progress, control.actors.at(static_cast<int>(session_)).wait});
+  if (hang) hang->stack = cluster_->stack_of(control.actors.at(static_cast<int>(session_)).pid);
+  return hang;
 }
 
 }  // namespace streamcheck

@@ -117,6 +117,13 @@ MonitoredCommand run_monitored(const Server& server, Command command, const Moni
       }
       running.remove_if([&](JoinedServer& other) {
         const bool is_gone = other.joined->has_ended();
+        // Its log is not ours to read.
+        if (const auto stack = other.joined->memory.last_stack(); is_gone && !stack.empty())
+          listeners.on_trouble({.loss = Loss{false, "crash-of-the-commands-server",
+                                             "a process of a server that the command started has "
+                                             "crashed; that server's log says more",
+                                             false, stack}},
+                               "");
         is_gone ? other.collector.finish(totals) : other.collector.drain();
         return is_gone;
       });
@@ -134,7 +141,9 @@ MonitoredCommand run_monitored(const Server& server, Command command, const Moni
   } else if (const auto statement = crashed_statement(log);
              statement || cluster->wait_for_exit({}) != 0) {
     refuse_if_machine_failed(log);
-    listeners.on_trouble({.loss = loss_from_log(log, std::nullopt)}, statement.value_or(""));
+    Loss loss = loss_from_log(log, std::nullopt);
+    loss.stack = cluster->last_stack();
+    listeners.on_trouble({.loss = loss}, statement.value_or(""));
   }
   for (const auto& [warning, statement] : leak_warnings(log)) {
     listeners.on_trouble({.warnings = {warning}}, statement);

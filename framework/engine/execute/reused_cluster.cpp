@@ -130,6 +130,18 @@ Rows ReusedCluster::require(const Statement& statement) {
   refuse_server(statement.sql, *result.error);
 }
 
+std::shared_ptr<const Callers> ReusedCluster::callers() {
+  const Control& control = cluster().control();
+  const std::pair version(cluster().postmaster_pid(), control.callers_described.load());
+  if (std::exchange(callers_version_, version) == version && callers_) return callers_;
+  Callers all;
+  for (std::size_t index = 0; index < control.callers.size(); ++index) {
+    if (const CodeOrigin& origin = control.callers[index]; origin.address != 0)
+      all[index] = {origin.module.data(), origin.offset};
+  }
+  return callers_ = std::make_shared<Callers>(std::move(all));
+}
+
 void ReusedCluster::note_callbacks(const std::vector<TraceRecord>& trace) {
   std::bitset<max_callbacks> under_test;
   for (const TraceRecord& record : trace) {

@@ -14,15 +14,6 @@ struct UnfitCase : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
-// Where a stream's callback is: the same in every server process, unlike its address.
-struct CodeLocation {
-  std::string module;
-  std::uint64_t offset = 0;
-
-  auto operator<=>(const CodeLocation&) const =
-      default;  // NOLINT(modernize-use-nullptr): false alarm
-};
-
 // One worker's cluster of one install. Restarts and fixtures are what cost, so it keeps both for
 // as long as the cases allow.
 class ReusedCluster {
@@ -56,6 +47,9 @@ class ReusedCluster {
   void note_callbacks(const std::vector<TraceRecord>& trace);
   [[nodiscard]] const std::map<CodeLocation, bool>& callbacks() const { return callbacks_; }
 
+  // By TraceRecord::caller. It serves all runs until the server has seen another caller.
+  std::shared_ptr<const Callers> callers();
+
   Settings extra_settings;
   PhaseSeconds phases;
 
@@ -75,6 +69,8 @@ class ReusedCluster {
   bool has_run_users_sql_ = false;
   int fixtures_built_ = 0;
   std::map<CodeLocation, bool> callbacks_;
+  std::shared_ptr<const Callers> callers_;
+  std::pair<pid_t, std::uint32_t> callers_version_;
 };
 
 }  // namespace streamcheck

@@ -183,6 +183,7 @@ class SingleRun {
     plan().watched_sites = 0;
     stop_watching_code();
     drain();
+    run_.callers = reused_.callers();
     take_calls(plan(), input_.tested.faults, run_);
   }
 

@@ -136,10 +136,12 @@ bool StepRunner::go_on_between_steps() {
     send(current, step.sql, reused_.prepare_for(step));
     return true;
   }
-  if (!actor.is_gone && !actor.is_ending_its_transaction &&
+  // A cancel may strike the ROLLBACK too, but each strikes once.
+  if (!actor.is_gone && actor.endings_sent++ <= faults::max_faults &&
       connection_of(current).in_transaction()) {
     actor.is_ending_its_transaction = true;
-    send(current, actor.outcome->error ? "ROLLBACK" : "COMMIT", LongResult::kept_whole);
+    send(current, actor.outcome->error || actor.endings_sent > 1 ? "ROLLBACK" : "COMMIT",
+         LongResult::kept_whole);
     return true;
   }
   // Its connection shows its end only while it has a statement.
@@ -361,7 +363,7 @@ void StepRunner::check_limits(std::size_t most_records) {
          fmt::format(
              "the steps ask for, read and visit blocks more often than the limit of {} times",
              most_records),
-         true});
+         true, reused_.cluster().stack_of(control().actors.at(order_.current()).pid)});
   }
   const bool is_gone = actors_.at(order_.current()).is_gone;
   if (is_gone && order_.current() == 0) return;

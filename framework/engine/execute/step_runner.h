@@ -30,6 +30,7 @@ class StepRunner {
     ActorRun* outcome = nullptr;
     std::size_t sent = 0;
     bool is_ending_its_transaction = false;
+    int endings_sent = 0;
     Ending signalled = Ending::go_on;
     bool is_gone = false;
     Stopwatch since_sent;

@@ -2,22 +2,15 @@
 
 #include <fmt/core.h>
 
+#include "framework/server/symbols.h"
+
 namespace streamcheck {
 
 std::string name_of(const CodeLocation& location) {
-  const std::string offset = fmt::format("{:#x}", location.offset);
-  const Finished symbols =
-      run_to_end({{"nm", "--defined-only", "--portability", "--", location.module}});
-  // Lines are "NAME TYPE VALUE SIZE". Only an exact match will do: the nearest symbol is another
-  // function.
-  for (const char* type : {"t", "T"}) {
-    const std::size_t found = symbols.output.find(fmt::format(" {} {:x} ", type, location.offset));
-    if (found == std::string::npos) continue;
-    const std::size_t start = symbols.output.rfind('\n', found) + 1;
-    const std::string symbol = symbols.output.substr(start, found - start);
-    return symbol.substr(0, symbol.find('.'));
-  }
-  return std::filesystem::path(location.module).filename().string() + "+" + offset;
+  const Frames frames = frames_at({location});
+  if (!frames.empty() && frames.back().function != "?") return frames.back().function;
+  return fmt::format("{}+{:#x}", std::filesystem::path(location.module).filename().string(),
+                     location.offset);
 }
 
 std::vector<std::string> uncovered_streams(const std::map<CodeLocation, bool>& callbacks,

@@ -4,6 +4,8 @@
 
 #include "framework/engine/conclude/bugs.h"
 #include "framework/engine/record/tally.h"
+#include "framework/engine/record/timeline.h"
+#include "framework/engine/record/whereabouts.h"
 #include "framework/evidence/runs.h"
 #include "framework/formats/case_file.h"
 #include "framework/model/stable_hash.h"
@@ -78,11 +80,12 @@ std::vector<Finding> Recorder::record_case(const SourcedCase& sourced, const Jud
     const TargetTally tally = tally_case(judged, sourced);
     update([&](Summary& summary) { tally_of(summary, target.name) += tally; });
   }
-  return record_failures(sourced, judged.judgement, target);
+  return record_failures(sourced, judged, target);
 }
 
-std::vector<Finding> Recorder::record_failures(const SourcedCase& sourced,
-                                               const Judgement& judgement, const Target& target) {
+std::vector<Finding> Recorder::record_failures(const SourcedCase& sourced, const JudgedCase& judged,
+                                               const Target& target) {
+  const Judgement& judgement = judged.judgement;
   std::vector<Finding> fresh;
   for (const Failure& failure : judgement.failures + judgement.fixed) {
     Finding finding{.target = target.name,
@@ -94,6 +97,10 @@ std::vector<Finding> Recorder::record_failures(const SourcedCase& sourced,
                     .echoes = failure.is_a_difference ? judgement.echoes : std::set<std::string>{}};
     finding.file =
         sourced.keeps_its_file ? sourced.saved->file : out_ / file_name_of(finding, target);
+    if (judged.execution && !failure.fixed && !has(finding)) {
+      finding.where = whereabouts_of(*judged.execution, failure);
+      finding.timeline = excerpt_of(timeline_of(*judged.execution, &failure));
+    }
     if (!count(finding)) continue;
     if (!sourced.keeps_its_file) store(finding, target);
     if (on_first_failure && fails_the_run(finding)) on_first_failure(finding);

@@ -26,7 +26,7 @@ class Recorder {
   std::vector<Finding> record_case(const SourcedCase& sourced, const JudgedCase& judged,
                                    const Target& target);
 
-  std::vector<Finding> record_failures(const SourcedCase& sourced, const Judgement& judgement,
+  std::vector<Finding> record_failures(const SourcedCase& sourced, const JudgedCase& judged,
                                        const Target& target);
 
   // Gives true for the first of its signature.

@@ -6,6 +6,7 @@
 #include "framework/engine/execute/side_choice.h"
 #include "framework/engine/judge/changes.h"
 #include "framework/engine/record/timeline.h"
+#include "framework/engine/record/whereabouts.h"
 #include "framework/engine/shrink/shrinker.h"
 #include "framework/system/interruption.h"
 
@@ -155,6 +156,7 @@ void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
   if (choice == nullptr || finding.failure.is_unstable) return;
   const SearchOptions& options = search_.options_;
   const Finding found = finding;
+  std::optional<Execution> smallest_failing;
   const auto fails_within = [&](Seconds statement_limit, const Case& candidate) {
     JudgedCase judged;
     try {
@@ -172,7 +174,7 @@ void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
     finding.failure.tries = found.failure.tries;
     finding.signatures_shown = judged.judgement.signatures();
     finding.echoes = same->is_a_difference ? judged.judgement.echoes : std::set<std::string>{};
-    if (!same->fixed) finding.timeline = excerpt_of(timeline_of(*judged.execution, &*same));
+    smallest_failing = std::move(judged.execution);
     return true;
   };
   const bool hangs = is_a_hang(found.failure);
@@ -186,8 +188,12 @@ void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
   finding.smallest = shrink(found.smallest, schema_of(target), still_fails, {time});
   // Under the short wait, a case that is only slow passes for a hang.
   if (hangs && finding.smallest != found.smallest &&
-      !fails_within(options.statement_limit, finding.smallest))
+      !fails_within(options.statement_limit, finding.smallest)) {
     finding = found;
+  } else if (smallest_failing && !found.failure.fixed) {
+    finding.timeline = excerpt_of(timeline_of(*smallest_failing, &finding.failure));
+    finding.where = whereabouts_of(*smallest_failing, finding.failure);
+  }
   finding.description = describe_case(finding.smallest, target);
   search_.recorder_.amend(finding, target);
   if (options.confirming_replays == 0) return;
@@ -210,7 +216,8 @@ const SideChoice* Search::Worker::sides_of(const Target& target) {
     try {
       const SideChoice choice = choose_sides(executor_, target, {options.statement_limit});
       recorder.record_sides(target, choice, search_.judge_.properties_due(target, choice));
-      recorder.record_failures({example}, search_.judge_.of_example(target, choice), target);
+      recorder.record_failures({example}, {.judgement = search_.judge_.of_example(target, choice)},
+                               target);
       if (options.on_sides_chosen) options.on_sides_chosen(target, choice, executor_);
       lazy.choice = choice;
     } catch (const TargetBroken& error) {

@@ -9,6 +9,7 @@
 
 #include "framework/model/cases/script.h"
 #include "framework/model/cases/segments.h"
+#include "framework/model/code_location.h"
 #include "framework/model/outcomes/sql_error.h"
 #include "framework/model/patch.h"
 #include "framework/model/shared_with_probe/control.h"
@@ -32,6 +33,7 @@ struct Loss {
   std::string title;          // stable: no process ids, addresses or line numbers
   std::string detail;
   bool beyond_a_limit = false;  // of time or size, while it was still at work
+  std::vector<CodeLocation> stack;
 };
 
 struct RelationState {
@@ -53,6 +55,8 @@ struct ActorRun {
   bool was_locked_out = false;  // that wait was for a heavyweight lock
 };
 
+using Callers = std::map<std::size_t, CodeLocation>;
+
 // A fault that has struck a call other than a read.
 struct FailedCall {
   std::size_t fault;  // index into the case's faults
@@ -71,6 +75,7 @@ struct Run {
   std::vector<std::string> warnings;
 
   std::vector<TraceRecord> trace;
+  std::shared_ptr<const Callers> callers;  // by TraceRecord::caller
   std::vector<faults::Read> reads;
   std::vector<faults::CallsAtPlace> calls;  // of a search's run without faults
   std::vector<FailedCall> failed_calls;

@@ -97,11 +97,20 @@ struct Pool {
   std::int32_t peak_pins;
 };
 
-// Where a stream's callback lives, for the driver to name.
-struct CallbackOrigin {
+// Where a callback, a caller or a frame lives, for the driver to name.
+struct CodeOrigin {
   std::atomic<std::uint64_t> address;
   std::uint64_t offset;
-  std::array<char, 1024> module;
+  std::array<char, 496> module;
+};
+
+// PostgreSQL has no use for it.
+inline constexpr int stack_signal = SIGVTALRM;
+
+struct StackReport {
+  std::atomic<bool> is_taken;
+  std::atomic<int> depth;  // set last
+  std::array<CodeOrigin, 48> frames;
 };
 
 struct HookUse {
@@ -162,7 +171,11 @@ struct Control {
   std::int32_t pins_left;  // at the last inspect
 
   std::atomic<std::uint32_t> streams_begun;
-  std::array<CallbackOrigin, max_callbacks> callbacks;
+  std::array<CodeOrigin, max_callbacks> callbacks;
+  std::array<CodeOrigin, 509>
+      callers;  // of the stream functions and ReadBuffer(), hashed by address
+  std::atomic<std::uint32_t> callers_described;
+  StackReport stack;
   faults::SharedLog<TraceRecord, 1U << 16U> trace;
   faults::SharedLog<Sighting, 1U << 14U> sightings;
   std::uint32_t runs_begun;  // or, while a test is recorded, statements

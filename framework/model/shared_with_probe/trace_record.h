@@ -78,6 +78,7 @@ struct TraceRecord {
   BlockingCall blocking_call;  // ask
   std::int8_t actor;
   std::uint8_t callback;  // index into Control::callbacks
+  std::uint16_t caller;   // begin, hand_over, visit: index into Control::callers
   std::uint16_t statement;
   std::uint32_t stream;
   std::uint32_t block;

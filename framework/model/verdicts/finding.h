@@ -9,6 +9,7 @@
 
 #include "framework/model/build_name.h"
 #include "framework/model/cases/case.h"
+#include "framework/model/code_location.h"
 #include "framework/model/outcomes/timeline.h"
 #include "framework/model/release.h"
 #include "framework/model/shared_with_probe/trace_record.h"
@@ -74,6 +75,16 @@ struct SavedCase {
   std::optional<CaseNeeds> needs;
 };
 
+// Where in the server a failure happened.
+struct Whereabouts {
+  Frames backtrace;  // of a crash or a hang
+  struct Place {
+    std::string what;  // is completed by "in FUNCTION() at FILE:LINE"
+    Frame frame;
+  };
+  std::vector<Place> places;
+};
+
 struct Finding {
   std::string target;
   Failure failure;
@@ -90,7 +101,8 @@ struct Finding {
 
   std::set<std::string> signatures_shown;  // by its smallest case
   std::set<std::string> echoes;            // those of them that are further differences
-  std::vector<Failure> also;               // of the same bug, once findings are grouped
+  Whereabouts where;
+  std::vector<Failure> also;  // of the same bug, once findings are grouped
 };
 
 // A shared, fixed, unstable or known failure is kept apart from the same one that is not. Gives

@@ -10,6 +10,7 @@
 #include "framework/probe/simulate/events.h"
 #include "framework/probe/versions.h"
 #include "framework/probe/watch/batch_mode.h"
+#include "framework/probe/watch/callback_origins.h"
 #include "framework/probe/watch/counted_effects.h"
 #include "framework/probe/watch/meetings.h"
 #include "framework/probe/watch/object_uses.h"
@@ -41,7 +42,7 @@ Buffer discounted_read(Relation relation, ForkNumber fork, BlockNumber block,
 }
 
 Buffer visit(Relation relation, ForkNumber fork, BlockNumber block, ReadBufferMode read_mode,
-             BufferAccessStrategy strategy) {
+             BufferAccessStrategy strategy, void* caller) {
   note_direct_read_of(relation);
   if (!RelationUsesLocalBuffers(relation)) note_call_that_may_block(BlockingCall::page_read);
   if (fork != MAIN_FORKNUM) return discounted_read(relation, fork, block, read_mode, strategy);
@@ -57,6 +58,7 @@ Buffer visit(Relation relation, ForkNumber fork, BlockNumber block, ReadBufferMo
   record.relation = watched_index(relation);
   record.block = block;
   if (record.relation != faults::no_relation) {
+    record.caller = register_caller(caller);
     record.temporary = RelationUsesLocalBuffers(relation);
     record.permanent = is_permanent(buffer);
     record.in_callback = is_in_a_callback();
@@ -76,12 +78,12 @@ Buffer read_extended(Relation relation, ForkNumber fork, BlockNumber block,
     const Buffer streamed = answer_from_range_loop(relation, block, strategy);
     if (streamed != InvalidBuffer) return streamed;
   }
-  return visit(relation, fork, block, read_mode, strategy);
+  return visit(relation, fork, block, read_mode, strategy, __builtin_return_address(0));
 }
 
 // Hooked apart because some builds inline the extended form into it, and no block loop uses it.
 Buffer read_plain(Relation relation, BlockNumber block) {
-  return visit(relation, MAIN_FORKNUM, block, RBM_NORMAL, nullptr);
+  return visit(relation, MAIN_FORKNUM, block, RBM_NORMAL, nullptr, __builtin_return_address(0));
 }
 
 const Installer direct_reads_installer([] {

@@ -103,13 +103,14 @@ Stream& describe_new_stream(int flags, BufferAccessStrategy strategy, ForkNumber
   return stream;
 }
 
-ReadStream* record_begin(Stream& stream, ReadStream* real) {
+ReadStream* record_begin(Stream& stream, void* caller, ReadStream* real) {
   stream.real = real;
   note_stream_on(stream.relation, stream.callback_index);
   if (stream.reader != Reader::real) simulated::begin(stream);
   if (mode().under_exec) evict_ahead_of(stream);
   if (stream.recording) {
     TraceRecord record = record_of(stream, Mark::begin);
+    record.caller = register_caller(caller);
     describe_strategy(stream.given_strategy, record);
     record.maintenance = (stream.flags & READ_STREAM_MAINTENANCE) != 0;
     record.work = kind_of_work(record.maintenance);
@@ -144,8 +145,9 @@ ReadStream* begin(int flags, BufferAccessStrategy strategy, Relation relation, F
   if (is_heap_vacuum(relation, flags)) stream.consumer = Consumer::vacuum;
   if (mutants::is_active_on(stream, "scan-claims-maintenance"))
     stream.flags |= READ_STREAM_MAINTENANCE;
-  return record_begin(stream, real_begin(stream.flags, mutants::strategy_at_begin(stream), relation,
-                                         fork, ask_callback, &stream, per_buffer_bytes));
+  return record_begin(stream, __builtin_return_address(0),
+                      real_begin(stream.flags, mutants::strategy_at_begin(stream), relation, fork,
+                                 ask_callback, &stream, per_buffer_bytes));
 }
 
 bool is_intact(const Stream& stream, Buffer buffer) {
@@ -157,10 +159,11 @@ bool is_intact(const Stream& stream, Buffer buffer) {
 }
 
 void record_next_buffer(Stream& stream, Buffer buffer, const void* per_buffer_data,
-                        const Pace& pace_at_call) {
+                        const Pace& pace_at_call, void* caller) {
   if (buffer == InvalidBuffer) return log_record(record_of(stream, Mark::exhausted));
   TraceRecord record = record_of(stream, Mark::hand_over);
   record.block = BufferGetBlockNumber(buffer);
+  record.caller = register_caller(caller);
   record.data_hash = hash_of(stream, per_buffer_data);
   record.intact = is_intact(stream, buffer);
   record.permanent = is_permanent(buffer);
@@ -213,7 +216,8 @@ Buffer next_buffer(ReadStream* real, void** per_buffer_data) {
     if (per_buffer_data != nullptr) *per_buffer_data = data;
     mutants::with_buffer(*stream, buffer);
   }
-  if (stream->recording) record_next_buffer(*stream, buffer, data, pace_at_call);
+  if (stream->recording)
+    record_next_buffer(*stream, buffer, data, pace_at_call, __builtin_return_address(0));
   if (is_paced(*stream)) stream->pace_at_last_block = enter_consumer();
   return buffer;
 }
@@ -277,8 +281,9 @@ ReadStream* begin_smgr(int flags, BufferAccessStrategy strategy, SMgrRelation sm
   stream.file = smgr->smgr_rlocator.locator;
   stream.persistence = persistence;
   stream.watched = fork == MAIN_FORKNUM ? watched_index(stream.file) : faults::no_relation;
-  return record_begin(stream, real_begin_smgr(flags, strategy, smgr, persistence, fork,
-                                              ask_callback, &stream, per_buffer_bytes));
+  return record_begin(stream, __builtin_return_address(0),
+                      real_begin_smgr(flags, strategy, smgr, persistence, fork, ask_callback,
+                                      &stream, per_buffer_bytes));
 }
 #endif
 
