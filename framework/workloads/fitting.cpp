@@ -118,10 +118,7 @@ class Fitter {
         .watches_the_patch = true};
     try {
       return execute_clean_run(reused, {tested, target, script, {}, options, earlier_run});
-    } catch (const UnfitCase& unfit) {
-      if (getenv("SC_DEBUG"))
-        fmt::print(stderr, "UNFIT {} {} {}: {}\n", fitted_.name, is_largest, reused.last_origin(),
-                   unfit.what());
+    } catch (const UnfitCase&) {
       return {};
     } catch (const TargetBroken&) {
       return {};
@@ -144,8 +141,6 @@ class Fitter {
       workload_.is_read_only = false;
       return run_as_recorded();
     }
-    if (getenv("SC_DEBUG") && own->error)
-      fmt::print(stderr, "ERR {}: {}\n", fitted_.name, own->error->message);
     if (!ends_as_recorded(*own)) throw CannotBeFitted{"it fails outside the test"};
     if (patch_ != nullptr ? own->reads_before_changed_lines.empty() : !has_mark(*own, Mark::begin))
       throw CannotBeFitted{"it takes another path outside the test"};

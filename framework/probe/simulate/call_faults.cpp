@@ -20,6 +20,9 @@ extern "C" {
 }
 
 namespace streamcheck::probe {
+
+bool allocations_are_ours = false;
+
 namespace {
 
 using faults::Kind;
@@ -59,8 +62,8 @@ void record_strike(int fault) {
 
 // The server cannot survive one in a critical section, or once a commit or an abort has begun.
 bool allocation_fails(const char* place) {
-  return is_watching(Site::allocation) && is_the_operation() && CritSectionCount == 0 &&
-         IsTransactionState() &&
+  return is_watching(Site::allocation) && is_the_operation() && !allocations_are_ours &&
+         CritSectionCount == 0 && IsTransactionState() &&
          streamcheck_call({Site::allocation, place, 0, false, false}).variant != nullptr;
 }
 
@@ -93,7 +96,8 @@ int sync_file(File file, uint32 wait_event) {
   const char* name = std::strrchr(FilePathName(file), '/');
   const auto number =
       static_cast<std::uint32_t>(name != nullptr ? std::strtoul(name + 1, nullptr, 10) : 0);
-  const bool is_watched = number != 0 && watched_index({InvalidOid, InvalidOid, number}) != faults::no_relation;
+  const bool is_watched =
+      number != 0 && watched_index({InvalidOid, InvalidOid, number}) != faults::no_relation;
   const faults::Variant* variant =
       is_watched ? streamcheck_call({Site::write, "sync", number, true, false}).variant : nullptr;
   if (variant == nullptr) return real_sync(file, wait_event);
@@ -165,7 +169,7 @@ void pass_moment(Moment moment) {
 
 void close_files_once_in_a_run() {
   static std::uint32_t last_run = 0;
-  asks_whether_a_file_exists = false;
+  asks_whether_a_file_exists = allocations_are_ours = false;
   if (std::exchange(last_run, control->runs_begun) != control->runs_begun) smgrreleaseall();
 }
 

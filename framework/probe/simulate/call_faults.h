@@ -11,6 +11,19 @@ namespace streamcheck::probe {
 enum class Moment { block, callback, start_of_a_read, wait_for_a_read };
 void pass_moment(Moment moment);
 
+// For the probe's own allocations, at points where the server would not expect an error.
+extern bool allocations_are_ours;
+
+template <typename Allocate>
+auto allocated_for_us(MemoryContext context, Allocate allocate) {
+  MemoryContext previous = MemoryContextSwitchTo(context);
+  allocations_are_ours = true;
+  const auto result = allocate();
+  allocations_are_ours = false;
+  MemoryContextSwitchTo(previous);
+  return result;
+}
+
 // So that each run opens them again, as a new backend would.
 void close_files_once_in_a_run();
 

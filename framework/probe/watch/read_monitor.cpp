@@ -52,9 +52,8 @@ bool watch_start(ReadBuffersOperation* operation, BlockNumber block, const int& 
   if (record.needs_wait) {
     ++stream->seen.reads;
     stream->seen.blocks += count;
-    MemoryContext previous = MemoryContextSwitchTo(stream->context);
-    stream->ios = lappend(stream->ios, operation);
-    MemoryContextSwitchTo(previous);
+    stream->ios =
+        allocated_for_us(stream->context, [&] { return lappend(stream->ios, operation); });
   }
   record.count = static_cast<std::int16_t>(count);
   record.pins_taken = static_cast<std::int16_t>(stream->pins - record.pins);

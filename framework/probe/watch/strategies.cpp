@@ -2,6 +2,7 @@
 
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
+#include "framework/probe/simulate/call_faults.h"
 #include "framework/probe/versions.h"
 
 namespace streamcheck::probe {
@@ -22,9 +23,8 @@ void free_strategy(BufferAccessStrategy strategy) {
   bool may_be_held = false;
   for (Stream* stream = first_open_stream(); stream != nullptr; stream = stream->next_open) {
     if (strategy != stream->given_strategy && strategy != current_strategy(*stream)) continue;
-    MemoryContext previous = MemoryContextSwitchTo(stream->context);
-    stream->freed_strategies = lappend(stream->freed_strategies, strategy);
-    MemoryContextSwitchTo(previous);
+    stream->freed_strategies = allocated_for_us(
+        stream->context, [&] { return lappend(stream->freed_strategies, strategy); });
     may_be_held = true;
   }
   if (!may_be_held) real_free(strategy);

@@ -39,12 +39,12 @@ const Installer stream_installer([] {
 
 Stream* open_stream() {
   Stream* stream = palloc0_object(Stream);
+  MemoryContextCallback* on_reset = palloc0_object(MemoryContextCallback);
   stream->context = CurrentMemoryContext;
   stream->id = ++control->streams_begun;
   stream->next_open = open_streams;
   open_streams = stream;
 
-  MemoryContextCallback* on_reset = palloc0_object(MemoryContextCallback);
   on_reset->func = [](void* argument) {
     auto* forgotten = static_cast<Stream*>(argument);
     if (mode().under_exec && forgotten->recording && find_stream(forgotten->real) == forgotten)
