@@ -23,10 +23,11 @@ CREATE FUNCTION scan_location(regclass)
   RETURNS int LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_scan_location';
 )sql";
 
+// A crash leaves older ones behind.
 constexpr const char* scan_of_foreign_table = R"sql(DO $$
 DECLARE seen int8;
 BEGIN
-  EXECUTE format('SELECT count(*) FROM %s', (SELECT oid::regclass FROM pg_class
+  EXECUTE format('SELECT count(*) FROM %s', (SELECT max(oid)::regclass FROM pg_class
                                              WHERE relname = 'theirs')) INTO seen;
   PERFORM set_config('streamcheck.answer', seen || ' rows', true);
 EXCEPTION WHEN feature_not_supported THEN

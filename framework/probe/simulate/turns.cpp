@@ -33,8 +33,8 @@ decltype(smgrstartreadv)* real_start_read;
 
 void perform(PgAioHandle* io) {
   if (AmIoWorkerProcess()) reading_for = GetPGProcByNumber(pgaio_io_get_owner(io));
-  // A backend reads for itself what it cannot put into the workers' queue.
-  if (has_io_workers() && !AmIoWorkerProcess() && mode().recording && pgaio_have_staged())
+  // A backend reads for itself, while it submits, what does not fit into the workers' queue.
+  if (has_io_workers() && !AmIoWorkerProcess() && mode().recording && CritSectionCount > 0)
     control->effects.found_the_worker_queue_full = true;
   real_perform(io);
 }
