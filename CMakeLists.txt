@@ -64,7 +64,7 @@ set(seldom_run
   framework/sql/target_file.cpp framework/sql/typed_markers.cpp
   framework/server/build_folder.cpp framework/server/given_settings.cpp
   framework/server/install.cpp framework/server/probe_build.cpp
-  framework/server/server_program.cpp framework/server/symbols.cpp
+  framework/server/server_program.cpp framework/server/source_tree.cpp framework/server/symbols.cpp
   framework/engine/record/whereabouts.cpp)
 
 # A part is compiled as one unit, since its files would spend most of their time on the same

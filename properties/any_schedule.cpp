@@ -120,11 +120,11 @@ Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
 
   Verdict verdict = judge_operation(execution, outcome);
   for (Violation& violation : verdict.violations)
-    violation.message.insert(0, "under the schedule, ");
+    violation.message.insert(0, "with other sessions at work, ");
   if (run.waited_for_a_finished_read) {
     verdict += violated({.detail = "waits-for-a-finished-read",
                          .message = "a backend sleeps in AioIoCompletion on another's read that is "
-                                    "done, for as long as that other backend is idle",
+                                    "done, until somebody collects its completion",
                          .subject = "storage",
                          .follows_look_ahead = true});
   }

@@ -39,7 +39,7 @@ Verdict judge_stream(const StreamTrace& stream) {
 Verdict judge(const Execution& execution) {
   Verdict verdict = not_applicable("the server crashed or hung before its pins were counted");
   for (const Run* run : runs_of(execution.streamified)) {
-    if (!run->loss) verdict += held();
+    if (!run->crash_or_hang) verdict += held();
     if (run->pins_left == 0) continue;
     verdict += violated(
         {run->error ? "pins-after-error" : "pins-after-commit",

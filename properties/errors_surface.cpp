@@ -120,12 +120,13 @@ Verdict judge_retry(const Execution& execution, const Outcome& outcome) {
   if (!outcome.retry || is_inconclusive(*outcome.retry))
     return unchecked("no retry got to its end");
   if (corrupted_a_map(*outcome.faulted)) return excused(Excuse::damaged_page);
-  Verdict verdict = differences(execution, results_in, {.has_layout = false},
-                                {outcome.clean, "the clean run"}, {*outcome.retry, "in the retry"});
+  Verdict verdict =
+      differences(execution, results_in, {.has_layout = false}, {outcome.clean, "before the fault"},
+                  {*outcome.retry, "in a second try"});
   if (verdict.status == Verdict::violated) return verdict;
   if (outcome.clean.error || outcome.faulted->raced)
     return unchecked(
-        "the retry has no expectation after a raced event, or where the clean run fails");
+        "the retry has no expectation after a raced event, or where it fails without faults");
   return meets_expectation(execution.script, *outcome.retry);
 }
 
@@ -158,7 +159,7 @@ Verdict judge_error(const Execution& execution, const Outcome& outcome,
   Verdict verdict = with_prefix(meets_expectation(aftermath, {.observations = run.observations}),
                                 "after-error-", "after the error, ");
   return verdict +=
-         with_prefix(judge_retry(execution, outcome), "retry-", "with the fault lifted, ");
+         with_prefix(judge_retry(execution, outcome), "retry-", "once the fault is gone, ");
 }
 
 Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {

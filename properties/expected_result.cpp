@@ -30,16 +30,16 @@ Verdict judge(const Execution& execution) {
   const std::vector<Violation> legacy = shortfalls_of(execution.script, execution.legacy.clean);
   const std::vector<Violation> streamified = shortfalls_of(execution.script, clean);
   const bool is_legacys = streamified.empty() && execution.sides.legacy_by != LegacyBy::baseline;
-  const char* both_sides = execution.sides.legacy_by == LegacyBy::reference
-                               ? "with and without look-ahead, "
-                               : "on both sides, ";
+  const Sides& sides = execution.sides;
+  const char* both_sides =
+      sides.legacy_by == LegacyBy::baseline ? "on both builds" : "with and without the stream";
   for (Violation violation : is_legacys ? legacy : streamified) {
-    const char* side = is_legacys ? "on the legacy side, "
+    const char* side = is_legacys ? on_the_legacy_side(sides)
                        : std::ranges::count(legacy, violation.message, &Violation::message) > 0
                            ? both_sides
-                           : "on the streamified side, ";
+                           : on_the_streamified_side(sides);
     if (violation.wrong_value.empty()) violation.wrong_value = violation.message;
-    violation.message = side + violation.message;
+    violation.message.insert(0, std::string(side) + ", ");
     verdict += violated(violation);
   }
   return verdict;

@@ -12,9 +12,9 @@ namespace {
 Verdict judge_health(const Run& run) {
   Verdict verdict = held();
   // The details have line numbers and addresses, which a patch moves.
-  if (run.loss) {
-    verdict += violated({run.loss->title,
-                         run.loss->detail,
+  if (run.crash_or_hang) {
+    verdict += violated({run.crash_or_hang->title,
+                         run.crash_or_hang->detail,
                          "",
                          run.steps.size(),
                          {},
@@ -38,11 +38,11 @@ Verdict judge(const Execution& execution) {
     for (const Run* run : runs_of(*outcome)) of_side += judge_health(*run);
     for (Violation& violation : of_side.violations) {
       if (outcome == &execution.legacy)
-        violation.message = "on the legacy side, " + violation.message;
+        violation.message = "without the stream, " + violation.message;
     }
     verdict += of_side;
   }
-  if (execution.sides.legacy_by == LegacyBy::baseline && execution.legacy.clean.loss)
+  if (execution.sides.legacy_by == LegacyBy::baseline && execution.legacy.clean.crash_or_hang)
     verdict += unchecked("the baseline crashed or hung");
   return verdict;
 }

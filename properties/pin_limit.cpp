@@ -80,7 +80,8 @@ Verdict judge(const Execution& execution) {
   }
   return violated(
       {local ? "out-of-local-buffers" : "out-of-shared-buffers",
-       fmt::format("\"{}\", although legacy's {} pin(s), {} stream(s) and an allowance of {} fit "
+       fmt::format("\"{}\", although the {} pin(s) that it needs without look-ahead, {} stream(s) "
+                   "and an allowance of {} fit "
                    "in {} buffers",
                    run.error->message, legacy_pins, streams, pool.allowance, pool.buffers),
        "stream",

@@ -99,17 +99,17 @@ Verdict judge_relation(const Execution& execution, int index) {
   const Number excess = cached - (cached_by_legacy + without_ring + written + given_up + in_rings);
   if (excess <= 0) return held();
   const bool is_from_pins = excess <= now.reads_into_a_pinned_ring;
-  return violated(
-      {is_from_pins ? "pins-fill-the-ring" : "ring-bypassed",
-       fmt::format("{} blocks of {} stay cached, against {} under legacy, with a ring of {}{}",
-                   cached, execution.relations[index], cached_by_legacy, ring,
-                   is_from_pins ? " that the stream's pins fill" : ""),
-       is_from_pins ? "stream" : "",
-       0,
-       {},
-       is_from_pins ? "within its pins" : "",
-       false,
-       is_from_pins});
+  return violated({is_from_pins ? "pins-fill-the-ring" : "ring-bypassed",
+                   fmt::format("{} blocks of {} stay cached, against {} {}, with a ring of {}{}",
+                               cached, execution.relations[index], cached_by_legacy,
+                               on_the_legacy_side(execution.sides), ring,
+                               is_from_pins ? " that the stream's pins fill" : ""),
+                   is_from_pins ? "stream" : "",
+                   0,
+                   {},
+                   is_from_pins ? "within its pins" : "",
+                   false,
+                   is_from_pins});
 }
 
 Verdict judge(const Execution& execution) {

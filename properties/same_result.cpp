@@ -46,7 +46,8 @@ Verdict judge_beside_a_writer(const Execution& execution) {
     return unchecked("the two sides could not be given the same schedule");
   return differences(
       execution, results_in, {.has_layout = !why_layout_differs(execution, *legacy, *run)},
-      {*legacy, "the legacy side"}, {*run, "beside a writer on the streamified side"});
+      {*legacy, on_the_legacy_side(execution.sides)},
+      {*run, std::string("beside a writer ") + on_the_streamified_side(execution.sides)});
 }
 
 Verdict judge(const Execution& execution) {

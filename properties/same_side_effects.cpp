@@ -140,7 +140,7 @@ Breach missing_predicate_locks(const Execution& execution) {
 Verdict judge(const Execution& execution) {
   const Run& legacy = execution.legacy.clean;
   const Run& run = execution.streamified.clean;
-  if (run.loss) return not_applicable(unfinished_run);
+  if (run.crash_or_hang) return not_applicable(unfinished_run);
   if (has_mark(legacy, Mark::event) || has_mark(run, Mark::event))
     return excused(Excuse::another_backend);
 

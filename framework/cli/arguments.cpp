@@ -48,7 +48,7 @@ void add_settings(CLI::App& command, Options& options) {
           [&](const std::vector<std::string>& given) {
             for (const std::string& text : given) add_given_setting(text, options.settings);
           },
-          "A server setting for both sides, such as shared_preload_libraries; may be repeated")
+          "A server setting for both builds, such as shared_preload_libraries; may be repeated")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
 }
@@ -57,7 +57,7 @@ void add_servers(CLI::App& command, Options& options) {
   add_install(command, options);
   command
       .add_option("--baseline", options.baseline,
-                  "A second install, whose own code is the legacy side")
+                  "A second install, without your patch, to compare with")
       ->check(refusal_if_empty)
       ->type_name("X");
   add_io_method(command, options);
@@ -267,7 +267,8 @@ class Program {
     command.add_option("FILE", options_.operands, "Case files, or folders of them")->required();
     add_servers(command, options_);
     add_judging(command, options_);
-    CLI::Option* trace = command.add_flag("--trace", options_.trace, "Print both sides' timelines");
+    CLI::Option* trace = command.add_flag("--trace", options_.trace,
+                                          "Print what was read, with and without the change");
     command.add_flag("--wait", options_.wait,
                      "Stop before the failing step, and show the backend's pid for gdb");
     CLI::Option* sql = command.add_flag("--sql", options_.sql,
@@ -314,10 +315,10 @@ class Program {
 
   void add_bench() {
     CLI::App& command =
-        add_command("bench", "Reads and time, legacy against streamified", show_bench);
+        add_command("bench", "Compare reads and time, with and without the stream", show_bench);
     add_targets(command, options_);
     add_servers(command, options_);
-    command.add_option("--size", options_.size, "Scales the fixture, from 0.01 to 50; default: 1")
+    command.add_option("--size", options_.size, "Scales the tables, from 0.01 to 50; default: 1")
         ->check(CLI::Range(0.01, 50.0).description(""))
         ->type_name("FACTOR");
     add_time(command, options_, "Bounds the rounds of each row beyond the first five; default: 4s");
@@ -330,7 +331,8 @@ class Program {
 
   void add_setup() {
     add_install(
-        add_command("setup", "Provision an install and compile the probe for it, ahead of a run",
+        add_command("setup",
+                    "Install a release and compile streamcheck's module for it, ahead of a run",
                     show_setup),
         options_);
   }

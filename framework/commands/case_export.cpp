@@ -2,27 +2,43 @@
 
 #include <fmt/core.h>
 
+#include "framework/commands/chosen_servers.h"
 #include "framework/commands/replay_debugging.h"
 #include "framework/export/case_in_words.h"
 #include "framework/export/injection.h"
 #include "framework/export/psql_script.h"
 #include "framework/export/tap_test.h"
+#include "framework/export/test_trial.h"
 #include "framework/model/cases/fixed_settings.h"
+#include "framework/report/text.h"
 #include "framework/schema/schema.h"
+#include "framework/server/source_tree.h"
+#include "framework/system/interruption.h"
 
 namespace streamcheck {
 namespace {
+
+bool can_aim_injections(const Server& server) {
+  return server.install().release.major >= first_major_that_aims;
+}
 
 StockServer stock_server_for(const Case& tested, const Target& target, const Server& server) {
   Settings start = settings_among(tested, server_settings(target));
   start["io_method"] = tested.io_method;
   start.insert(pool_settings.begin(), pool_settings.end());
-  start["autovacuum"] = "off";
-  return {server.name(), server.supported(start, target.settings),
+  for (const char* name :
+       {"autovacuum", "bgwriter_lru_maxpages", "checkpoint_timeout", "max_wal_size"})
+    start[name] = quiet_settings.at(name);
+  // PostgreSQL::Test::Cluster has a default of its own.
+  start.emplace("wal_level", "replica");
+  return {server.name(),
+          server.supported(start, target.settings),
           server.supported_in_a_session(planner_settings, target.settings),
           server.supported_in_a_session(settings_among(tested, session_settings(target)),
                                         target.settings),
-          probe_functions()};
+          probe_functions(),
+          can_aim_injections(server),
+          source_tree_of(server.install())};
 }
 
 // A bug that the baseline has too may show only against the reference reader.
@@ -42,14 +58,40 @@ std::optional<Execution> execution_showing(const ReplayedCase& replayed, const C
 // PostgreSQL's injection point meets every read, so the bug must show with such a fault too.
 Execution execution_to_export(const ReplayedCase& replayed, const Failure& failure, bool as_tap) {
   const Execution& own = *replayed.judged.execution;
-  if (as_tap && !injection_for(own)) {
-    for (const Case& tested : injectable_variants_of(own)) {
+  const bool can_aim = can_aim_injections(replayed.executor.tested_cluster().server());
+  if (as_tap && !injection_for(own, can_aim)) {
+    for (const Case& tested : injectable_variants_of(own, can_aim)) {
       const std::optional<Execution> execution = execution_showing(replayed, tested, failure);
-      if (execution && injection_for(*execution)) return *execution;
+      if (execution && injection_for(*execution, can_aim)) return *execution;
     }
   }
   if (replayed.judge.of_case(own).with_signature(failure.signature) != nullptr) return own;
   return execution_showing(replayed, own.tested, failure).value_or(own);
+}
+
+// A test that does not tell the two builds apart is not offered.
+void try_on_both_builds(const std::string& test, const Failure& failure, Executor& executor) {
+  const auto try_on = [&](ReusedCluster& cluster, const char* build, bool is_to_fail) {
+    const TestTrial trial = try_tap_test(test, cluster.server().environment());
+    stop_if_interrupted();
+    const char* result = trial.result == TestTrial::fails ? "fails" : "passes";
+    if (trial.result == TestTrial::cannot_run) {
+      announce(fmt::format("the test could not be tried on {}: {}", build, trial.reason));
+    } else if ((trial.result == TestTrial::fails) == is_to_fail) {
+      announce(fmt::format("the test {} on {}, as it should", result, build));
+    } else {
+      throw CannotTest(
+          fmt::format("a test in plain SQL {} on {}, so it would not show this finding", result,
+                      build),
+          "Send the case in the words that `replay --tap` prints, and its file.");
+    }
+  };
+  try_on(executor.tested_cluster(), "the tested build", true);
+  if (executor.has_baseline()) {
+    try_on(executor.legacy_cluster(), "the baseline", failure.shared);
+  } else {
+    announce("the test was not tried on a build without the bug; give --baseline one for that");
+  }
 }
 
 }  // namespace
@@ -70,11 +112,15 @@ Export export_case(const ReplayedCase& replayed, bool as_tap) {
   const StockServer stock = stock_server_for(execution.tested, replayed.target, server);
   try {
     const StockCase plain = stock_case_of(execution, replayed.target, *failure, stock);
-    return {as_tap ? tap_test(plain) : psql_script(plain)};
+    const std::string script = as_tap ? tap_test(plain) : psql_script(plain);
+    try_on_both_builds(tap_test(plain), *failure, replayed.executor);
+    return {script};
   } catch (const CannotTest& refusal) {
-    return {
-        as_tap ? case_in_words(*replayed.judged.execution, replayed.target, *failure, stock) : "",
-        refusal.problem};
+    const std::string words =
+        wrapped(fmt::format("On PostgreSQL {}, {}.", server.install().version, failure->message),
+                "", mail_columns) +
+        case_in_words(replayed.judged.execution->tested, replayed.target, *failure);
+    return {as_tap ? words : "", refusal.problem};
   }
 }
 

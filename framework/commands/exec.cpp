@@ -68,7 +68,8 @@ int run_and_judge(const Server& server, const Command& command, const MonitorOpt
   listeners.on_trouble = [&](const Run& run, const std::string& statement) {
     const Judgement judgement = judge.of_health(run, exec_target_name);
     for (const Failure& failure : judgement.failures)
-      record(judgement, failure, statement, run.loss ? backtrace_of(*run.loss) : Frames{});
+      record(judgement, failure, statement,
+             run.crash_or_hang ? backtrace_of(*run.crash_or_hang) : Frames{});
   };
 
   listeners.on_points = [&](const PointsRun& points) {

@@ -51,10 +51,9 @@ void note_unreached_switches(const SavedCase& saved, const JudgedCase& judged, R
   if (run && std::ranges::any_of(run->actors, &ActorRun::has_begun)) return;
   recorder.update([&](Summary& summary) {
     summary.other_gaps.push_back(
-        {saved.tested.target,
-         "no switch of " + saved.file.string() + " gave another actor the turn",
-         "the schedule of a saved case never switched",
-         "Check its gates against `replay --trace`, or run the target, to aim schedules at it."});
+        {saved.tested.target, "no switch of " + saved.file.string() + " let another session run",
+         "the other sessions of a saved case never ran",
+         "Compare its `schedule` with `replay --trace`, or run the target for new cases."});
   });
 }
 

@@ -39,14 +39,14 @@ void run_showing_progress(Search& search, CaseSource& source, Recorder& recorder
   search.run(source, [&] { progress.show(recorder.snapshot()); });
 }
 
-void try_breakages(Search& search, Recorder& recorder, const TellingCases& telling,
+void try_breakages(Search& search, Recorder& recorder, const CoveringCases& covering,
                    const GenerationOptions& searched) {
   GenerationOptions options{.seed = searched.seed,
                             .cases = searched.cases,
                             .io_methods = searched.io_methods,
                             .mutant = searched.mutant};
   if (searched.time.length) options.time.length = *searched.time.length * (parts_under_mutate - 1);
-  BrokenCases cases(recorder.snapshot(), telling, options);
+  BrokenCases cases(recorder.snapshot(), covering, options);
   run_showing_progress(search, cases, recorder, options.time);
   recorder.update([&](Summary& summary) { summary.breakages = cases.results(); });
 }
@@ -87,13 +87,13 @@ Summary run_command(const Options& given) {
   if (patch) start.notes += patch->notes;
   Recorder recorder(start, options.out);
   recorder.on_first_failure = announce_finding;
-  TellingCases telling;
+  CoveringCases covering;
   SearchOptions search_options = options_for_generated_cases(options, mutant);
   if (options.mutate) {
     search_options.on_case_recorded = [&](const SourcedCase& sourced, const JudgedCase& judged,
                                           Executor&) {
       if (judged.execution)
-        telling.add(catalog.target_of(sourced.tested), *judged.execution, sourced.is_rare);
+        covering.add(catalog.target_of(sourced.tested), *judged.execution, sourced.is_rare);
     };
   }
   search_options.stops_at_a_hang = patch != nullptr;
@@ -142,7 +142,7 @@ Summary run_command(const Options& given) {
                                                             : Targets{});
   }
   run_showing_progress(search, with_faults, recorder, generation.time);
-  if (options.mutate) try_breakages(search, recorder, telling, generation);
+  if (options.mutate) try_breakages(search, recorder, covering, generation);
 
   Summary summary = closing_summary(recorder, search);
   if (guide) leave_out_targets_beside_the_patch(summary);

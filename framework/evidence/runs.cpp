@@ -14,7 +14,7 @@ std::vector<const Run*> runs_of(const Outcome& outcome) {
 }
 
 std::string why_no_actors(const Script& script, const Run& clean) {
-  if (script.needs_sole_connection) return "the operation allows no other connection";
+  if (script.needs_sole_connection) return "it allows no other connection";
   return std::ranges::any_of(clean.relations, &RelationState::temporary)
              ? "no other backend can read a temporary relation"
              : "";
@@ -51,7 +51,7 @@ bool is_inconclusive(const Run& run) {
   const auto lost_to_the_others = [&](const std::optional<SqlError>& error) {
     return error && (is_out_of_buffers(*error) || (is_scheduled(run) && is_deadlock(*error)));
   };
-  return run.loss || run.event_failed || run.went_on_after_damage ||
+  return run.crash_or_hang || run.event_failed || run.went_on_after_damage ||
          lost_to_the_others(run.error) ||
          std::ranges::any_of(run.actors, lost_to_the_others, &ActorRun::error) ||
          std::ranges::any_of(run.observations, lacked_buffers);

@@ -2,11 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+#include <sstream>
+
+#include "framework/model/cases/fixed_settings.h"
 #include "framework/model/names.h"
 #include "framework/report/text.h"
+#include "framework/schema/actors.h"
 #include "framework/schema/fault_words.h"
 #include "framework/schema/schedule.h"
 #include "framework/schema/settings.h"
+#include "framework/server/server.h"
+#include "framework/sql/lexer.h"
+#include "framework/system/unicode.h"
 
 namespace streamcheck {
 namespace {
@@ -15,13 +23,23 @@ std::string paragraph(const std::string& text) {
   return "\n" + wrapped(text, "", mail_columns);
 }
 
+// A test's set-up may load thousands of rows, which the exported test has and a mail cannot.
 std::string listing(const std::string& heading, const Statements& statements) {
+  constexpr std::size_t most_bytes = 900;
+  constexpr std::size_t at_each_end = 12;
   if (statements.empty()) return "";
   std::string text = paragraph(heading) + "\n";
-  for (const Statement& statement : statements) {
-    const char* session =
-        statement.session == Session::under_test ? "" : "/* in another session */ ";
-    text += fmt::format("    {}{};\n", session, statement.sql);
+  for (std::size_t index = 0; index < statements.size(); ++index) {
+    if (index == at_each_end && statements.size() > 3 * at_each_end) {
+      text += fmt::format("    -- {} more statements\n", statements.size() - 2 * at_each_end);
+      index = statements.size() - at_each_end;
+    }
+    const Statement& statement = statements[index];
+    std::string sql = abridged(sql::terminated(statement.sql), most_bytes);
+    if (statement.session != Session::under_test) sql.insert(0, "/* in another session */ ");
+    // Other white space may be a part of a string.
+    std::istringstream lines(sql);
+    for (std::string line; std::getline(lines, line);) text += "    " + line + "\n";
   }
   return text;
 }
@@ -40,53 +58,84 @@ std::string event_in_words(const Entry& event, const Case& tested, const Target&
                                    : effects.at(event.kind));
 }
 
-std::string circumstances_of(const Execution& execution, const Target& target) {
-  const Case& tested = execution.tested;
+std::string disturbances_of(const Case& tested, const Target& target, const Script& script) {
   std::string text;
   for (const Entry& fault : tested.faults)
-    text += paragraph("Injected: " + fault_in_words(fault) + ".");
+    text += paragraph("This fault is injected: " + fault_in_words(fault) + ".");
   for (const Entry& event : tested.events) text += paragraph(event_in_words(event, tested, target));
-  for (std::size_t index = 0; index < execution.script.actors.size(); ++index) {
-    text += listing(fmt::format("In a session of its own, {} has these statements:",
-                                name_of_actor(tested, static_cast<int>(index) + 1)),
-                    execution.script.actors[index].steps);
+  for (std::size_t index = 0; index < script.actors.size(); ++index) {
+    text += listing(
+        fmt::format("Meanwhile {} runs:", name_of_actor(tested, static_cast<int>(index) + 1)),
+        script.actors[index].steps);
   }
   if (!tested.schedule.empty())
-    text += paragraph(
-        "One session runs at a time: " + describe_schedule(tested, execution.relations) + ".");
+    text += paragraph("One session runs at a time: " + describe_schedule(tested, target.relations) +
+                      ".");
   if (tested.eager)
     text += paragraph("The stream calls its callback as far ahead as its settings allow.");
   if (is_on(tested, "flushes_caches"))
     text += paragraph("The backend's catalog caches are flushed while the stream is open.");
-  if (execution.sides.streamified_by == StreamifiedBy::bundled)
-    text +=
-        paragraph("The path is streamed by streamcheck's own implementation, not the server's.");
   if (!tested.mutant.empty())
     text += paragraph("The seeded bug " + tested.mutant + " is switched on.");
   return text;
 }
 
+std::string settings_of(const Case& tested, const Target& target) {
+  Settings settings = settings_among(tested, server_settings(target) + session_settings(target));
+  settings.emplace("shared_buffers", pool_settings.at("shared_buffers"));
+  settings["io_method"] = tested.io_method;
+  for (const auto& [name, value] : target.settings) settings[name] = value;
+  std::vector<std::string> assignments;
+  for (const auto& [name, value] : settings)
+    assignments.push_back(fmt::format("{}={}", name, value.empty() ? "''" : value));
+  return fmt::format("{}", fmt::join(assignments, ", "));
+}
+
+std::string cache_of(const Case& tested, const Target& target) {
+  std::string text =
+      fmt::format("Evict {} from the buffer pool", fmt::join(target.relations, ", "));
+  for (const Entry& range : tested.cached) {
+    const Number first = range.values.number("first");
+    const Number stride = range.values.number("stride");
+    const Number last = first + (range.values.number("count") - 1) * stride;
+    text += fmt::format("{} {} of {}{}", &range == tested.cached.data() ? ", all but" : " and",
+                        first == last ? fmt::format("block {}", first)
+                                      : fmt::format("blocks {} to {}", first, last),
+                        range.kind,
+                        stride > 1 && last > first ? fmt::format(" in steps of {}", stride) : "");
+  }
+  return text;
+}
+
+std::string note_on_our_functions(const std::string& text, const Target& target) {
+  static const std::regex definition(R"(CREATE (?:FUNCTION|PROCEDURE) (\w+)\()");
+  const std::string definitions = probe_functions() + target.definitions;
+  std::set<std::string> used;
+  for (std::sregex_iterator found(definitions.begin(), definitions.end(), definition), end;
+       found != end; ++found) {
+    if (std::regex_search(text, std::regex("\\b" + found->str(1) + "\\(")))
+      used.insert(found->str(1) + "()");
+  }
+  return used.empty() ? ""
+                      : paragraph(fmt::format("These helper functions are streamcheck's own: {}.",
+                                              fmt::join(used, ", ")));
+}
+
 }  // namespace
 
-std::string case_in_words(const Execution& execution, const Target& target, const Failure& failure,
-                          const StockServer& server) {
-  std::vector<std::string> settings;
-  for (const Settings& some : {server.start_settings, server.settings_before_steps}) {
-    for (const auto& [name, value] : some) settings.push_back(fmt::format("{}={}", name, value));
-  }
-  std::string cache = "No block of the relations is cached";
-  for (const Entry& range : execution.tested.cached) {
-    cache += fmt::format("{} {} of {} from block {} on, {} apart",
-                         &range == execution.tested.cached.data() ? ", except up to" : ", and",
-                         range.values.number("count"), range.kind, range.values.number("first"),
-                         range.values.number("stride"));
-  }
-  return wrapped(fmt::format("On PostgreSQL {}, with {}.", server.build.text(),
-                             fmt::join(settings, ", ")),
-                 "", mail_columns) +
-         listing("Set-up:", execution.script.setup) +
-         listing(cache + ". Then run:", execution.script.steps) +
-         circumstances_of(execution, target) + paragraph("Result: " + failure.message + ".");
+std::string case_in_words(const Case& tested, const Target& target, const Failure& failure) {
+  const Script script = script_with_actors(tested, target);
+  Statements checks = script.observations + script.observations_after_error;
+  std::erase_if(checks, [&](const Statement& check) {
+    return failure.signature.find(check.label, failure.signature.rfind('/')) == std::string::npos;
+  });
+  checks.resize(std::min<std::size_t>(checks.size(), 1));
+  const std::string text =
+      listing(fmt::format("On a server with {}, set up:", settings_of(tested, target)),
+              script.setup) +
+      listing(cache_of(tested, target) + ". Then run:", script.steps) +
+      disturbances_of(tested, target, script) + listing("This shows it afterwards:", checks);
+  return text + note_on_our_functions(text, target);
 }
 
 }  // namespace streamcheck

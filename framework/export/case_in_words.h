@@ -1,11 +1,11 @@
 #pragma once
 
-#include "framework/export/stock_case.h"
+#include "framework/model/cases/target.h"
+#include "framework/model/verdicts/finding.h"
 
 namespace streamcheck {
 
-// For a mail, where no script can show it.
-std::string case_in_words(const Execution& execution, const Target& target, const Failure& failure,
-                          const StockServer& server);
+// Its settings, SQL and faults, for a reader who does not have streamcheck.
+std::string case_in_words(const Case& tested, const Target& target, const Failure& failure);
 
 }  // namespace streamcheck

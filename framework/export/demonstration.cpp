@@ -156,7 +156,7 @@ std::vector<Sent> interleaved(const Execution& execution, const Run& run,
     });
     if (static_cast<TurnCause>(turn.requested) != TurnCause::step_gate ||
         change == switches.end() || change->then != Ending::go_on)
-      refuse_export("a schedule that stops a backend in the middle of a statement");
+      refuse_export("a backend that stops in the middle of a statement");
     taken.insert(&*change);
     take(turn.actor, change->step);
   }
@@ -164,33 +164,20 @@ std::vector<Sent> interleaved(const Execution& execution, const Run& run,
   return sent;
 }
 
-Sent attaching(const Injection& injection) {
-  return unjudged(fmt::format("SELECT inj_io_short_read_attach({})",
-                              injection.blocks > 0
-                                  ? std::to_string(injection.blocks * faults::block_bytes)
-                                  : "-errno_from_string('EIO')"));
+std::vector<Sent> attaching(const Injection& injection) {
+  std::vector<Sent> sent;
+  for (const std::string& sql : sql_to_attach(injection)) sent.push_back(unjudged(sql));
+  return sent;
 }
 
 Sent detaching() {
   return unjudged("SELECT inj_io_short_read_detach()");
 }
 
-// The first step that reads must fail. If it does, the steps must succeed once reads do again.
-std::optional<Demonstration> under_failing_reads(const Execution& execution, const Run& run) {
+// The last of `sent` has failed as it should. What is left must be sound, and a second try right.
+std::optional<Demonstration> after_a_due_error(const Execution& execution, const Run& run,
+                                               std::vector<Sent> sent) {
   const Outcome& outcome = execution.streamified;
-  std::vector<Sent> sent = steps_of(execution.script, run, outcome.clean);
-  const auto needs_the_read = [](const TraceRecord& record) {
-    return is_visit(record) && record.relation >= 0 && record.reads_before > 0;
-  };
-  const auto visit = std::ranges::find_if(outcome.clean.trace, needs_the_read);
-  const bool has_failed_rightly = run.error && run.error->sqlstate == "58030";
-  if (!has_failed_rightly && visit == outcome.clean.trace.end()) return std::nullopt;
-  if (!has_failed_rightly) sent.resize(std::min<std::size_t>(sent.size(), visit->statement + 1));
-  for (Sent& each : sent) each.is_judged = false;
-  sent.insert(sent.begin(), attaching({}));
-  if (!has_failed_rightly)
-    return Demonstration{statements_of(sent), {Due::read_error, "an error that the read failed"}};
-
   sent.back().statement.may_fail = true;
   sent += {unjudged("ROLLBACK"), detaching()};
   sent += observations_of(execution.script, run, outcome.clean);
@@ -199,7 +186,48 @@ std::optional<Demonstration> under_failing_reads(const Execution& execution, con
     sent += steps_of(execution.script, *outcome.retry, outcome.clean) +
             observations_of(execution.script, *outcome.retry, outcome.clean);
   }
-  return up_to_the_first_wrong(sent);
+  if (auto shown = up_to_the_first_wrong(sent)) return shown;
+  if (run.crash_or_hang)
+    return Demonstration{statements_of(sent), {Due::no_error, "no crash and no hang"}};
+  if (run.warnings.empty()) return std::nullopt;
+  return Demonstration{statements_of(sent), {Due::no_warning, "no warning"}};
+}
+
+std::optional<Demonstration> under_a_signal(const Execution& execution, const Run& run,
+                                            const Injection& injection) {
+  std::vector<Sent> sent;
+  for (std::size_t index = 0; index <= injection.step; ++index) {
+    if (index == injection.step) sent += attaching(injection);
+    sent.push_back(unjudged(execution.script.steps.at(index).sql));
+  }
+  const bool is_a_cancel = injection.kind == Injection::cancel;
+  sent.back().statement.signalled_by = is_a_cancel ? "pg_cancel_backend" : "pg_terminate_backend";
+  const bool has_failed = injection.step < run.steps.size() && run.steps[injection.step].error;
+  if (run.crash_or_hang && (!is_a_cancel || !has_failed))
+    return Demonstration{statements_of(sent), {Due::no_crash, "no crash"}};
+  if (!has_failed)
+    return Demonstration{statements_of(sent), {Due::signal_error, "the signal ends the statement"}};
+  return is_a_cancel ? after_a_due_error(execution, run, sent) : std::nullopt;
+}
+
+// The first step that reads must fail. If it does, the steps must succeed once reads do again.
+std::optional<Demonstration> under_failing_reads(const Execution& execution, const Run& run,
+                                                 const Injection& injection) {
+  const Outcome& outcome = execution.streamified;
+  std::vector<Sent> sent = steps_of(execution.script, run, outcome.clean);
+  const auto needs_the_read = [&](const TraceRecord& record) {
+    return is_visit(record) && record.relation >= 0 &&
+           execution.relations[record.relation] == injection.address.word("relation") &&
+           record.block == injection.address.number("block");
+  };
+  const auto visit = std::ranges::find_if(outcome.clean.trace, needs_the_read);
+  const bool has_failed_rightly = run.error && run.error->sqlstate == "58030";
+  if (!has_failed_rightly && visit == outcome.clean.trace.end()) return std::nullopt;
+  if (!has_failed_rightly) sent.resize(std::min<std::size_t>(sent.size(), visit->statement + 1));
+  for (Sent& each : sent) each.is_judged = false;
+  sent = attaching(injection) + sent;
+  if (has_failed_rightly) return after_a_due_error(execution, run, sent);
+  return Demonstration{statements_of(sent), {Due::read_error, "an error that the read failed"}};
 }
 
 std::optional<Demonstration> by_a_result(const Execution& execution,
@@ -212,13 +240,14 @@ std::optional<Demonstration> by_a_result(const Execution& execution,
     return shown;
   const std::optional<Run>& run = execution.streamified.faulted;
   if (!run) return std::nullopt;
-  if (injection && injection->blocks == 0) {
-    if (is_scheduled(*run)) refuse_export("a schedule around a failed read");
-    return under_failing_reads(execution, *run);
+  if (injection && injection->kind != Injection::short_reads) {
+    if (is_scheduled(*run)) refuse_export("other sessions around a failed read or a signal");
+    return (injection->is_a_signal() ? under_a_signal : under_failing_reads)(execution, *run,
+                                                                             *injection);
   }
   std::vector<Sent> sent = interleaved(execution, *run, steps_of(script, *run, clean));
   for (Sent& each : sent) each.may_lose_rows_instead = injection.has_value();
-  if (injection) sent = std::vector{attaching(*injection)} + sent + std::vector{detaching()};
+  if (injection) sent = attaching(*injection) + sent + std::vector{detaching()};
   return up_to_the_first_wrong(sent + observations_of(script, *run, clean));
 }
 
@@ -303,7 +332,7 @@ Demonstration demonstration_of(const Execution& execution, const Failure& failur
   if (is_undisturbed && is("/no-check-for-interrupts") && execution.script.due.delay_points &&
       execution.relations.front() == "t" && execution.script.steps.size() == 1)
     return by_a_timeout(execution);
-  refuse_export("the stream monitor");
+  refuse_export("a view from inside the stream");
 }
 
 }  // namespace streamcheck

@@ -29,7 +29,7 @@ std::string psql_text(const StockStatements& statements) {
     } else if (statement.session == Session::second) {
       text += fmt::format("SELECT dblink_exec('second', {});\n", sql::quote_literal(statement.sql));
     } else {
-      refuse_export("a schedule");
+      refuse_export("sessions that take turns");
     }
   }
   return text;

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "framework/export/demonstration.h"
 #include "framework/model/errors.h"
+#include "framework/schema/fault_words.h"
 #include "framework/schema/settings.h"
 #include "framework/sql/lexer.h"
 #include "framework/sql/quoting.h"
@@ -21,19 +24,18 @@ CREATE FUNCTION evict(regclass) RETURNS int8 LANGUAGE sql AS $$
   WHERE relfilenode = pg_relation_filenode($1) $$;
 )sql";
 
-void require_plain_sql(const Execution& execution) {
+void require_plain_sql(const Execution& execution, const std::optional<Injection>& injection) {
   const Case& tested = execution.tested;
   if (!tested.mutant.empty()) refuse_export("a mutant");
-  if (!tested.faults.empty() && !injection_for(execution)) {
-    refuse_export(fmt::format("an injected fault that test_aio cannot give, {} at one block",
-                              tested.faults.back().kind));
-  }
+  if (!tested.faults.empty() && !injection)
+    refuse_export(fmt::format("a fault that this release's test_aio cannot give ({})",
+                              fault_in_words(tested.faults.back())));
   if (!tested.events.empty()) refuse_export("an event at a given block");
   if (execution.script.holds_reads) refuse_export("reads that are held in flight");
   if (is_on(tested, "flushes_caches")) refuse_export("cache flushes at given moments");
-  if (tested.eager) refuse_export("the eager reader");
+  if (tested.eager) refuse_export("more look-ahead than this stream has");
   if (execution.sides.streamified_by == StreamifiedBy::bundled)
-    refuse_export("the bundled implementation");
+    refuse_export("streamcheck's own streamed version of the code");
   if (execution.script.crashes_before_observing && !execution.streamified.clean.error)
     refuse_export("a crash at a given moment");
   if (tested.fixture.contains("splits_uncleaned") && tested.fixture.flag("splits_uncleaned"))
@@ -79,17 +81,10 @@ StockStatements functions_for(const std::string& body, const std::string& defini
 
 StockStatements cache_set_up(const Execution& execution) {
   StockStatements statements;
-  const auto relation = [](const std::string& name) {
-    const std::string table =
-        fmt::format("to_regclass({})", quote_literal(name.substr(0, name.rfind(":toast"))));
-    return name.ends_with(":toast")
-               ? fmt::format("(SELECT nullif(reltoastrelid, 0) FROM pg_class WHERE oid = {})",
-                             table)
-               : table;
-  };
   for (std::size_t index = 0; index < execution.relations.size(); ++index) {
     if (execution.streamified.clean.relations.at(index).blocks_before > 0)
-      statements.push_back({fmt::format("SELECT evict({})", relation(execution.relations[index]))});
+      statements.push_back(
+          {fmt::format("SELECT evict({})", relation_sql(execution.relations[index]))});
   }
   for (const Entry& range : execution.tested.cached) {
     const Number first = range.values.number("first");
@@ -97,7 +92,8 @@ StockStatements cache_set_up(const Execution& execution) {
     statements.push_back({fmt::format(
         "SELECT count(pg_prewarm({0}, 'buffer', 'main', block, block)) FROM generate_series({1}, "
         "{2}, {3}) block\n  WHERE block < pg_relation_size({0}) / 8192",
-        relation(range.kind), first, first + (range.values.number("count") - 1) * stride, stride)});
+        relation_sql(range.kind), first, first + (range.values.number("count") - 1) * stride,
+        stride)});
   }
   return statements;
 }
@@ -114,6 +110,29 @@ StockStatements setup_of(const Execution& execution, const StockServer& server) 
          set_statements(server.settings_before_steps, Session::under_test);
 }
 
+void find_modules(StockCase& plain, const StockServer& server) {
+  static const std::regex creation(R"(create\s+extension\s+(?:if\s+not\s+exists\s+)?"?([\w-]+))",
+                                   std::regex::icase);
+  std::vector<std::string> names = plain.extensions;
+  for (const StockStatement& statement : plain.setup) {
+    if (std::smatch found; std::regex_search(statement.sql, found, creation))
+      names.push_back(found[1]);
+  }
+  if (plain.injection) names.emplace_back("test_aio");
+  for (const std::string& name : names) {
+    const auto is_in = [&](const char* folder) {
+      return server.source_tree && exists(*server.source_tree / folder / name);
+    };
+    if (name == "test_aio" || is_in("src/test/modules")) {
+      plain.modules.insert("src/test/modules/" + name);
+    } else if (is_in("contrib") || !server.source_tree) {
+      plain.modules.insert("contrib/" + name);
+    } else if (name != "plpgsql") {
+      plain.needs_an_outside_extension = true;
+    }
+  }
+}
+
 }  // namespace
 
 void refuse_export(const std::string& need) {
@@ -123,11 +142,12 @@ void refuse_export(const std::string& need) {
 
 StockCase stock_case_of(const Execution& execution, const Target& target, const Failure& failure,
                         const StockServer& server) {
-  require_plain_sql(execution);
+  const std::optional<Injection> injection = injection_for(execution, server.can_aim_injections);
+  require_plain_sql(execution, injection);
   StockCase plain{
       .title = fmt::format("On PostgreSQL {}, {}.", server.build.version, failure.message),
       .start_settings = server.start_settings,
-      .injection = injection_for(execution),
+      .injection = injection,
       .setup = setup_of(execution, server)};
   std::erase_if(plain.start_settings, [](const auto& setting) { return setting.second.empty(); });
   // A step in C is the better reason for a refusal, so it is looked for first.
@@ -145,6 +165,7 @@ StockCase stock_case_of(const Execution& execution, const Target& target, const 
         std::ranges::count(plain.extensions, extension) == 0)
       plain.extensions.push_back(extension);
   }
+  find_modules(plain, server);
   return plain;
 }
 

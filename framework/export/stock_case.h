@@ -13,17 +13,31 @@ struct StockServer {
   Settings settings_before_set_up;  // which the set-up may change
   Settings settings_before_steps;
   std::string function_definitions;  // all that streamcheck adds to a cluster
+  bool can_aim_injections = false;
+  std::optional<std::filesystem::path> source_tree;
 };
 
 struct StockStatement {
   std::string sql;
   Session session = Session::under_test;
   bool may_fail = false;
+  std::string
+      signalled_by;  // a function that gets its backend's pid while it waits for a held read
 };
 using StockStatements = std::vector<StockStatement>;
 
 struct Due {
-  enum Kind { rows, rows_in_any_order, no_error, read_error, no_warning, at_least, at_most };
+  enum Kind {
+    rows,
+    rows_in_any_order,
+    no_error,
+    read_error,
+    signal_error,
+    no_crash,
+    no_warning,
+    at_least,
+    at_most
+  };
 
   Kind kind = no_error;
   std::string words;
@@ -38,7 +52,9 @@ struct StockCase {
   std::optional<Injection> injection;
   StockStatements setup;
   StockStatements steps;
-  Due due;  // of the last step
+  Due due;                        // of the last step
+  std::set<std::string> modules;  // the folders in PostgreSQL's tree of all extensions that it uses
+  bool needs_an_outside_extension = false;
 };
 
 // Throws CannotTest, with the part that cannot be exported.

@@ -67,6 +67,48 @@ sub finish_with
 }
 )perl";
 
+constexpr const char* signalling_a_session = R"perl(
+# Calls the function on the backend while that waits for the read that test_aio
+# holds back.
+sub attempt_with_signal
+{
+	my ($psql, $sql, $function) = @_;
+	my $pid = $psql->query('SELECT pg_backend_pid()');
+	$psql->query_until(qr/begun/, "\\echo begun\n$sql\n;\n");
+	$node->poll_query_until(
+		'postgres', qq{
+		SELECT bool_or(wait_event = 'completion_wait') AND bool_or(pid = $pid
+		  AND wait_event IN ('completion_wait', 'AioIoCompletion'))
+		FROM pg_stat_activity}) or die "$sql: it never waits for the read";
+	$node->psql('postgres',
+		"SELECT $function($pid), inj_io_completion_continue()");
+	return attempt($psql, '');
+}
+)perl";
+
+constexpr const char* in_the_tree = R"(#
+# Save this file as src/test/modules/test_misc/t/900_read_stream.pl. In a tree
+# that is configured with --enable-tap-tests{0}, run:
+#
+#   make -C src/test/modules/test_misc check PROVE_TESTS=t/900_read_stream.pl \
+#     EXTRA_INSTALL='{2}'
+#
+# With meson, set up "build" with -Dtap_tests=enabled{1}:
+#
+#   sed -i "/'tests': \[/a 't/900_read_stream.pl'," \
+#     src/test/modules/test_misc/meson.build
+#   meson test -C build --suite setup
+#   meson test -C build test_misc/900_read_stream
+)";
+
+constexpr const char* outside_the_tree = R"(#
+# Save this file as read_stream.pl. With the install's bin directory first in
+# PATH, and the tree that it was built from in PGSOURCE, run:
+#
+#   PG_REGRESS="$(pg_config --pkglibdir)/pgxs/src/test/regress/pg_regress" \
+#     prove -I "$PGSOURCE/src/test/perl" read_stream.pl
+)";
+
 constexpr const char* extensions_check = R"perl(
 my @extensions = qw({});
 foreach my $name (@extensions)
@@ -78,7 +120,8 @@ foreach my $name (@extensions)
 )perl";
 
 constexpr const char* preloading_test_aio =
-    R"perl($node->append_conf('postgresql.conf', 'shared_preload_libraries = test_aio');
+    R"perl($node->append_conf('postgresql.conf',
+	"shared_preload_libraries = '{}test_aio'");
 $node->restart;
 )perl";
 
@@ -89,6 +132,9 @@ std::string variable_of(Session session) {
 std::string call_of(const char* function, const StockStatement& statement) {
   const std::string session = variable_of(statement.session);
   const std::string sql = perl_text(statement.sql);
+  if (!statement.signalled_by.empty())
+    return fmt::format("attempt_with_signal({},\n\t{},\n\t'{}');\n", session, sql,
+                       statement.signalled_by);
   const bool fits = session.size() + sql.size() + std::strlen(function) + 5 <= perl_columns;
   return fmt::format("{}({},{}{});\n", function, session, fits ? " " : "\n\t", sql);
 }
@@ -160,6 +206,14 @@ std::string assertion_of(const Due& due) {
       return fmt::format("is($error, '', {});\n", name);
     case Due::read_error:
       return fmt::format("like($error, qr/^ERROR: +could not read block/, {});\n", name);
+    case Due::signal_error:
+      return fmt::format("like($error, qr/canceling statement|terminating connection/, {});\n",
+                         name);
+    case Due::no_crash:
+      return fmt::format(
+          "$node->stop('fast', fail_ok => 1);\nunlike(slurp_file($node->logfile), qr/terminated by "
+          "signal/, {});\n",
+          name);
     case Due::no_warning:
       return fmt::format("is($error . $warnings, '', {});\n", name);
     default:
@@ -168,11 +222,28 @@ std::string assertion_of(const Due& due) {
   }
 }
 
+// Without the quotes that a configuration file has around it.
+std::string setting_in_quotes(const std::string& value) {
+  std::string text;
+  for (const char character : value)
+    text.append(character == '\'' || character == '\\' ? 2 : 1, character);
+  return text;
+}
+
+std::string how_to_run(const StockCase& plain) {
+  if (plain.needs_an_outside_extension) return outside_the_tree;
+  return fmt::format(in_the_tree, plain.injection ? " --enable-injection-points" : "",
+                     plain.injection ? " -Dinjection_points=true" : "",
+                     fmt::join(plain.modules, " "));
+}
+
 // io_uring is an option of the build, and of the kernel.
 std::string node_of(const StockCase& plain) {
   std::string settings;
   for (const auto& [name, value] : plain.start_settings)
-    settings += fmt::format("\t{} => {},\n", name, perl_text(value));
+    settings +=
+        fmt::format("\t{} => {},\n", name.find('.') == std::string::npos ? name : perl_text(name),
+                    perl_text(setting_in_quotes(value)));
   std::string text = plain.injection ? skip_without_injection_points : "";
   if (plain.start_settings.contains("io_method") &&
       plain.start_settings.at("io_method") == "io_uring")
@@ -184,12 +255,15 @@ my %settings = (
 {});
 
 my $node = PostgreSQL::Test::Cluster->new('main');
-$node->init;
+$node->init(extra => [qw(--data-checksums --no-locale --encoding=UTF8)]);
 
 # A release may lack some of them.
-my ($known) = run_command([ 'postgres', '--describe-config' ]);
-$node->append_conf('postgresql.conf', "$_ = '$settings{{$_}}'")
-  foreach grep {{ /^debug_/ || $known =~ /^$_\t/m }} sort keys %settings;
+foreach my $name (sort keys %settings)
+{{
+	$node->append_conf('postgresql.conf', "$name = '$settings{{$name}}'")
+	  if $name =~ /\./
+	  || system_log('postgres', '-D', $node->data_dir, '-C', $name) == 0;
+}}
 $node->start;
 )perl",
                             settings);
@@ -220,10 +294,16 @@ std::string perl_text(const std::string& text) {
 std::string tap_test(const StockCase& plain) {
   std::vector<std::string> extensions = plain.extensions;
   if (plain.injection) extensions.emplace_back("test_aio");
-  std::string text = wrapped(plain.title, "# ", perl_columns) + opening + node_of(plain);
+  std::string text =
+      wrapped(plain.title, "# ", perl_columns) + how_to_run(plain) + opening + node_of(plain);
+  const auto preloaded = plain.start_settings.find("shared_preload_libraries");
   if (!extensions.empty()) {
     text += fmt::format(extensions_check, fmt::join(extensions, " ")) +
-            (plain.injection ? preloading_test_aio : "") +
+            (plain.injection
+                 ? fmt::format(preloading_test_aio, preloaded != plain.start_settings.end()
+                                                        ? "$settings{shared_preload_libraries}, "
+                                                        : "")
+                 : "") +
             "$node->safe_psql('postgres', \"CREATE EXTENSION $_\") foreach @extensions;\n";
   }
 
@@ -231,6 +311,7 @@ std::string tap_test(const StockCase& plain) {
   for (const StockStatement& statement : plain.setup + plain.steps)
     sessions.insert(statement.session);
   if (has_actors(plain.steps)) text += finishing_a_session;
+  if (plain.injection && plain.injection->is_a_signal()) text += signalling_a_session;
   std::string closing;
   text += "\n";
   for (const Session session : sessions) {
@@ -238,7 +319,7 @@ std::string tap_test(const StockCase& plain) {
                         variable_of(session));
     closing += fmt::format("eval {{ {}->quit }};\n", variable_of(session));
   }
-  return text + "\n# The fixture.\n" + calls_of_setup(plain.setup) + "\n# The steps.\n" +
+  return text + "\n# The set-up.\n" + calls_of_setup(plain.setup) + "\n# The steps.\n" +
          calls_of_steps(plain.steps) +
          "my ($rows, $error) = " + call_of("attempt", plain.steps.back()) +
          assertion_of(plain.due) + "\n$node->stop('immediate', fail_ok => 1);\n" + closing +

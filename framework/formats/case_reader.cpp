@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
-#include "framework/engine/judge/circumstance.h"
+#include "framework/engine/judge/known_bug_triggers.h"
 #include "framework/formats/case_file.h"
 #include "framework/model/errors.h"
 #include "framework/model/names.h"
@@ -146,8 +146,8 @@ KnownBug read_known(const toml::table& table) {
   known.needs_assertions = optional_flag(table, "needs_assertions");
   if (const toml::node* node = table.get("when")) {
     known.when = text(*node, "when");
-    if (find_named(all_circumstances(), known.when) == nullptr)
-      refuse_value(*node, "when", "one of " + joined_names(all_circumstances()));
+    if (find_named(all_known_bug_triggers(), known.when) == nullptr)
+      refuse_value(*node, "when", "one of " + joined_names(all_known_bug_triggers()));
   }
   if (known.signatures.empty())
     refuse_value(required(table, "signatures"), "signatures", "a list of at least one");

@@ -159,7 +159,7 @@ std::string describe_case(const Case& tested, const Target& target) {
       const auto values =
           assignments(entry.values, find_named(section->actions, entry.kind)->parameters, false);
       const std::string name = (section == &schema.cached   ? "cached "
-                                : section == &schema.actors ? "actor "
+                                : section == &schema.actors ? "a session that runs "
                                                             : "") +
                                entry.kind;
       parts.push_back(
@@ -168,13 +168,14 @@ std::string describe_case(const Case& tested, const Target& target) {
               : abridged(fmt::format("{}({})", name, fmt::join(values, ", ")), max_entry_length));
     }
   }
-  if (tested.eager) parts.emplace_back("eager reader");
-  if (parts.empty()) parts.emplace_back("the simplest fixture");
+  if (tested.eager) parts.emplace_back("the furthest look-ahead");
+  if (parts.empty()) parts.emplace_back("the simplest table");
   const auto settings = assignments(tested.settings, schema.settings, true);
   return abridged(fmt::format("{}", fmt::join(parts, ", ")), max_length) +
          (settings.empty() ? "" : fmt::format("  ({})", fmt::join(settings, ", "))) +
-         (tested.schedule.empty() ? ""
-                                  : ". Schedule: " + describe_schedule(tested, target.relations));
+         (tested.schedule.empty()
+              ? ""
+              : ". The sessions take turns: " + describe_schedule(tested, target.relations));
 }
 
 }  // namespace streamcheck

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "framework/engine/record/campaign.h"
+#include "framework/export/case_in_words.h"
 #include "framework/model/errors.h"
 
 namespace streamcheck {
@@ -96,15 +97,20 @@ void from_json(const StoredJson& json, TargetTally& tally) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, seconds, cases, states)
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimelineEntry::Blocks, relation, first, count)
+
 void to_json(StoredJson& json, const TimelineEntry& entry) {
   json = {{"step", entry.step}, {"kind", entry.kind},   {"detail", entry.detail},
           {"pins", entry.pins}, {"limit", entry.limit}, {"diverges", entry.diverges}};
   if (entry.actor != 0) json["actor"] = entry.actor;
+  if (entry.blocks.count > 0) json["blocks"] = entry.blocks;
 }
 
 void from_json(const StoredJson& json, TimelineEntry& entry) {
-  entry = {json.at("step"),  json.at("kind"),     json.at("detail"),     json.at("pins"),
-           json.at("limit"), json.at("diverges"), json.value("actor", 0)};
+  entry = {json.at("step"),        json.at("kind"),
+           json.at("detail"),      json.at("pins"),
+           json.at("limit"),       json.at("diverges"),
+           json.value("actor", 0), json.value("blocks", TimelineEntry::Blocks{})};
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, function, file, line)
@@ -160,7 +166,8 @@ Finding finding_from(const StoredJson& json, const std::filesystem::path& file,
           .timeline = json.at("timeline"),
           .signatures_shown = json.value("signatures_shown", std::set<std::string>{}),
           .echoes = json.value("echoes", std::set<std::string>{}),
-          .where = json.value("where", Whereabouts{})};
+          .where = json.value("where", Whereabouts{}),
+          .recipe = case_in_words(saved.tested, target_of(saved.tested), *saved.failure)};
 }
 
 void store_build(StoredJson& summary, const std::string& key, const BuildName& build) {
@@ -169,11 +176,12 @@ void store_build(StoredJson& summary, const std::string& key, const BuildName& b
   summary[key + "_path"] = build.path;
   summary[key + "_build_id"] = build.id;
   summary[key + "_has_assertions"] = build.has_assertions;
+  if (!build.commit.empty()) summary[key + "_commit"] = build.commit;
 }
 
 BuildName build_from(const StoredJson& summary, const std::string& key) {
   return {summary.at(key), summary.value(key + "_path", ""), summary.value(key + "_build_id", ""),
-          summary.value(key + "_has_assertions", false)};
+          summary.value(key + "_has_assertions", false), summary.value(key + "_commit", "")};
 }
 
 Logbook logbook_from(const StoredJson& json, const std::filesystem::path& file,

@@ -12,6 +12,7 @@ struct BuildName {
   std::string path;  // the install's prefix; empty in a campaign of an earlier release
   std::string id;
   bool has_assertions = false;
+  std::string commit;  // if it is known
 
   [[nodiscard]] std::string text() const {
     return path.empty() ? version : version + " in " + path + ", build " + id.substr(0, id_digits);

@@ -38,6 +38,8 @@ CREATE FUNCTION evict_watched(relation int) RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_evict_watched';
 CREATE FUNCTION invalidate_watched(relation int) RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_invalidate_watched';
+CREATE FUNCTION collect_awaited_reads() RETURNS void
+  LANGUAGE c AS 'streamcheck_probe', 'streamcheck_collect_awaited_reads';
 
 -- What the last index cleanup under test returned.
 CREATE FUNCTION index_statistics(OUT pages int8, OUT tuples int8, OUT estimated bool,

@@ -7,7 +7,11 @@
 #include "framework/evidence/runs.h"
 #include "framework/report/mail.h"
 #include "framework/report/markup.h"
+#include "framework/report/overview.h"
 #include "framework/report/patch_report.h"
+#include "framework/report/profile_report.h"
+#include "framework/report/timeline_picture.h"
+#include "framework/report/where_report.h"
 #include "framework/report/wording.h"
 
 namespace streamcheck {
@@ -32,6 +36,10 @@ article.known { border-left-color: #868e96 } article.fixed { border-left-color: 
 [colspan] { text-align: center; border-left: 1px solid #ced4da }
 .diff { font: 13px/1.35 ui-monospace, monospace; white-space: pre; tab-size: 4; width: 100% } .diff td { padding: 0 .4rem } .diff td:last-child { width: 100% }
 .context { color: #697077 } .ran { background: #e7f5ea } .ran-after-fault { background: #c5e8ce } .never-ran { background: #ffd8d8 } .unnoticed { background: #fff4d6; font-style: italic }
+#overview { display: grid; grid-template-columns: auto 1fr; gap: .2rem .8rem } #overview dt { font-weight: 700 } #overview dd { margin: 0; overflow-wrap: anywhere }
+.picture { flex: 1 1 20rem; min-width: 0 } .picture .name { font-weight: 700 } .axis, .pins { fill: none; stroke: #868e96 } .pins { stroke: #5f3dc4; stroke-width: 1.5 }
+.ask { color: #697077; fill: none; stroke: currentColor } .read { color: #1c7ed6; fill: currentColor } .got { color: #2b8a3e; fill: currentColor } .legend { font-size: 13px }
+.hurt { color: #e67700; fill: currentColor; stroke: currentColor } .reset { color: #1d2329; stroke: currentColor; stroke-dasharray: 3 3 } .parts { color: #c92a2a; stroke: currentColor; stroke-width: 2 }
 svg { max-width: 46rem } svg text { font-size: 12px; fill: #495057 } summary { cursor: pointer }
 )css";
 
@@ -43,12 +51,12 @@ std::string timeline_table(const std::string& side, const std::vector<TimelineEn
                                  ? std::to_string(entry.pins)
                                  : fmt::format(R"({0}/{1} <meter value="{0}" max="{1}"></meter>)",
                                                entry.pins, entry.limit);
-    rows += fmt::format(
-        "<tr class=\"{}\"><td>{}<td>{}<td>{}<td>{}<td>{}\n",
-        entry.diverges ? "diverges" : escaped(entry.kind), entry.diverges ? "&#9654;" : "",
-        entry.step + 1,
-        (entry.actor != 0 ? fmt::format("actor {}: ", entry.actor) : "") + escaped(entry.kind),
-        escaped(entry.detail), pins);
+    rows += fmt::format("<tr class=\"{}\"><td>{}<td>{}<td>{}<td>{}<td>{}\n",
+                        entry.diverges ? "diverges" : escaped(entry.kind),
+                        entry.diverges ? "&#9654;" : "", entry.step + 1,
+                        (entry.actor != 0 ? fmt::format("session {}: ", entry.actor + 1) : "") +
+                            escaped(entry.kind),
+                        escaped(entry.detail), pins);
   }
   return fmt::format(
       "<table "
@@ -68,6 +76,10 @@ std::string finding_article(const Summary& summary, Finding finding) {
                   : finding.failure.fixed ? "fixed"
                                           : "known",
                   escaped(heading_of(summary, finding)), escaped(finding.failure.message));
+  if (!finding.where.backtrace.empty())
+    text += "<pre>" + escaped(backtrace_text(summary, finding, "")) + "</pre>";
+  for (const std::string& sentence : place_sentences(summary, finding))
+    text += "<p>" + escaped(sentence);
   if (const std::string standing = standing_of(summary, finding); !standing.empty())
     text += fmt::format("<p>{}.", escaped(standing));
   if (!finding.also.empty())
@@ -86,15 +98,16 @@ std::string finding_article(const Summary& summary, Finding finding) {
   const bool marked = std::ranges::count(timeline.legacy + timeline.streamified, true,
                                          &TimelineEntry::diverges) > 0;
   if (timeline.legacy.empty() && timeline.streamified.empty()) return text + "</article>\n";
-  return text + fmt::format(
-                    "<details{}><summary>Timelines: {}</summary><div "
-                    "class=\"sides\">{}{}</div></details></article>\n",
-                    fails ? " open" : "",
-                    marked ? "&#9654; marks the first divergence"
-                           : "both consumers got the same blocks, so the difference is in what was "
-                             "done with them",
-                    timeline_table("legacy", timeline.legacy),
-                    timeline_table("streamified", timeline.streamified));
+  const char* legacy = summary.has_baseline() ? "baseline" : "without the stream";
+  const char* streamified = summary.has_baseline() ? "tested build" : "with the stream";
+  return text + timeline_pictures(timeline, legacy, streamified) +
+         fmt::format(
+             "<details><summary>The same as a list: {}</summary><div class=\"sides "
+             "scrolls\">{}{}</div></details></article>\n",
+             marked ? "&#9654; marks the first difference"
+                    : "both got the same blocks, so the difference is in what was done with them",
+             timeline_table(legacy, timeline.legacy),
+             timeline_table(streamified, timeline.streamified));
 }
 
 struct Articles {
@@ -132,7 +145,19 @@ std::string gaps_section(const Summary& summary) {
       text += fmt::format("<li>{}: {}\n", escaped(gap.target), escaped(gap.what));
     text += "</ul></details>";
   }
-  return text.empty() ? "<p>None." : text;
+  return text;
+}
+
+std::string html_section(const std::string& heading, const std::string& content) {
+  return content.empty() ? "" : fmt::format("<h2>{}</h2>{}\n", heading, content);
+}
+
+std::string overview_list(const Summary& summary) {
+  std::string items;
+  for (const auto& [topic, answer, is_a_command] : overview_of(summary))
+    items += fmt::format("<dt>{}<dd>{}\n", topic,
+                         is_a_command ? "<code>" + escaped(answer) + "</code>" : escaped(answer));
+  return "<dl id=\"overview\">" + items + "</dl>\n";
 }
 
 std::string judged_table(const Summary& summary) {
@@ -148,8 +173,9 @@ std::string judged_table(const Summary& summary) {
     rows += fmt::format("<tr><th>{}<td>{}<td>{}<td>{}<td>{}\n", escaped(property), counts.held,
                         counts.violated, counts.not_applicable, reasons);
   }
-  return "<table id=\"judged\"><tr><th>property<th>held<th>violated<th>not applicable<th>why\n" +
-         rows + "</table>";
+  return "<div class=\"scrolls\"><table id=\"judged\"><tr><th>property<th>held<th>violated<th>not "
+         "applicable<th>why\n" +
+         rows + "</table></div>";
 }
 
 Number count_in(const std::map<std::string, Counts>& by_method, const std::string& method,
@@ -235,23 +261,24 @@ std::string notes_list(const Summary& summary) {
 
 std::string html_report(const Summary& summary) {
   const Articles articles = articles_of(summary);
+  const std::string profile = profile_text(summary);
   return fmt::format(R"(<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>streamcheck on PostgreSQL {0}</title><style>{1}</style>
 <h1>streamcheck on PostgreSQL {0}</h1>
 <p id="verdict" class="{2}">{3}</p>
 <pre id="builds">{4}</pre>
-<h2>{5}</h2>{6}{7}
-<h2>Gaps</h2>{8}{9}
 )",
                      escaped(summary.server.version), style, name_of(conclusion_of(summary)),
                      escaped(verdict_line(summary)),
-                     escaped(builds_text(summary.server, summary.baseline)),
-                     summary.has_baseline() ? "New findings" : "Findings",
-                     articles.failing.empty() ? "<p>None." : articles.failing,
-                     articles.fixed.empty() ? "" : "\n<h2>Fixed</h2>" + articles.fixed,
-                     gaps_section(summary),
-                     summary.patch ? "\n<h2>The patch</h2>" + patch_html(summary) : "") +
+                     escaped(builds_text(summary.server, summary.baseline))) +
+         overview_list(summary) +
+         html_section(summary.has_baseline() ? "New findings" : "Findings", articles.failing) +
+         html_section("Fixed", articles.fixed) +
+         html_section("The patch", summary.patch ? patch_html(summary) : "") +
+         html_section("How the I/O changed",
+                      profile.empty() ? "" : "<pre id=\"profile\">" + escaped(profile) + "</pre>") +
+         html_section("What was not tested", gaps_section(summary)) +
          folded(fmt::format("Known, unchanged or waived ({})", articles.tolerated_count),
                 articles.tolerated) +
          folded("Targets, and the faults that fired", fault_matrix(summary)) +

@@ -107,7 +107,8 @@ Json builds_json(const BuildName& server, const BuildName& baseline) {
     if (build.version.empty()) return {};
     return {{"version", build.version},
             {"path", text_or_null(build.path)},
-            {"build_id", text_or_null(build.id)}};
+            {"build_id", text_or_null(build.id)},
+            {"commit", text_or_null(build.commit)}};
   };
   return {{"server", described(server)}, {"baseline", described(baseline)}};
 }

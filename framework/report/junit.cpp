@@ -13,7 +13,13 @@ std::string junit_report(const Summary& summary) {
   std::string cases;
   int tests = 0;
   int failures = 0;
+  int errors = 0;
   int skipped = 0;
+  const auto error = [&](const char* type, const Problem& problem) {
+    ++errors;
+    return fmt::format(R"(<error type="{}" message="{}">{}</error>)", type, escaped(problem.cause),
+                       escaped(problem.remedy));
+  };
   const auto skip = [&](const std::string& reason) {
     ++skipped;
     return fmt::format(R"(<skipped message="{}"/>)", escaped(reason));
@@ -29,7 +35,8 @@ std::string junit_report(const Summary& summary) {
   for (const TargetTally& target : summary.targets) {
     const std::string verdict = verdict_of(summary, target);
     add(target.name, target.name, target.seconds,
-        target.cases == 0 && target.signatures.empty()
+        !target.broken.cause.empty() ? error("given-up", target.broken)
+        : target.cases == 0 && target.signatures.empty()
             ? skip(verdict)
             : fmt::format("<system-out>{} cases: {}</system-out>", target.cases, escaped(verdict)));
   }
@@ -43,13 +50,8 @@ std::string junit_report(const Summary& summary) {
               : skip(standing_of(summary, finding)));
   }
   for (const Gap& gap : gaps_of(summary)) add(gap.target, "gap: " + gap.what, 0, skip(gap.remedy));
-  const bool is_untested = conclusion_of(summary) == Conclusion::untested;
-  if (is_untested) {
-    const Problem why = why_untested(summary).value();
-    add("run", "untested", 0,
-        fmt::format(R"(<error type="untested" message="{}">{}</error>)", escaped(why.cause),
-                    escaped(why.remedy)));
-  }
+  if (conclusion_of(summary) == Conclusion::untested)
+    add("run", "untested", 0, error("untested", why_untested(summary).value()));
   if (const int status = summary.command_status.value_or(0); status != 0) {
     ++failures;
     add(summary.targets.at(0).name, "command", 0,
@@ -61,14 +63,16 @@ std::string junit_report(const Summary& summary) {
   if (summary.has_baseline())
     builds +=
         fmt::format(R"(<property name="baseline" value="{}"/>)", escaped(summary.baseline.text()));
-  const std::string counts =
-      fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}")", tests,
-                  failures, is_untested ? 1 : 0, skipped, summary.seconds);
+  // Jenkins's schema allows `skipped` on a suite alone.
+  const std::string counts = fmt::format(R"(tests="{}" failures="{}" errors="{}" time="{:.3f}")",
+                                         tests, failures, errors, summary.seconds);
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite "
-      "name=\"streamcheck on PostgreSQL {1}\" {0}>\n    <properties><property name=\"verdict\" "
+      "name=\"streamcheck on PostgreSQL {1}\" {0} skipped=\"{5}\">\n    <properties><property "
+      "name=\"verdict\" "
       "value=\"{3}\"/>{4}</properties>\n{2}  </testsuite>\n</testsuites>\n",
-      counts, escaped(summary.server.version), cases, name_of(conclusion_of(summary)), builds);
+      counts, escaped(summary.server.version), cases, name_of(conclusion_of(summary)), builds,
+      skipped);
 }
 
 }  // namespace streamcheck

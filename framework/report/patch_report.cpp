@@ -35,7 +35,8 @@ std::string runs_sentence(const Summary& summary) {
 
 std::string breakage_sentence(const Summary& summary, const BreakageCounts& counts) {
   return fmt::format(
-      "Breakages: {} of {} noticed. Not tried: {} for want of time, {} in code that never ran, {} "
+      "Slips made on purpose: {} of {} noticed. Not tried: {} for want of time, {} in code that "
+      "never ran, {} "
       "in assertions and the like.",
       counts.noticed, counts.tried, counts.not_tried, counts.never_ran,
       summary.patch->breakages_set_aside);
@@ -114,6 +115,17 @@ Json breakages_json(const Summary& summary) {
 }
 
 }  // namespace
+
+std::string lines_sentence(const Summary& summary) {
+  FileCoverage lines{};
+  for (const FileCoverage& file : patch_coverage(summary)) {
+    lines.changed += file.changed;
+    lines.ran += file.ran;
+    lines.ran_after_fault += file.ran_after_fault;
+  }
+  return fmt::format("{} of the patch's {} with code ran, {} of them also after an injected fault.",
+                     lines.ran, counted(lines.changed, "changed line"), lines.ran_after_fault);
+}
 
 std::string patch_text(const Summary& summary) {
   std::vector<TextRow> rows{{"", "lines", "", "after", ""},

@@ -7,6 +7,7 @@
 
 namespace streamcheck {
 
+std::string lines_sentence(const Summary& summary);
 std::string patch_text(const Summary& summary);
 std::string patch_html(const Summary& summary);
 nlohmann::ordered_json patch_json(const Summary& summary);

@@ -1,11 +1,12 @@
 #include "framework/report/profile_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "framework/report/text.h"
+#include "framework/report/wording.h"
 
 namespace streamcheck {
 namespace {
@@ -34,7 +35,8 @@ std::string profile_text(const Summary& summary) {
   std::ranges::sort(targets, std::greater(), [](const TargetTally* target) {
     return std::pair(target->patch_runs.runs, target->cases);
   });
-  std::vector<TextRow> rows{{"mean for a case", "legacy", "tested", ""}};
+  std::vector<TextRow> rows{
+      {"mean for a case", summary.has_baseline() ? "baseline" : "no stream", "tested", ""}};
   std::size_t shown = 0;
   std::size_t left_out = 0;
   for (const TargetTally* target : targets) {
@@ -54,9 +56,36 @@ std::string profile_text(const Summary& summary) {
   if (rows.size() == 1) return "";
   return text_table(rows, "lrrl") +
          (left_out > 0 && summary.has_baseline()
-              ? fmt::format("No measure changed beyond its noise in {} more code path(s).\n",
-                            left_out)
+              ? fmt::format("Nothing changed beyond its noise in {}.\n",
+                            counted(static_cast<Number>(left_out), "more code path"))
               : "");
+}
+
+std::string profile_sentence(const Summary& summary) {
+  constexpr std::size_t most_named = 3;
+  std::multimap<double, std::string, std::greater<>> by_ratio;
+  Number cases = 0;
+  for (const TargetTally& target : summary.targets) {
+    if (target.profile.empty() || (summary.patch && target.patch_runs.runs == 0)) continue;
+    cases += target.profile.at("reads").cases;
+    for (const auto& [name, measure] : target.profile) {
+      const double before = mean(measure.legacy, measure);
+      const double after = mean(measure.streamified, measure);
+      if (has_changed(measure))
+        by_ratio.emplace(
+            std::abs(std::log((after + 1) / (before + 1))),
+            fmt::format("{} went from {:.1f} to {:.1f} in {}", name, before, after, target.name));
+    }
+  }
+  std::vector<std::string> changes;
+  for (const auto& [ratio, change] : by_ratio) {
+    if (changes.size() < most_named) changes.push_back(change);
+  }
+  if (cases == 0) return "No case could be measured on both builds.";
+  return changes.empty()
+             ? fmt::format("Reads, pins and cached blocks did not change beyond their noise in {}.",
+                           counted(cases, "case"))
+             : fmt::format("In the mean, {}.", fmt::join(changes, "; "));
 }
 
 nlohmann::ordered_json profile_json(const Summary& summary) {

@@ -11,6 +11,9 @@ namespace streamcheck {
 // baseline, or all with --verbose. Empty if there is none.
 std::string profile_text(const Summary& summary);
 
+// Its greatest changes.
+std::string profile_sentence(const Summary& summary);
+
 nlohmann::ordered_json profile_json(const Summary& summary);
 
 }  // namespace streamcheck

@@ -4,6 +4,7 @@
 
 #include "framework/engine/conclude/bugs.h"
 #include "framework/engine/conclude/gaps.h"
+#include "framework/report/overview.h"
 #include "framework/report/patch_report.h"
 #include "framework/report/profile_report.h"
 #include "framework/report/tests_report.h"
@@ -60,7 +61,7 @@ std::string excused_differences(const Summary& summary) {
   }
   for (const auto& [observation, count] : noise)
     rows.push_back({"", std::to_string(count),
-                    "a part of `" + observation + "` also moves between two legacy runs"});
+                    "a part of `" + observation + "` also changes from one run to the next"});
   return rows.empty() ? ""
                       : "Runs with a difference that is no finding:\n" + text_table(rows, "lrl");
 }
@@ -95,40 +96,23 @@ std::string tolerated_text(const Summary& summary, const std::vector<Finding>& b
   constexpr std::size_t most_bytes = 190;
   const bool is_folded = !summary.is_verbose && summary.origin != CaseOrigin::saved;
   std::string text;
+  Number untouched = 0;
   for (const Finding& bug : bugs) {
-    if (is_folded && bug.unsaved_case.empty() && bug.known && waiver_of(summary, bug) == nullptr) {
+    if (!is_folded || !bug.unsaved_case.empty() || !bug.known ||
+        waiver_of(summary, bug) != nullptr) {
+      text += (text.empty() ? "" : "\n") + finding_text(summary, bug);
+    } else if ((summary.patch || summary.has_baseline()) && !bug.failure.fixed) {
+      ++untouched;
+    } else {
       text +=
           heading_of(summary, bug) + "\n" + wrapped(abridged(bug.known->cause, most_bytes), "  ");
-    } else {
-      text += (text.empty() ? "" : "\n") + finding_text(summary, bug);
     }
   }
-  return text;
-}
-
-// What has scrolled away and needs the reader.
-std::string recapitulation(const Summary& summary, const std::vector<Finding>& failing) {
-  constexpr std::size_t most_findings = 4;
-  constexpr std::size_t most_gaps = 3;
-  constexpr std::size_t most_bytes = 96;
-  std::string text;
-  for (std::size_t index = 0; index < std::min(failing.size(), most_findings); ++index) {
-    const Finding& bug = failing[index];
-    text += fmt::format("{}. {}: {}\n", index + 1, bug.target,
-                        abridged(bug.failure.message, 2 * most_bytes));
-    if (bug.unsaved_case.empty()) text += "   " + replay_command_of(summary, bug) + "\n";
-  }
-  if (failing.size() > most_findings)
-    text += fmt::format("and {} more above.\n", failing.size() - most_findings);
-  if (!failing.empty())
-    return text + "Add --tap for a test to post, or --trace to see where the sides part.\n";
-  const std::vector<GapGroup> groups = grouped_gaps(summary);
-  for (std::size_t index = 0; index < std::min(groups.size(), most_gaps); ++index) {
-    text += wrapped(fmt::format("{}. {} ({}). {}", index + 1, groups[index].cause,
-                                groups[index].gaps.size(), groups[index].remedy),
-                    "");
-  }
-  return text;
+  return untouched == 0
+             ? text
+             : text +
+                   fmt::format("KNOWN: {} of PostgreSQL's own showed too; --verbose says which.\n",
+                               counted(untouched, "bug"));
 }
 
 }  // namespace
@@ -152,11 +136,11 @@ std::string terminal_report(const Summary& summary) {
         summary.is_verbose ? excused_differences(summary) : "", notes_text(notes_of(summary))}) {
     if (!part.empty()) text += part + "\n";
   }
-  if (const std::string again = recapitulation(summary, failing);
-      !again.empty() && std::ranges::count(text, '\n') > screen_lines)
-    text += again + "\n";
+  // A pager or a log shows the top of a long report, and a terminal its end.
+  const bool is_long = std::ranges::count(text, '\n') > screen_lines;
+  const std::string overview = is_long || summary.patch ? overview_text(summary) + "\n" : "";
   return verdict_text(summary) + "\n" + builds_text(summary.server, summary.baseline) + "\n" +
-         text + verdict_line(summary) + "\n";
+         overview + text + (is_long ? overview : "") + verdict_line(summary) + "\n";
 }
 
 }  // namespace streamcheck

@@ -25,10 +25,11 @@ std::string tests_text(const Summary& summary) {
   const TestsUsed& tests = *summary.tests;
   if (tests.scripts.empty()) return "";
   std::string text = wrapped(
-      fmt::format("Tests used: {}. Of their {}, {} {}, and {} became targets.",
-                  first_few_of(tests.scripts, summary), counted(tests.statements, "statement"),
-                  tests.relevant, summary.patch ? "ran a changed line" : "opened a stream",
-                  tests.targets.size()),
+      fmt::format(
+          "Tests used: {}. Of the {} that psql sent, {} {}, and {} were tested with faults.",
+          first_few_of(tests.scripts, summary), counted(tests.statements, "statement"),
+          tests.relevant, summary.patch ? "ran a changed line" : "opened a stream",
+          tests.targets.size()),
       "");
   for (const auto& [reason, count] : tests.left_out)
     text += wrapped(fmt::format("{} left out: {}.", count, reason), "  ");

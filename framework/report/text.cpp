@@ -56,6 +56,15 @@ std::string wrapped(const std::string& text, const std::string& indent, std::siz
   return result + indent + line + "\n";
 }
 
+std::string as_a_sentence(std::string text) {
+  const std::string first_word = text.substr(0, text.find_first_of(" ,"));
+  if (!first_word.empty() && std::ranges::all_of(first_word, [](unsigned char letter) {
+        return std::islower(letter) != 0;
+      }))
+    text[0] = static_cast<char>(std::toupper(text[0]));
+  return text.ends_with('.') ? text : text + ".";
+}
+
 std::string notes_text(const std::vector<std::string>& notes) {
   std::string text;
   for (const std::string& note : notes)

@@ -16,6 +16,9 @@ std::string wrapped(const std::string& text, const std::string& indent, std::siz
 
 inline constexpr std::size_t mail_columns = 72;
 
+// With a capital, unless it begins with a name, and a full stop.
+std::string as_a_sentence(std::string text);
+
 // Each as a sentence after "Note:".
 std::string notes_text(const std::vector<std::string>& notes);
 

@@ -43,6 +43,20 @@ std::vector<std::string> place_sentences(const Summary& summary, const Finding& 
   return sentences;
 }
 
+std::string likeliest_place(const Summary& summary, const Finding& bug) {
+  const Frames& frames = bug.where.backtrace;
+  const auto is_patched = [&](const Frame& frame) {
+    return *patch_mark_of(summary, frame) != '\0';
+  };
+  const auto frame = std::ranges::find_if(frames, is_patched);
+  const auto place = std::ranges::find_if(bug.where.places, is_patched, &Whereabouts::Place::frame);
+  if (frame != frames.end()) return frame_text(summary, *frame);
+  if (place != bug.where.places.end())
+    return place_sentences(summary, bug).at(place - bug.where.places.begin());
+  if (!frames.empty()) return frame_text(summary, frames.front());
+  return bug.where.places.empty() ? "" : place_sentences(summary, bug).front();
+}
+
 std::string backtrace_text(const Summary& summary, const Finding& bug, const std::string& indent) {
   const Frames& frames = bug.where.backtrace;
   std::size_t shown = summary.is_verbose ? frames.size() : 8;

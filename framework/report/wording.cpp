@@ -140,17 +140,17 @@ std::vector<std::string> notes_of(const Summary& summary) {
   for (const TargetTally& target : summary.targets) {
     if (!summary.patch && target.skipped.empty() && !target.why_no_meeting.empty() &&
         target.meetings.size() < summary.io_methods.size())
-      notes.push_back(
-          fmt::format("{} need not meet another reader: {}", target.name, target.why_no_meeting));
+      notes.push_back(fmt::format("concurrent reads were not tested for {}, because {}",
+                                  target.name, target.why_no_meeting));
   }
   const auto by_reference = [](const TargetTally& target) {
     return target.cases > 0 && target.sides.legacy_by == LegacyBy::reference;
   };
   if (std::ranges::any_of(summary.targets, by_reference)) {
     notes.emplace_back(
-        "the reference reader shares the consumer's code, so only the target's expectation can see "
-        "a callback that skips a block. Give --baseline an unpatched build to compare with its own "
-        "code");
+        "without --baseline, a stream is compared with reading the blocks that its own callback "
+        "names, "
+        "one at a time. Give --baseline an unpatched build to check the callback as well");
   }
   return notes;
 }
@@ -210,7 +210,7 @@ std::string verdict_text(const Summary& summary) {
   std::string verdict = labels["FAIL"] > 0      ? "FAIL: " + counted(labels["FAIL"], finding)
                         : summary.interrupted   ? "INTERRUPTED: no finding so far"
                         : why_untested(summary) ? "UNTESTED: " + why_untested(summary)->cause
-                        : conclusion_of(summary) == Conclusion::pass ? "PASS: every property held"
+                        : conclusion_of(summary) == Conclusion::pass ? "PASS: every check held"
                         : gaps > 0 ? "INCOMPLETE: " + counted(gaps, "gap") + " and no " + finding
                                    : "INCOMPLETE: no finding before it had to stop";
   if (labels["KNOWN"] > 0) verdict += ", " + counted(labels["KNOWN"], "known bug") + " aside";

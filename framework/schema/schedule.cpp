@@ -59,13 +59,13 @@ std::vector<Switch> switches_of(const Case& tested, const std::vector<std::strin
 }
 
 std::string name_of_actor(const Case& tested, int actor) {
-  if (actor == 0) return "the operation";
-  if (actor == event_actor) return "the second backend";
-  if (actor > std::ssize(tested.actors)) return fmt::format("actor {}", actor);
+  if (actor == 0) return "the main session";
+  if (actor == event_actor) return "another session";
+  if (actor > std::ssize(tested.actors)) return fmt::format("session {}", actor + 1);
   const std::string& kind = tested.actors[actor - 1].kind;
   const bool is_noun = kind == "reader" || kind == "copy";
   return fmt::format("the {}{}{}", actor == 2 && kind == tested.actors[0].kind ? "second " : "",
-                     kind, is_noun ? "" : " actor");
+                     kind, is_noun ? "" : " session");
 }
 
 std::string describe_schedule(const Case& tested, const std::vector<std::string>& relations) {
@@ -74,7 +74,7 @@ std::string describe_schedule(const Case& tested, const std::vector<std::string>
     const std::string actor = name_of_actor(tested, change.actor);
     std::string& clause = clauses.emplace_back(fmt::format(
         "{}, {} runs", describe_gate(change, actor, relations), name_of_actor(tested, change.to)));
-    if (change.stays) clause += " without giving way to a read";
+    if (change.stays) clause += " until its own read is done";
     if (change.then != Ending::go_on) {
       clause += fmt::format(", and then {} is {}", actor,
                             change.then == Ending::cancel ? "cancelled" : "terminated");

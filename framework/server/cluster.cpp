@@ -120,15 +120,15 @@ void Cluster::crash_and_restart() {
   start();
 }
 
-Loss Cluster::explain_lost_connection(const std::optional<SqlError>& last_error) {
+CrashOrHang Cluster::explain_lost_connection(const std::optional<SqlError>& last_error) {
   // After a crash the postmaster logs the cause and exits. After a mere FATAL it lives on.
   const bool killed = postmaster_->wait_for(10s) == killed_status;
   stop();
   if (killed) return {true, "killed", "the postmaster was terminated by signal 9: Killed"};
   if (!has_faked_a_full_disk()) refuse_if_machine_failed(log());
-  Loss loss = loss_from_log(log(), last_error);
-  loss.stack = last_stack();
-  return loss;
+  CrashOrHang crash_or_hang = crash_in_log(log(), last_error);
+  crash_or_hang.stack = last_stack();
+  return crash_or_hang;
 }
 
 std::size_t Cluster::log_size() const {

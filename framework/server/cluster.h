@@ -13,11 +13,11 @@ namespace streamcheck {
 // The cluster is unusable afterwards. In a case this is part of the outcome; elsewhere it ends the
 // run.
 struct ServerLost : CannotTest {
-  explicit ServerLost(Loss what)
+  explicit ServerLost(CrashOrHang what)
       : CannotTest("the server failed outside a case: " + what.detail,
                    "If your patch does not explain that, check the machine's load and memory."),
-        loss(std::move(what)) {}
-  Loss loss;
+        crash_or_hang(std::move(what)) {}
+  CrashOrHang crash_or_hang;
 };
 
 // By name, with ServerEnvironment::library_path_setting(), since LD_PRELOAD cannot hold a path with
@@ -47,7 +47,7 @@ class Cluster : public ProbeMemory {
   void crash_and_restart();
 
   // Stops the server and reads the cause from its log. `last_error` is what the client was told.
-  Loss explain_lost_connection(const std::optional<SqlError>& last_error);
+  CrashOrHang explain_lost_connection(const std::optional<SqlError>& last_error);
 
   [[nodiscard]] std::vector<std::string> client_environment() const;
   [[nodiscard]] pid_t postmaster_pid() const { return postmaster_pid_; }

@@ -36,7 +36,7 @@ std::string state_of(const HangDetector::Sample& sample) {
 
 }  // namespace
 
-std::optional<Loss> HangDetector::take(const Sample& sample) {
+std::optional<CrashOrHang> HangDetector::take(const Sample& sample) {
   // Only a process that is stopped, or lost in the kernel, gets this far.
   constexpr int watched_per_own_limit = 30;
 
@@ -57,17 +57,17 @@ std::optional<Loss> HangDetector::take(const Sample& sample) {
   }
 
   if (own_without_progress_ >= limits_.without_progress) {
-    return Loss{true, "hang",
-                fmt::format("the backend made no progress for {:.1f} s; {}",
-                            own_without_progress_.count(), state_of(sample))};
+    return CrashOrHang{true, "hang",
+                       fmt::format("the backend made no progress for {:.1f} s; {}",
+                                   own_without_progress_.count(), state_of(sample))};
   }
   if (own_ < limits_.in_all && watched_ < watched_per_own_limit * limits_.in_all) return {};
   const bool is_stuck = sample.activity.all_asleep && class_of(sample.wait) != WaitClass::none &&
                         !ends_by_itself(sample.wait) && own_without_progress_ > own_ / 2;
-  return Loss{true, "hang",
-              fmt::format("no answer within the limit of {:g} s; {}", limits_.in_all.count(),
-                          state_of(sample)),
-              !is_stuck};
+  return CrashOrHang{true, "hang",
+                     fmt::format("no answer within the limit of {:g} s; {}", limits_.in_all.count(),
+                                 state_of(sample)),
+                     !is_stuck};
 }
 
 }  // namespace streamcheck

@@ -31,7 +31,7 @@ class HangDetector {
   explicit HangDetector(const StatementLimits& limits) : limits_(limits) {}
 
   // Gives the hang once there is one.
-  std::optional<Loss> take(const Sample& sample);
+  std::optional<CrashOrHang> take(const Sample& sample);
 
  private:
   StatementLimits limits_;

@@ -73,8 +73,9 @@ std::set<std::string> try_hooks(const Server& server) {
   for (const char* hook : {"read_stream_begin_relation", "read_stream_next_buffer"}) {
     if (!blind.contains(hook)) continue;
     throw CannotTest(
-        fmt::format("neither a sequential scan nor ANALYZE calls {}(), as far as the probe can see",
-                    hook),
+        fmt::format(
+            "neither a sequential scan nor ANALYZE calls {}(), as far as streamcheck can see",
+            hook),
         "If your patch does not explain that, build without link-time optimisation.");
   }
   return blind;

@@ -9,6 +9,7 @@
 #include "framework/model/stable_hash.h"
 #include "framework/server/build_folder.h"
 #include "framework/server/server_program.h"
+#include "framework/server/source_tree.h"
 #include "framework/system/process.h"
 
 namespace streamcheck {
@@ -41,7 +42,7 @@ void refuse_link_time_optimisation(const Install& install) {
   const bool is_in_flags = on != std::string::npos && (off == std::string::npos || off < on);
   if (!is_in_flags && !has_link_time_symbols(install.bin_folder / "postgres")) return;
   throw CannotTest(fmt::format("the server in {} is built with link-time optimisation, which hides "
-                               "calls of the stream functions from the probe",
+                               "calls of the stream functions from streamcheck",
                                install.bin_folder.string()),
                    "Build it without -flto (meson: -Db_lto=false).");
 }
@@ -89,6 +90,7 @@ Install describe_install(const fs::path& pg_config) {
   refuse_link_time_optimisation(install);
   install.library_folder = ask_pg_config({install.pg_config, "--pkglibdir"}).output;
   install.build_id = identity_of(install);
+  install.commit = commit_of(install);
   if (is_staged(pg_config))
     install.library_path = ask_pg_config({install.pg_config, "--libdir"}).output;
   return install;

@@ -22,6 +22,7 @@ struct Install {
   std::filesystem::path library_path;
   std::filesystem::path library_folder;
   std::string build_id;         // a digest of its modules' ids, and then the server's own id
+  std::string commit;           // if it is known
   bool is_provisioned = false;  // by us, so it never changes
 };
 
@@ -30,7 +31,8 @@ struct Install {
 Install find_install(const std::string& choice, const Announce& announce);
 
 inline BuildName name_of(const Install& install, bool has_assertions = false) {
-  return {install.version, install.bin_folder.parent_path(), install.build_id, has_assertions};
+  return {install.version, install.bin_folder.parent_path(), install.build_id, has_assertions,
+          install.commit};
 }
 
 // The server, and then every library that it may load from its library folder.

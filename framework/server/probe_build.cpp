@@ -50,7 +50,8 @@ void compile(const Arguments& arguments, const fs::path& folder) {
   if (result.status == 0) return;
   constexpr std::size_t max_output_bytes = 3000;
   throw CannotTest(
-      "cannot compile the probe for this install:\n" + result.output.substr(0, max_output_bytes),
+      "cannot compile our server module for this install:\n" +
+          result.output.substr(0, max_output_bytes),
       "It needs g++, libfiu-dev and libzydis-dev. If a patch changed an interface that "
       "it uses, adapt framework/probe/versions.h.");
 }
@@ -114,7 +115,7 @@ std::string probe_cache_key(const Install& install) {
 
 fs::path build_probe(const Install& install, const Announce& announce) {
   const fs::path built = cached(probe_cache_key(install), [&](const fs::path& folder) {
-    announce(fmt::format("compiling the probe for PostgreSQL {}", install.version));
+    announce(fmt::format("compiling our server module for PostgreSQL {}", install.version));
     compile_and_link(install, folder);
   });
   return built / library_name;

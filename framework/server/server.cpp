@@ -73,7 +73,7 @@ Server::Server(Install install, const Targets& targets, const Announce& announce
   } catch (const ServerLost& lost) {
     // The cases can do without it, and may well show the same bug.
     crash_in_set_up_ = {fmt::format("VACUUM (FREEZE) of a new database fails in {}: {}",
-                                    this->install().bin_folder.string(), lost.loss.detail),
+                                    this->install().bin_folder.string(), lost.crash_or_hang.detail),
                         "Run that statement after initdb. If your patch changes VACUUM or its "
                         "reads, it is the likely cause."};
     cluster.crash_and_restart();

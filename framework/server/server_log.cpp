@@ -77,7 +77,7 @@ void refuse_if_machine_failed(const std::string& message) {
   }
 }
 
-Loss loss_from_log(const std::string& log, const std::optional<SqlError>& last_error) {
+CrashOrHang crash_in_log(const std::string& log, const std::optional<SqlError>& last_error) {
   if (const auto line = rest_of_line(log, "TRAP: failed Assert(\"")) {
     return {false, "assert-" + stable_title(line->substr(0, line->find("\"), File"))),
             "failed Assert(\"" + line->substr(0, line->rfind(", PID: "))};

@@ -15,7 +15,7 @@ bool child_was_killed(const std::string& log);
 std::string last_lines(const std::string& log);
 
 // Titles a crash by its most telling line.
-Loss loss_from_log(const std::string& log, const std::optional<SqlError>& last_error);
+CrashOrHang crash_in_log(const std::string& log, const std::optional<SqlError>& last_error);
 
 // What the process that crashed was running, which may be nothing, if one crashed.
 std::optional<std::string> crashed_statement(const std::string& log);

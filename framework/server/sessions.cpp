@@ -36,7 +36,7 @@ void Sessions::close_and_await_exit() {
        backend != 0 && kill(backend, 0) == 0;) {
     stop_if_interrupted();
     await_input(std::chrono::microseconds(200));
-    if (auto loss = watch.check(0)) throw ServerLost(std::move(*loss));
+    if (auto crash_or_hang = watch.check(0)) throw ServerLost(std::move(*crash_or_hang));
   }
   cluster_.control().actors.front().pid = 0;
   connection(Session::under_test);
@@ -55,8 +55,8 @@ Result Sessions::execute(Session session, const std::string& sql,
     await_input(pause);
     if (while_waiting) while_waiting();
     if (auto result = receive(session)) return std::move(*result);
-    if (auto loss = watch.check(connection(session).bytes_received()))
-      throw ServerLost(std::move(*loss));
+    if (auto crash_or_hang = watch.check(connection(session).bytes_received()))
+      throw ServerLost(std::move(*crash_or_hang));
   }
 }
 

@@ -12,7 +12,7 @@ class StatementWatch {
       : cluster_(&cluster), session_(session), limits_(limits), detector_(limits) {}
 
   // To be called every few milliseconds. Gives the hang or the runaway once there is one.
-  std::optional<Loss> check(std::size_t bytes_received);
+  std::optional<CrashOrHang> check(std::size_t bytes_received);
 
  private:
   Cluster* cluster_;

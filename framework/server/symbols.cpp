@@ -10,14 +10,8 @@
 namespace streamcheck {
 namespace {
 
-// A report leaves this machine, and its paths mean nothing elsewhere.
-std::string path_in_the_tree(const char* file) {
-  const std::string path = std::filesystem::path(file != nullptr ? file : "").lexically_normal();
-  for (const char* top : {"src/backend/", "src/include/", "src/common/", "src/port/", "src/test/",
-                          "src/pl/", "contrib/"}) {
-    if (const std::size_t at = path.rfind(top); at != std::string::npos) return path.substr(at);
-  }
-  return std::filesystem::path(path).filename();
+std::string name_in_the_tree(const char* file) {
+  return path_in_the_tree(file != nullptr ? file : "");
 }
 
 Dwarf_Word attribute_of(Dwarf_Die& entry, unsigned name) {
@@ -45,7 +39,7 @@ class SymbolTable {
       continue;
     if (Dwarf_Line* row = unit != nullptr ? dwarf_getsrc_die(unit, address - bias) : nullptr) {
       dwarf_lineno(row, &frame.line);
-      frame.file = path_in_the_tree(dwarf_linesrc(row, nullptr, nullptr));
+      frame.file = name_in_the_tree(dwarf_linesrc(row, nullptr, nullptr));
       add_inlined_frames(*unit, address - bias, frame, frames);
     }
     const char* symbol = dwfl_module_addrname(module_, address);
@@ -73,7 +67,7 @@ class SymbolTable {
       const char* name = dwarf_diename(&call);
       frame.function = name != nullptr ? name : "?";
       frames.push_back(frame);
-      frame.file = path_in_the_tree(
+      frame.file = name_in_the_tree(
           dwarf_filesrc(files, attribute_of(call, DW_AT_call_file), nullptr, nullptr));
       frame.line = static_cast<int>(attribute_of(call, DW_AT_call_line));
     }
@@ -88,6 +82,15 @@ class SymbolTable {
 };
 
 }  // namespace
+
+std::string path_in_the_tree(const std::string& file) {
+  const std::string path = std::filesystem::path(file).lexically_normal();
+  for (const char* top : {"src/backend/", "src/include/", "src/common/", "src/port/", "src/test/",
+                          "src/pl/", "contrib/"}) {
+    if (const std::size_t at = path.rfind(top); at != std::string::npos) return path.substr(at);
+  }
+  return std::filesystem::path(path).filename();
+}
 
 Frames frames_at(const std::vector<CodeLocation>& locations) {
   std::map<std::string, SymbolTable> tables;

@@ -93,7 +93,13 @@ void record_suite(const Servers& servers, Recording& recording, LinesLeft& left,
     recording.mark_suspects(of_baseline);
     if (script.use == TestScript::prepares) continue;
     left.take(recording, first);
-    used.scripts.push_back(suite.name_of(script));
+    const auto runs_a_changed_line = [](const RecordedStatement& statement) {
+      return !statement.points.empty();
+    };
+    if (options.records_all ||
+        std::any_of(recording.statements.begin() + static_cast<Number>(first),
+                    recording.statements.end(), runs_a_changed_line))
+      used.scripts.push_back(suite.name_of(script));
   }
 }
 

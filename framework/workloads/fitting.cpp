@@ -41,7 +41,7 @@ bool only_reads(const Run& first, const Run& second) {
     return one.rows == other.rows && one.notices == other.notices &&
            one.error.has_value() == other.error.has_value();
   };
-  return !second.loss && std::ranges::none_of(second.sightings, is_dirtied) &&
+  return !second.crash_or_hang && std::ranges::none_of(second.sightings, is_dirtied) &&
          std::ranges::equal(first.steps, second.steps, are_same);
 }
 
@@ -67,7 +67,7 @@ class Fitter {
     try {
       const Run own = run_as_recorded();
       workload_.most_added_rows = modest_rows;
-      if (!own.loss) choose_size();
+      if (!own.crash_or_hang) choose_size();
       fitted_.text = target_text_of(workload_);
     } catch (const CannotBeFitted& failure) {
       fitted_.obstacle = failure.obstacle;
@@ -134,9 +134,10 @@ class Fitter {
     ReusedCluster& tested = executor_.tested_cluster();
     std::optional<Run> legacy =
         executor_.has_baseline() ? try_on(executor_.legacy_cluster(), false) : std::nullopt;
-    std::optional<Run> own = try_on(tested, false, legacy && !legacy->loss ? &*legacy : nullptr);
+    std::optional<Run> own =
+        try_on(tested, false, legacy && !legacy->crash_or_hang ? &*legacy : nullptr);
     if (!own) throw CannotBeFitted{"its set-up fails outside the test, or it takes more than 10 s"};
-    if (own->loss) return *own;
+    if (own->crash_or_hang) return *own;
     if (workload_.is_read_only && !(ends_as_recorded(*own) && is_repeated(*own, false))) {
       workload_.is_read_only = false;
       return run_as_recorded();
@@ -193,7 +194,7 @@ class Fitter {
     const std::optional<Run> largest = try_on(reused, true);
     if (!largest) return {};
     PhaseSeconds phases = reused.phases;
-    if (workload_.is_read_only && !largest->loss) {
+    if (workload_.is_read_only && !largest->crash_or_hang) {
       const std::optional<Run> again = try_on(reused, true);
       workload_.is_read_only = again && only_reads(*largest, *again);
     }

@@ -38,6 +38,14 @@ std::string place_of(const Statement& statement) {
   return statement.origin.empty() ? statement.label : statement.origin;
 }
 
+const char* on_the_legacy_side(const Sides& sides) {
+  return sides.legacy_by == LegacyBy::baseline ? "on the baseline" : "without the stream";
+}
+
+const char* on_the_streamified_side(const Sides& sides) {
+  return sides.legacy_by == LegacyBy::baseline ? "on the tested build" : "with the stream";
+}
+
 std::string ending_of(const Result& result) {
   return result.error ? fmt::format("fails with \"{}\"", result.error->message) : "succeeds";
 }
@@ -111,8 +119,8 @@ std::optional<Violation> wrong_before_error(const Execution& execution, const Sc
     if (const auto how = rows_differ(step.compare, wanted, actual)) {
       Violation violation = violation_of_rows(
           step.label,
-          fmt::format("{}, {} differs from the clean run: {}", when, place_of(step), *how), index,
-          step.compare, failed.steps[index]);
+          fmt::format("{}, {} is not the same as without faults: {}", when, place_of(step), *how),
+          index, step.compare, failed.steps[index]);
       violation.is_a_difference = execution.script.is_recorded;
       return violation;
     }

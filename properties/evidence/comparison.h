@@ -11,6 +11,10 @@ inline constexpr const char* unfinished_run = "a run without faults did not get 
 
 // For messages: where a statement comes from, and "succeeds" or "fails with ...".
 std::string place_of(const Statement& statement);
+
+// In the words of a message.
+const char* on_the_legacy_side(const Sides& sides);
+const char* on_the_streamified_side(const Sides& sides);
 std::string ending_of(const Result& result);
 
 // Says how `actual` differs from `wanted`, if it does.

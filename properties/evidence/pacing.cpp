@@ -5,10 +5,12 @@
 
 namespace streamcheck::properties {
 
-std::string longest_stretch_without(Pause pause, const Execution& execution, const Run& run) {
+Rows stretches_without(Pause pause, const Execution& execution, const Run& run) {
   const int relation = execution.script.examined_relation;
   std::map<std::uint32_t, Number> spare_pauses;  // by stream
   std::set<std::uint32_t> stretch;               // a block that is visited again adds no delay
+  std::uint32_t first = 0;
+  std::map<std::uint32_t, std::size_t> lengths;  // by their first blocks
   std::size_t longest = 0;
   for (const TraceRecord& record : run.trace) {
     if (!is_the_operations(record) || record.relation != relation) continue;
@@ -18,11 +20,19 @@ std::string longest_stretch_without(Pause pause, const Execution& execution, con
     if (!is_visit(record)) continue;
     if (has_paused(record, pause) || spare > 0) stretch.clear();
     if (!has_paused(record, pause) && spare > 0) --spare;
+    if (stretch.empty()) first = record.block;
     stretch.insert(record.block);
+    if (stretch.size() > 1) lengths[first] = std::max(lengths[first], stretch.size());
     longest = std::max(longest, stretch.size());
   }
-  return fmt::format("the most blocks of {} in a row without it\t{}",
-                     execution.relations.at(relation), longest);
+  const std::string& name = execution.relations.at(relation);
+  Rows parts{fmt::format("the most blocks of {} in a row without it\t{}", name, longest)};
+  // A longer one elsewhere would hide a loop that has lost its pause.
+  for (const auto& [block, length] : lengths)
+    parts.push_back(
+        fmt::format("the number of blocks in a row without it, from block {} of {} on,\t{}", block,
+                    name, length));
+  return parts;
 }
 
 }  // namespace streamcheck::properties

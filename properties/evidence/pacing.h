@@ -17,8 +17,8 @@ inline bool is_the_operations(const TraceRecord& record) {
   return record.actor == 0 && !record.by_worker && record.relation != faults::no_relation;
 }
 
-// As the part of an observation. A pause in the callback stands for one block, whenever that is
+// As the parts of an observation. A pause in the callback stands for one block, whenever that is
 // handed over.
-std::string longest_stretch_without(Pause pause, const Execution& execution, const Run& run);
+Rows stretches_without(Pause pause, const Execution& execution, const Run& run);
 
 }  // namespace streamcheck::properties

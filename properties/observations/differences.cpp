@@ -144,13 +144,13 @@ class Comparison {
 Violation violation_for(const Observation& wanted, const Observation& actual,
                         const std::string& sides, std::string how, bool has_noise) {
   if (wanted.ending != actual.ending) {
-    how = fmt::format("it {}, and there it {}", actual.ending, wanted.ending);
+    how = fmt::format("it {}, where before it {}", actual.ending, wanted.ending);
   } else if (wanted.has_rows && !has_noise) {
     how = rows_differ(Compare::exact, wanted.parts, actual.parts).value();
   }
-  Violation violation =
-      violation_of_rows(wanted.label, fmt::format("{} differs {}: {}", wanted.what, sides, how),
-                        wanted.step, Compare::exact, {actual.parts});
+  Violation violation = violation_of_rows(
+      wanted.label, fmt::format("{} is not the same {}: {}", wanted.what, sides, how), wanted.step,
+      Compare::exact, {actual.parts});
   violation.is_a_difference = true;
   return violation;
 }
@@ -182,20 +182,21 @@ Verdict differences(const Execution& execution, Observer observe, Scope scope,
     if (!how) continue;
     verdict +=
         violated(violation_for(of_wanted[index], of_actual[index],
-                               actual.name + " from " + wanted.name, *how, comparison.has_noise));
+                               actual.name + " as " + wanted.name, *how, comparison.has_noise));
   }
   return verdict;
 }
 
 Verdict differences(const Execution& execution, Observer observe, Scope scope) {
-  return differences(execution, observe, scope, {execution.legacy.clean, "the legacy side"},
-                     {execution.streamified.clean, "on the streamified side"});
+  return differences(execution, observe, scope,
+                     {execution.legacy.clean, on_the_legacy_side(execution.sides)},
+                     {execution.streamified.clean, on_the_streamified_side(execution.sides)});
 }
 
 Verdict same_as_clean_run(const Execution& execution, const Run& clean, const NamedRun& faulted) {
   const std::optional<Excuse> excuse = why_layout_varies(execution.script, clean, faulted.run);
   Verdict verdict = differences(execution, results_in, {.has_layout = !excuse},
-                                {clean, "the clean run"}, faulted);
+                                {clean, "when undisturbed"}, faulted);
   return excuse ? verdict += excused(*excuse) : verdict;
 }
 

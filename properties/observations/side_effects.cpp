@@ -126,14 +126,10 @@ Observations side_effects_in(const Execution& execution, const Run& run, const S
   const Agreement of_writes = execution.script.effect == Effect::none ? subset : equal;
   seen +=
       {{"other-predicate-locks", "the set of predicate locks", sighted(Sighting::predicate_lock)},
-       {"no-check-for-interrupts",
-        "the use of CHECK_FOR_INTERRUPTS()",
-        {longest_stretch_without(Pause::interrupt_check, execution, run)},
-        at_most_one_more},
-       {"no-delay-point",
-        "the use of vacuum_delay_point()",
-        {longest_stretch_without(Pause::delay_point, execution, run)},
-        at_most_one_more}};
+       {"no-check-for-interrupts", "the use of CHECK_FOR_INTERRUPTS()",
+        stretches_without(Pause::interrupt_check, execution, run), at_most_one_more},
+       {"no-delay-point", "the use of vacuum_delay_point()",
+        stretches_without(Pause::delay_point, execution, run), at_most_one_more}};
   // The reference reader takes the strategy that is due, which current-strategy compares.
   if (execution.sides.legacy_by != LegacyBy::reference)
     seen.push_back({"other-strategy", "the strategy", blocks_by_strategy(execution, run),

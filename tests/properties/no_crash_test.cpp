@@ -22,7 +22,7 @@ TEST_F(NoCrash, FailsOnACrashInAnyRun) {
 }
 
 TEST_F(NoCrash, FailsOnAHang) {
-  streamified.loss = Loss{true, "hang", "no answer"};
+  streamified.crash_or_hang = CrashOrHang{true, "hang", "no answer"};
   EXPECT_EQ(verdict(), "violated: hang");
 }
 

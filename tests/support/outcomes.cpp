@@ -106,7 +106,7 @@ void run_out_of_buffers(Run& run) {
 
 void crash(Run& run) {
   run.steps.clear();
-  run.loss = Loss{false, "segmentation-fault", "terminated by signal 11"};
+  run.crash_or_hang = CrashOrHang{false, "segmentation-fault", "terminated by signal 11"};
 }
 
 std::string verdict_of(const std::string& property, const Execution& execution) {

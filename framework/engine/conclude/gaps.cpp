@@ -21,7 +21,7 @@ class GapFinder {
   std::vector<Gap> find() {
     if (summary_.origin == CaseOrigin::users_command) return {};
     if (!target_.broken.cause.empty()) {
-      add(target_.broken.cause, "a target had to be given up", target_.broken.remedy);
+      add(target_.broken.cause, "a code path could not be tested", target_.broken.remedy);
     } else if (!target_.skipped.empty()) {
       if (target_.baseline_streams) add_missing_stream();
       if (summary_.origin == CaseOrigin::saved)
@@ -126,9 +126,9 @@ class GapFinder {
       const Counts& reasons = counts->second.reasons;
       const auto usual = std::ranges::max_element(reasons, {}, &Counts::value_type::second);
       add_for_more_cases(
-          fmt::format("{} never got to judge: {}", property,
+          fmt::format("{} was never checked: {}", property,
                       usual != reasons.end() ? usual->first : "it did not apply"),
-          "a property never got to judge",
+          "a check had nothing to check",
           "Give more --time or --cases. If the gap stays, remove the reason that it names.");
     }
   }

@@ -19,7 +19,9 @@ std::vector<Gap> gaps_of_lines(const FileCoverage& coverage, const Summary& summ
   gaps.reserve(by_function.size());
   for (const auto& [function, numbers] : by_function) {
     gaps.push_back(
-        {"patch", fmt::format("{}, in {}: never ran: {}", file.path, function, line_list(numbers)),
+        {"patch",
+         fmt::format("{} {} of {}, in {}, never ran", numbers.size() == 1 ? "line" : "lines",
+                     line_list(numbers), file.path, function),
          "a changed line never ran", way_to_reach_the_patch(summary) + " Or waive the gap.",
          fmt::format("never-ran/{}/{}", file.path, function)});
   }

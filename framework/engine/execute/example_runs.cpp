@@ -130,7 +130,7 @@ ExampleCheck check_users_example(ReusedCluster& reused, const Case& example, con
   const auto at_first = first_error(statements, first);
   const auto at_second = first_error(statements, second);
   // An error that only comes may be from what the first run has left. One that goes is not.
-  if (at_first && !at_second && !second.loss) return {first, at_first->error};
+  if (at_first && !at_second && !second.crash_or_hang) return {first, at_first->error};
   if (const auto& failed = at_first ? at_first : at_second) {
     // One that every run has is left to the cases, which shrink it and compare it with a baseline.
     if (is_internal_error(failed->error))

@@ -40,7 +40,9 @@ void complete_side(ReusedCluster& reused, RunInput input, Outcome& outcome, bool
   if (is_inconclusive(outcome.clean) || !can_disrupt(input, outcome.clean)) return;
   if (completed(outcome.clean)) input.earlier_run = &outcome.clean;
   add_faulted_runs(reused, input, outcome, retries);
-  const auto needs_repeat = [](const Run* run) { return run->loss && run->loss->needs_repeat; };
+  const auto needs_repeat = [](const Run* run) {
+    return run->crash_or_hang && run->crash_or_hang->needs_repeat;
+  };
   if (std::ranges::any_of(runs_of(outcome), needs_repeat))
     add_faulted_runs(reused, input, outcome, retries);
 }
@@ -110,7 +112,7 @@ bool Executor::make_runs(Execution& execution, const Target& target, ReusedClust
   try {
     // Both clean runs come first. A faulted one may cost the fixture, or a backend's caches.
     if (!execution.reuses_clean_runs) execution.legacy.clean = execute_clean_run(of_legacy, legacy);
-    if (!execution.legacy.clean.loss) streamified.earlier_run = &execution.legacy.clean;
+    if (!execution.legacy.clean.crash_or_hang) streamified.earlier_run = &execution.legacy.clean;
     if (!execution.reuses_clean_runs)
       execution.streamified.clean = execute_clean_run(under_test, streamified);
     if (faults_legacy) complete_side(of_legacy, legacy, execution.legacy);
@@ -143,7 +145,8 @@ std::optional<Execution> Executor::execute(const Case& tested, const Target& tar
                                            const Sides& sides, const RunOptions& options) {
   Execution execution{tested, target.relations, script_of(tested, target), sides};
   if (const std::string& function = execution.script.optional_function;
-      !function.empty() && baseline_ && !baseline_->server().has_function(function))
+      baseline_ && tested_.server().has_function(function) &&
+      !baseline_->server().has_function(function))
     execution.sides = {};
   if (!make_runs(execution, target, tested_, true, options)) return std::nullopt;
   return execution;

@@ -39,18 +39,18 @@ FaultAftermath::FaultAftermath(ReusedCluster& reused, const RunInput& input, Run
     reused.require({"SELECT streamcheck.checkpoint()"});
 }
 
-bool FaultAftermath::recover_from(const Loss& loss) {
+bool FaultAftermath::recover_from(const CrashOrHang& crash_or_hang) {
   const auto may_panic = [](const FailedCall& call) { return call.struck.may_panic; };
-  const bool is_killed = reused_.cluster().has_fired_with(Answer::recovery) && loss.needs_repeat &&
-                         loss.title.starts_with("killed");
-  const bool has_panicked =
-      loss.title.starts_with("panic-") && std::ranges::any_of(run_.failed_calls, may_panic);
+  const bool is_killed = reused_.cluster().has_fired_with(Answer::recovery) &&
+                         crash_or_hang.needs_repeat && crash_or_hang.title.starts_with("killed");
+  const bool has_panicked = crash_or_hang.title.starts_with("panic-") &&
+                            std::ranges::any_of(run_.failed_calls, may_panic);
   if (!is_killed && !has_panicked) return false;
   run_.has_recovered = true;
   run_.lost_its_fixture = has_temporary_objects_ || has_unlogged_relations_;
   run_.steps.emplace_back();
   run_.steps.resize(std::min(run_.steps.size(), input_.script.steps.size()));
-  end_with({"57P02", loss.detail});
+  end_with({"57P02", crash_or_hang.detail});
   disarm(reused_.cluster());
   reused_.crash_and_recover();
   open_a_session_like_the_last();

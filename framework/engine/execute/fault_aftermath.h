@@ -10,8 +10,8 @@ class FaultAftermath {
   // Before the steps of a faulted run.
   FaultAftermath(ReusedCluster& reused, const RunInput& input, Run& run);
 
-  // Gives false unless a fault that has fired allows this loss.
-  bool recover_from(const Loss& loss);
+  // Gives false unless a fault that has fired allows this crash or hang.
+  bool recover_from(const CrashOrHang& crash_or_hang);
   // After steps that have not lost the server.
   void replace_a_terminated_session();
 

@@ -119,11 +119,12 @@ MonitoredCommand run_monitored(const Server& server, Command command, const Moni
         const bool is_gone = other.joined->has_ended();
         // Its log is not ours to read.
         if (const auto stack = other.joined->memory.last_stack(); is_gone && !stack.empty())
-          listeners.on_trouble({.loss = Loss{false, "crash-of-the-commands-server",
-                                             "a process of a server that the command started has "
-                                             "crashed; that server's log says more",
-                                             false, stack}},
-                               "");
+          listeners.on_trouble(
+              {.crash_or_hang = CrashOrHang{false, "crash-of-the-commands-server",
+                                            "a process of a server that the command started has "
+                                            "crashed; that server's log says more",
+                                            false, stack}},
+              "");
         is_gone ? other.collector.finish(totals) : other.collector.drain();
         return is_gone;
       });
@@ -137,13 +138,14 @@ MonitoredCommand run_monitored(const Server& server, Command command, const Moni
   drain_until([&] { return cluster->wait_for_exit(2ms) || time.is_spent(); });
   const std::string log = cluster->log();
   if (!cluster->wait_for_exit({})) {
-    listeners.on_trouble({.loss = Loss{true, "hang", "the server does not shut down"}}, "");
+    listeners.on_trouble(
+        {.crash_or_hang = CrashOrHang{true, "hang", "the server does not shut down"}}, "");
   } else if (const auto statement = crashed_statement(log);
              statement || cluster->wait_for_exit({}) != 0) {
     refuse_if_machine_failed(log);
-    Loss loss = loss_from_log(log, std::nullopt);
-    loss.stack = cluster->last_stack();
-    listeners.on_trouble({.loss = loss}, statement.value_or(""));
+    CrashOrHang crash_or_hang = crash_in_log(log, std::nullopt);
+    crash_or_hang.stack = cluster->last_stack();
+    listeners.on_trouble({.crash_or_hang = crash_or_hang}, statement.value_or(""));
   }
   for (const auto& [warning, statement] : leak_warnings(log)) {
     listeners.on_trouble({.warnings = {warning}}, statement);

@@ -25,7 +25,7 @@ struct MonitorListeners {
   std::function<void(const faults::Read&)> on_read;
   // Under --patch, once for each server.
   std::function<void(const PointsRun&)> on_points;
-  // The run has only a loss or a warning.
+  // The run has only a crash or hang or a warning.
   std::function<void(const Run&, const std::string& statement)> on_trouble;
 };
 

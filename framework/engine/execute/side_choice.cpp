@@ -11,7 +11,7 @@ namespace {
 
 // A build that fails even the example is for the properties to judge.
 bool ended_early(const Run& run) {
-  return run.loss || run.error;
+  return run.crash_or_hang || run.error;
 }
 
 [[noreturn]] void refuse_unreached(const Target& target) {
@@ -85,14 +85,14 @@ SideChoice choose_sides(Executor& executor, const Target& target, const RunOptio
     check = check_users_example(reused, example, target, options);
   if (target.is_recorded && executor.has_baseline() && !target.is_not_in_baseline)
     check = {run_example(executor.legacy_cluster(), example, target, {}, options)};
-  const Run* earlier_run = check && !check->by_legacy.loss ? &check->by_legacy : nullptr;
+  const Run* earlier_run = check && !check->by_legacy.crash_or_hang ? &check->by_legacy : nullptr;
   // A built-in example takes milliseconds, so its hang needs no long wait.
   const RunOptions watching{
       .statement_limit = options.statement_limit / (target.sql.empty() ? 5 : 1),
       .watches_the_patch = true};
   const Run own = run_example(reused, example, target, {}, watching, earlier_run);
   SideChoice choice = sides_from(executor, target, example, own, options);
-  choice.example_is_lost = own.loss.has_value();
+  choice.example_is_lost = own.crash_or_hang.has_value();
   choice.example_points = own.points_run.at_all;
   choice.major = reused.server().install().release.major;
   choice.segment_blocks = executor.segment_blocks();

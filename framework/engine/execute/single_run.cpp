@@ -59,14 +59,14 @@ class SingleRun {
       end_phase("checks");
     } catch (const ServerLost& lost) {
       drain();
-      run_.loss = lost.loss;
+      run_.crash_or_hang = lost.crash_or_hang;
       end_phase("steps");
     } catch (...) {
       code_watch_.reset();
       reused_.discard();
       throw;
     }
-    if (run_.loss || run_.pins_left > 0) reused_.discard();
+    if (run_.crash_or_hang || run_.pins_left > 0) reused_.discard();
     return std::move(run_);
   }
 
@@ -169,7 +169,7 @@ class SingleRun {
       steps_->run(limits_of_steps(), most_trace_records());
     } catch (const ServerLost& lost) {
       end_steps();
-      if (aftermath_ && aftermath_->recover_from(lost.loss)) return;
+      if (aftermath_ && aftermath_->recover_from(lost.crash_or_hang)) return;
       throw;
     }
     end_steps();
@@ -311,14 +311,15 @@ void prepare_steps(ReusedCluster& reused, const RunInput& input, bool resets_cac
 
 Run execute_clean_run(ReusedCluster& reused, const RunInput& input) {
   Run run = execute_run(reused, input, RunKind::clean);
-  if (run.loss && run.loss->needs_repeat) run = execute_run(reused, input, RunKind::clean);
-  if (!run.loss || !run.loss->beyond_a_limit || input.earlier_run != nullptr ||
+  if (run.crash_or_hang && run.crash_or_hang->needs_repeat)
+    run = execute_run(reused, input, RunKind::clean);
+  if (!run.crash_or_hang || !run.crash_or_hang->beyond_a_limit || input.earlier_run != nullptr ||
       input.target.sql.empty())
     return run;
-  if (input.target.is_recorded) throw UnfitCase(run.loss->detail);
+  if (input.target.is_recorded) throw UnfitCase(run.crash_or_hang->detail);
   const std::string& origin = reused.last_origin();
   throw TargetBroken(
-      fmt::format("{}: {}", origin.empty() ? input.target.name : origin, run.loss->detail),
+      fmt::format("{}: {}", origin.empty() ? input.target.name : origin, run.crash_or_hang->detail),
       "Make the statement or its parameters smaller. The legacy side is beyond the limit, so no "
       "stream is to blame.");
 }

@@ -48,7 +48,11 @@ StepRunner::StepRunner(ReusedCluster& reused, const RunInput& input, RunKind kin
   if (kind != RunKind::retry)
     events_ = arm_events(control(), input.tested, input.target, is_faulted);
   arm_block_gates(control(), switches_.all());
-  if (std::ranges::any_of(events_, [](const PendingEvent& event) { return !event.sql.empty(); }))
+  if (input.tested.io_method == "io_uring")
+    collections_left_ =
+        actor_count * std::ranges::count(switches_.all(), TurnCause::staged_gate, &Switch::gate);
+  if (collections_left_ > 0 ||
+      std::ranges::any_of(events_, [](const PendingEvent& event) { return !event.sql.empty(); }))
     reused.sessions().execute(Session::second, "SELECT streamcheck.join_run()");
 
   faults::Plan& plan = reused.cluster().plan();
@@ -178,7 +182,7 @@ bool StepRunner::end_wait() {
   if (!is_waiting()) return false;
   if (order_.is_alone() && held_reads(holds()).value_or(std::vector<HeldReadView>{}).empty())
     return false;
-  if (!is_at_rest() || !is_waiting() || control().reached_gate != no_gate) return false;
+  if (!is_idle() || !is_waiting() || control().reached_gate != no_gate) return false;
   std::optional<std::vector<HeldReadView>> held = held_reads(holds());
   if (!held) return false;
 
@@ -186,27 +190,34 @@ bool StepRunner::end_wait() {
     take_switch(*index);
     return true;
   }
-  run_.waited_for_a_finished_read |= held->empty() && waits_for_a_finished_read();
+  if (held->empty() && collect_a_finished_read()) return true;
   const WayOn way = order_.way_on(standstill(std::move(*held)));
   take(way);
   return way.release || way.next_actor;
 }
 
-// With no read held, an owner that is between two steps has none that is still to be made.
-bool StepRunner::waits_for_a_finished_read() {
-  const WaitReport& wait = control().actors.at(order_.current()).wait;
-  if (wait.io_completion_event == 0 || wait.event != wait.io_completion_event || !holds().enabled)
-    return false;
-  for (int actor = 0; actor < actor_count; ++actor) {
-    if (actor != order_.current() && is_busy(actor)) return false;
+// Under io_uring, one who has begun to wait for a staged read sleeps on until somebody collects its
+// completion, which may be never. With no read held and nobody parked, the read is done.
+bool StepRunner::collect_a_finished_read() {
+  bool is_awaited = false;
+  for (const ActorState& actor : control().actors) {
+    if (actor.parked) return false;
+    is_awaited |=
+        actor.wait.io_completion_event != 0 && actor.wait.event == actor.wait.io_completion_event;
   }
-  return input_.tested.io_method == "io_uring";
+  if (!is_awaited || collections_left_ == 0 || is_busy(event_actor)) return false;
+  --collections_left_;
+  run_.waited_for_a_finished_read = true;
+  give_turn(control(), event_actor);
+  reused_.sessions().execute(Session::second, "SELECT streamcheck.collect_awaited_reads()");
+  give_turn(control(), order_.current());
+  return true;
 }
 
 // And with no result on its way, since that would change who is between two steps.
-bool StepRunner::is_at_rest() {
-  if (!rest_) rest_.emplace(reused_.cluster().postmaster_pid());
-  return rest_->is_at_rest() && !reused_.sessions().await_input({}) && held_reads(holds());
+bool StepRunner::is_idle() {
+  if (!idle_) idle_.emplace(reused_.cluster().postmaster_pid());
+  return idle_->is_idle() && !reused_.sessions().await_input({}) && held_reads(holds());
 }
 
 Standstill StepRunner::standstill(std::vector<HeldReadView> held) {
@@ -367,16 +378,16 @@ void StepRunner::check_limits(std::size_t most_records) {
   }
   const bool is_gone = actors_.at(order_.current()).is_gone;
   if (is_gone && order_.current() == 0) return;
-  std::optional<Loss> loss =
+  std::optional<CrashOrHang> crash_or_hang =
       watch_->check(connection_of(is_gone ? 0 : order_.current()).bytes_received());
-  if (!loss) return;
+  if (!crash_or_hang) return;
 
   // It may wait, in a way that has no wait event, for a held read or a parked actor.
   const bool has_held = !held_reads(holds()).value_or(std::vector<HeldReadView>{}).empty();
   const WayOn way = order_.way_on(standstill({}));
-  if (!loss->needs_repeat || (!has_held && !way.next_actor) ||
+  if (!crash_or_hang->needs_repeat || (!has_held && !way.next_actor) ||
       std::exchange(has_given_up_holding_, true))
-    throw ServerLost(std::move(*loss));
+    throw ServerLost(std::move(*crash_or_hang));
   stop_holding(holds());
   watch_current();
   take(way);

@@ -8,7 +8,7 @@
 #include "framework/engine/execute/single_run.h"
 #include "framework/evidence/runs.h"
 #include "framework/server/statement_watch.h"
-#include "framework/system/family_rest.h"
+#include "framework/system/process_tree_idle.h"
 
 namespace streamcheck {
 
@@ -53,9 +53,9 @@ class StepRunner {
   bool go_on_with_event();
   bool end_wait();
 
-  bool waits_for_a_finished_read();
-  bool is_at_rest();
-  bool may_pass_turn() { return !is_scheduled(run_) || is_at_rest(); }
+  bool collect_a_finished_read();
+  bool is_idle();
+  bool may_pass_turn() { return !is_scheduled(run_) || is_idle(); }
   Standstill standstill(std::vector<HeldReadView> held);
   bool take_switch(std::size_t index);
   void take(const WayOn& way);
@@ -86,7 +86,8 @@ class StepRunner {
 
   StatementLimits limits_;
   std::optional<StatementWatch> watch_;
-  std::optional<FamilyRest> rest_;
+  std::optional<ProcessTreeIdle> idle_;
+  Number collections_left_ = 0;
   bool has_given_up_holding_ = false;
   std::uint32_t reads_at_start_ = 0;
 };

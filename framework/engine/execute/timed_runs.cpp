@@ -53,9 +53,9 @@ Run counting_run(ReusedCluster& reused, const RunInput& input) {
   Run run = execute_run(reused, {input.tested, input.target, steps_only, input.side, input.options},
                         RunKind::clean);
   if (!completed(run))
-    refuse_to_measure(input.target, run.loss    ? run.loss->detail
-                                    : run.error ? run.error->message
-                                                : "it ran out of buffers");
+    refuse_to_measure(input.target, run.crash_or_hang ? run.crash_or_hang->detail
+                                    : run.error       ? run.error->message
+                                                      : "it ran out of buffers");
   return run;
 }
 

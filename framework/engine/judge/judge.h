@@ -25,7 +25,7 @@ struct Judge {
   // The contract that needs no second side. `subject` stands in where the consumer is unknown.
   [[nodiscard]] Judgement of_stream(const StreamTrace& stream, const std::string& subject) const;
 
-  // For a run that has only a loss or warnings.
+  // For a run that has only a crash or hang or warnings.
   [[nodiscard]] Judgement of_health(const Run& run, const std::string& subject) const;
 };
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "framework/engine/judge/circumstance.h"
+#include "framework/engine/judge/known_bug_triggers.h"
 
 namespace streamcheck {
 

@@ -21,7 +21,7 @@ class KnownBugs {
   // Those that the baseline should have, when it is judged by itself.
   [[nodiscard]] KnownBugs of_baseline() const;
 
-  // Gives a known bug's signature to the failures that its circumstance may have caused.
+  // Gives a known bug's signature to the failures that its trigger may have caused.
   void claim_failures(const Execution& execution, Judgement& judgement) const;
   // Notes which of the failures are known. A signature is enough only where it says what is wrong.
   void recognise(Judgement& judgement) const;

@@ -7,6 +7,7 @@
 #include "framework/engine/record/timeline.h"
 #include "framework/engine/record/whereabouts.h"
 #include "framework/evidence/runs.h"
+#include "framework/export/case_in_words.h"
 #include "framework/formats/case_file.h"
 #include "framework/model/stable_hash.h"
 #include "framework/system/files.h"
@@ -101,6 +102,7 @@ std::vector<Finding> Recorder::record_failures(const SourcedCase& sourced, const
       finding.where = whereabouts_of(*judged.execution, failure);
       finding.timeline = excerpt_of(timeline_of(*judged.execution, &failure));
     }
+    if (!has(finding)) finding.recipe = case_in_words(sourced.tested, target, failure);
     if (!count(finding)) continue;
     if (!sourced.keeps_its_file) store(finding, target);
     if (on_first_failure && fails_the_run(finding)) on_first_failure(finding);

@@ -38,7 +38,7 @@ void count_meetings(const Execution& execution, const SourcedCase& sourced, Targ
     const std::string& kind = execution.tested.actors.at(index).kind;
     if (run->actors[index].has_begun) ++tally.actors[kind];
     if (kind == "reader" && run->actors[index].was_locked_out)
-      tally.why_no_meeting = "the operation's lock keeps other readers out";
+      tally.why_no_meeting = "its lock keeps other readers out";
   }
 }
 
@@ -94,7 +94,7 @@ TargetTally tally_case(const JudgedCase& judged, const SourcedCase& sourced) {
   Counts& fired = tally.faults_fired[method];
   // A run that ran out of buffers is not judged on its faults. One that crashed is.
   const std::optional<Run>& faulted = execution.streamified.faulted;
-  if (faulted && (faulted->loss || !is_inconclusive(*faulted))) {
+  if (faulted && (faulted->crash_or_hang || !is_inconclusive(*faulted))) {
     for (const faults::Read& read : faulted->reads) count_faults(read, fired);
     for (const FailedCall& call : faulted->failed_calls) ++fired[row_of(call.kind).name];
   }

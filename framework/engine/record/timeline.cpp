@@ -23,6 +23,13 @@ std::string blocks_text(const Execution& execution, int relation, std::uint32_t 
                    : fmt::format("{} {}", name, first);
 }
 
+TimelineEntry::Blocks blocks_of(const Execution& execution, const TraceRecord& record) {
+  if (record.block == no_block || record.relation < 0 || record.mark == Mark::turn) return {};
+  const bool has_many = record.mark == Mark::read || record.mark == Mark::release;
+  return {execution.relations.at(record.relation), record.block,
+          has_many ? static_cast<std::uint32_t>(record.count) : 1};
+}
+
 std::string detail_of(const Execution& execution, const TraceRecord& record) {
   if (record.mark == Mark::turn) {
     constexpr std::array causes{"before a step",        "at a block",  "with its read held",
@@ -34,8 +41,7 @@ std::string detail_of(const Execution& execution, const TraceRecord& record) {
   if (record.mark == Mark::ask && record.block == no_block) return "no more blocks";
   if (record.block == no_block) return execution.relations.at(record.relation);
   std::string blocks =
-      blocks_text(execution, record.relation, record.block,
-                  record.mark == Mark::read || record.mark == Mark::release ? record.count : 1);
+      blocks_text(execution, record.relation, record.block, blocks_of(execution, record).count);
   if (record.mark == Mark::event)
     return execution.tested.events.at(record.count).kind + " at " + blocks;
   if (record.mark == Mark::meet)
@@ -55,6 +61,9 @@ void add_faults(TimelineEntries& entries, const Execution& execution, const faul
                                                read.end_block - read.first_block),
                                    faults::fork_names.at(static_cast<int>(read.fork)))});
     entries.back().actor = static_cast<std::uint8_t>(read.actor);
+    if (read.fork == faults::Fork::main)
+      entries.back().blocks = {execution.relations.at(read.relation), read.first_block,
+                               read.end_block - read.first_block};
   }
 }
 
@@ -86,7 +95,8 @@ TimelineEntries entries_of(const Execution& execution, const Run& run,
     const bool has_stream = record.stream != 0 && !record.simulated;
     entries.push_back({record.statement, mark_names.at(static_cast<int>(record.mark)),
                        detail_of(execution, record), has_stream ? record.pins : -1,
-                       has_stream ? limit : -1, is_breach, record.actor});
+                       has_stream ? limit : -1, is_breach, record.actor,
+                       record.fork == 0 ? blocks_of(execution, record) : TimelineEntry::Blocks{}});
   }
   const std::size_t last_step = run.steps.empty() ? 0 : run.steps.size() - 1;
   catch_up(run.reads.size(), last_step);
@@ -99,7 +109,7 @@ TimelineEntries entries_of(const Execution& execution, const Run& run,
                          .detail = other.error->message,
                          .actor = actor});
   }
-  if (run.loss) entries.push_back({run.steps.size(), "crash", run.loss->detail});
+  if (run.crash_or_hang) entries.push_back({run.steps.size(), "crash", run.crash_or_hang->detail});
   return entries;
 }
 
@@ -143,8 +153,8 @@ void mark_counterpart(TimelineEntries& legacy, const TimelineEntries& streamifie
 }
 
 void keep_excerpt(TimelineEntries& entries) {
-  constexpr std::ptrdiff_t before = 30;
-  constexpr std::ptrdiff_t after = 10;
+  constexpr std::ptrdiff_t before = 70;
+  constexpr std::ptrdiff_t after = 20;
   const auto centre = std::ranges::find(entries, true, &TimelineEntry::diverges) - entries.begin();
   const auto leave_out = [&](TimelineEntries::iterator first, TimelineEntries::iterator last) {
     const TimelineEntry gap{first->step, "...", fmt::format("{} more", last - first)};

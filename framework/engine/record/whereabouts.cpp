@@ -94,11 +94,11 @@ class PlaceFinder {
 
 }  // namespace
 
-Frames backtrace_of(const Loss& loss) {
+Frames backtrace_of(const CrashOrHang& crash_or_hang) {
   static const std::set<std::string> reporting{"ExceptionalCondition", "errfinish"};
   static const std::set<std::string> outermost{"PostgresMain", "BackgroundWorkerMain",
                                                "postmaster_child_launch"};
-  Frames frames = frames_at(loss.stack);
+  Frames frames = frames_at(crash_or_hang.stack);
   if (!frames.empty() && reporting.contains(frames.front().function)) frames.erase(frames.begin());
   frames.erase(std::ranges::find_if(
                    frames, [](const Frame& frame) { return outermost.contains(frame.function); }),
@@ -110,8 +110,8 @@ Whereabouts whereabouts_of(const Execution& execution, const Failure& failure) {
   Whereabouts where;
   for (const Run* run : runs_of(execution.streamified) + runs_of(execution.legacy)) {
     PlaceFinder finder(execution, *run, where);
-    if (run->loss && failure.signature.ends_with("/" + run->loss->title)) {
-      where.backtrace = backtrace_of(*run->loss);
+    if (run->crash_or_hang && failure.signature.ends_with("/" + run->crash_or_hang->title)) {
+      where.backtrace = backtrace_of(*run->crash_or_hang);
       finder.add_open_streams();
       return where;
     }

@@ -6,7 +6,7 @@
 namespace streamcheck {
 
 // From the function that failed up to the one that received the statement.
-Frames backtrace_of(const Loss& loss);
+Frames backtrace_of(const CrashOrHang& crash_or_hang);
 
 Whereabouts whereabouts_of(const Execution& execution, const Failure& failure);
 

@@ -14,9 +14,9 @@ std::string what_differs(const Judgement& judgement) {
   return found != judgement.failures.end() ? found->signature : "";
 }
 
-bool is_a_loss(const Failure& failure, const Execution& execution) {
+bool is_a_crash_or_hang(const Failure& failure, const Execution& execution) {
   const auto has_it = [&](const Run* run) {
-    return run->loss && failure.signature.ends_with("/" + run->loss->title);
+    return run->crash_or_hang && failure.signature.ends_with("/" + run->crash_or_hang->title);
   };
   return std::ranges::any_of(runs_of(execution.streamified) + runs_of(execution.legacy), has_it);
 }
@@ -157,7 +157,7 @@ void Trials::confirm(JudgedCase& judged, const std::set<std::string>& suspects,
                                        ? failure->tries.failed < failure->tries.tried
                                        : failure->tries.failed == 1;
     failure->is_unstable =
-        !failure->shared && has_not_come_back && !is_a_loss(*failure, *judged.execution);
+        !failure->shared && has_not_come_back && !is_a_crash_or_hang(*failure, *judged.execution);
   }
 }
 

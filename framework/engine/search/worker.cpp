@@ -8,6 +8,7 @@
 #include "framework/engine/record/timeline.h"
 #include "framework/engine/record/whereabouts.h"
 #include "framework/engine/shrink/shrinker.h"
+#include "framework/export/case_in_words.h"
 #include "framework/system/interruption.h"
 
 namespace streamcheck {
@@ -195,6 +196,7 @@ void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
     finding.where = whereabouts_of(*smallest_failing, finding.failure);
   }
   finding.description = describe_case(finding.smallest, target);
+  finding.recipe = case_in_words(finding.smallest, target, finding.failure);
   search_.recorder_.amend(finding, target);
   if (options.confirming_replays == 0) return;
 

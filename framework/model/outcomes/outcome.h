@@ -28,7 +28,7 @@ struct Result {
 };
 
 // The server crashed or stopped answering.
-struct Loss {
+struct CrashOrHang {
   bool needs_repeat = false;  // a hang or a SIGKILL, which a machine under load also causes
   std::string title;          // stable: no process ids, addresses or line numbers
   std::string detail;
@@ -71,7 +71,7 @@ struct Run {
   std::optional<SqlError> error;  // that ended the steps early
   std::map<std::size_t, Result> predictions;
   std::vector<Result> observations;
-  std::optional<Loss> loss;
+  std::optional<CrashOrHang> crash_or_hang;
   std::vector<std::string> warnings;
 
   std::vector<TraceRecord> trace;
@@ -107,7 +107,7 @@ struct Run {
   bool has_recovered = false;  // from a crash or a PANIC that a fault has rightly caused
   // A fault has ended the session or the server, and a temporary or unlogged relation with it.
   bool lost_its_fixture = false;
-  // An actor slept on a read that was done, until its owner ran again.
+  // An actor slept on a read that was done, until we collected the completion.
   bool waited_for_a_finished_read = false;
   // Another backend's pins may have kept the path from doing all its work, so the observations are
   // those that must hold even after an error.

@@ -1,6 +1,7 @@
 // What the two sides of a case did, in order, for people to read.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,11 @@ struct TimelineEntry {
   int limit = -1;  // of its strategy, or -1 without one
   bool diverges = false;
   int actor = 0;
+  struct Blocks {
+    std::string relation;
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;  // 0 if the entry is about none of a main fork
+  } blocks;
 };
 
 struct Timeline {

@@ -131,6 +131,7 @@ struct WaitReport {
   std::uint32_t event;
   std::uint32_t io_completion_event;  // for a read that another process is to finish
   std::uint32_t vacuum_delay_event;
+  std::array<std::uint32_t, 3> awaited_read;  // a PgAioWaitRef
 };
 
 struct ActorState {

@@ -18,7 +18,7 @@ enum class Excuse {
 
 inline const char* reason_of(Excuse excuse) {
   return std::array{
-      "look-ahead may fail on a block that legacy never reads",
+      "look-ahead may fail on a block that is never read without it",
       "another backend acted meanwhile, and look-ahead changes which pins and locks it meets",
       "which page an insertion takes, or whether it is kept, depends on what is cached",
       "the callback decides by what the consumer has done so far",

@@ -51,7 +51,7 @@ struct KnownBug {
   bool open_elsewhere = false;    // unless this is set
   bool needs_baseline = false;    // a difference between releases, which no single build shows
   bool needs_assertions = false;
-  std::string when;  // a circumstance, whose failures get the first signature
+  std::string when;  // a trigger, whose failures get the first signature
 
   [[nodiscard]] bool affects(Release release) const;
   bool operator==(const KnownBug&) const = default;
@@ -102,6 +102,7 @@ struct Finding {
   std::set<std::string> signatures_shown;  // by its smallest case
   std::set<std::string> echoes;            // those of them that are further differences
   Whereabouts where;
+  std::string recipe;         // the smallest case in SQL and plain words
   std::vector<Failure> also;  // of the same bug, once findings are grouped
 };
 

@@ -15,7 +15,7 @@ struct Property {
   Verdict (*judge)(const Execution&) = nullptr;
 
   // The parts that need no case and no second side, which is all that `exec` has: one real stream's
-  // trace, and a run's loss and warnings.
+  // trace, and a run's crash or hang and warnings.
   Verdict (*judge_stream)(const StreamTrace&) = nullptr;
   Verdict (*judge_health)(const Run&) = nullptr;
 

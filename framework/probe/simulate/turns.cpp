@@ -2,6 +2,8 @@
 
 #include <sys/eventfd.h>
 
+#include <bit>
+
 #include "framework/probe/driver_link.h"
 #include "framework/probe/hooks/hook.h"
 #include "framework/probe/simulate/call_faults.h"
@@ -53,6 +55,8 @@ PgAioHandle* acquire_handle(ResourceOwnerData* owner, PgAioReturn* result) {
 
 // A held read may be released in another actor's turn, so both ways out of a read are gates.
 void wait_for_io(PgAioWaitRef* io) {
+  if (ActorState& me = control->actors[actor_of(MyProc)]; me.pid == MyProcPid)
+    me.wait.awaited_read = std::bit_cast<decltype(me.wait.awaited_read)>(*io);
   if (plan->holds.enabled) eventfd_write(control->wake_fd, 1);
   real_wait_for_io(io);
   await_turn();
@@ -88,6 +92,17 @@ const Installer turns_installer([] {
 });
 
 }  // namespace
+
+SQL_FUNCTION(streamcheck_collect_awaited_reads) {
+#if SERVER_HAS_AIO
+  for (const ActorState& actor : control->actors) {
+    auto read = std::bit_cast<PgAioWaitRef>(actor.wait.awaited_read);
+    if (actor.wait.event != 0 && actor.wait.event == actor.wait.io_completion_event)
+      real_wait_for_io(&read);
+  }
+#endif
+  PG_RETURN_VOID();
+}
 
 void await_turn() {
   if (!mode().recording) return;

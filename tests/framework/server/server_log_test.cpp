@@ -13,7 +13,7 @@ const std::string segfault =
     "12:00 [7] LOG:  terminating any other active server processes\n";
 
 std::string title_of(const std::string& log) {
-  return loss_from_log(log, std::nullopt).title;
+  return crash_in_log(log, std::nullopt).title;
 }
 
 TEST(ServerLog, TitlesACrashByItsCauseAndWithoutNumbers) {

@@ -43,12 +43,12 @@ double nearness_of_callbacks(const Target& target, const Breakage& breakage, con
 class BrokenCases::Trial : public Batch {
  public:
   // The source is locked.
-  Trial(BrokenCases& source, Candidate& candidate, TellingCases::Reaching& reaching,
+  Trial(BrokenCases& source, Candidate& candidate, CoveringCases::Reaching& reaching,
         const GenerationOptions& options, bool has_faults)
       : Batch(*reaching.target),
         source_(source),
         candidate_(candidate),
-        telling_(reaching.cases),
+        covering_(reaching.cases),
         time_(options.time),
         generated_({reaching.target}, options),
         with_faults_(generated_, false),
@@ -67,9 +67,9 @@ class BrokenCases::Trial : public Batch {
   std::optional<SourcedCase> next_case(const SideChoice& choice) override {
     if (is_noticed_ || source_.options_.time.is_spent()) return std::nullopt;
     if (std::exchange(has_begun_, true) && time_.is_spent()) return std::nullopt;
-    if (!telling_.empty()) {
-      SourcedCase sourced{*telling_.front()};
-      telling_.erase(telling_.begin());
+    if (!covering_.empty()) {
+      SourcedCase sourced{*covering_.front()};
+      covering_.erase(covering_.begin());
       return sourced;
     }
     for (;;) {
@@ -102,7 +102,7 @@ class BrokenCases::Trial : public Batch {
  private:
   BrokenCases& source_;
   Candidate& candidate_;
-  std::vector<TellingCases::Shared>& telling_;
+  std::vector<CoveringCases::Shared>& covering_;
   TimeBudget time_;
   GeneratedCases generated_;
   FaultPlanCases with_faults_;
@@ -112,17 +112,17 @@ class BrokenCases::Trial : public Batch {
   bool is_noticed_ = false;
 };
 
-BrokenCases::BrokenCases(const Summary& unbroken, const TellingCases& telling,
+BrokenCases::BrokenCases(const Summary& unbroken, const CoveringCases& covering,
                          GenerationOptions options)
     : options_(std::move(options)) {
   for (const Finding& finding : unbroken.findings)
     unbroken_signatures_.insert(finding.failure.signature);
   for (const Breakage& breakage : unbroken.patch->breakages) {
-    std::vector<TellingCases::Reaching> reaching = telling.for_breakage(breakage);
+    std::vector<CoveringCases::Reaching> reaching = covering.for_breakage(breakage);
     std::map<std::string, double> shares = shares_around(breakage, unbroken);
-    for (const TellingCases::Reaching& each : reaching)
+    for (const CoveringCases::Reaching& each : reaching)
       shares[each.target->name] += nearness_of_callbacks(*each.target, breakage, *unbroken.patch);
-    std::ranges::sort(reaching, std::greater(), [&](const TellingCases::Reaching& each) {
+    std::ranges::sort(reaching, std::greater(), [&](const CoveringCases::Reaching& each) {
       return std::pair(each.is_diverted, shares[each.target->name]);
     });
     // The nearest checks most, but may only seem to be diverted.

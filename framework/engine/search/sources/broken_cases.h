@@ -1,16 +1,16 @@
 #pragma once
 
+#include "framework/engine/search/sources/covering_cases.h"
 #include "framework/engine/search/sources/generated_cases.h"
-#include "framework/engine/search/sources/telling_cases.h"
 
 namespace streamcheck {
 
-// Each batch tries one breakage on one target that reaches it: on its telling cases, and then
+// Each batch tries one breakage on one target that reaches it: on its covering cases, and then
 // on generated ones. Every breakage has a short trial before any has a second and longer one.
 class BrokenCases : public CaseSource {
  public:
   // A failure with a signature that `unbroken` has is not a breakage's doing.
-  BrokenCases(const Summary& unbroken, const TellingCases& telling, GenerationOptions options);
+  BrokenCases(const Summary& unbroken, const CoveringCases& covering, GenerationOptions options);
 
   std::unique_ptr<Batch> next_batch(int worker) override;
 
@@ -22,7 +22,7 @@ class BrokenCases : public CaseSource {
   struct Candidate {
     const Breakage* breakage;
     // The targets with most of the code around it first. A case that has been run is taken out.
-    std::vector<TellingCases::Reaching> reaching;
+    std::vector<CoveringCases::Reaching> reaching;
     BreakageResult result;
     Number trials = 0;
     bool is_running = false;

@@ -6,7 +6,7 @@
 namespace streamcheck {
 namespace {
 
-class BugWithACircumstance : public testing::Test {
+class BugWithATrigger : public testing::Test {
  protected:
   // In a stream that began with a combine limit of 4.
   void add(TraceRecord record, int step, int combine_limit, std::uint32_t stream = 1) {
@@ -30,26 +30,26 @@ class BugWithACircumstance : public testing::Test {
   Execution execution = plain_execution();
 };
 
-TEST_F(BugWithACircumstance, ClaimsWhatItsStreamDoesAfterwards) {
+TEST_F(BugWithATrigger, ClaimsWhatItsStreamDoesAfterwards) {
   add(mark_of(Mark::begin), 0, 4);
   add(hand_over(1), 1, 8);
   EXPECT_EQ(signatures(), Rows{"known"});
 }
 
-TEST_F(BugWithACircumstance, ClaimsNothingUnderALoweredLimit) {
+TEST_F(BugWithATrigger, ClaimsNothingUnderALoweredLimit) {
   add(mark_of(Mark::begin), 0, 4);
   add(hand_over(1), 1, 2);
   EXPECT_EQ(signatures(), Rows{"target/no-early-end/unasked-block"});
 }
 
-TEST_F(BugWithACircumstance, ClaimsNothingThatCameBefore) {
+TEST_F(BugWithATrigger, ClaimsNothingThatCameBefore) {
   add(mark_of(Mark::begin), 0, 4);
   add(hand_over(1), 1, 4);
   add(ask(2), 2, 8);
   EXPECT_EQ(signatures(), Rows{"target/no-early-end/unasked-block"});
 }
 
-TEST_F(BugWithACircumstance, ClaimsNothingOfAnotherStreamOrOfAStrategy) {
+TEST_F(BugWithATrigger, ClaimsNothingOfAnotherStreamOrOfAStrategy) {
   add(mark_of(Mark::begin), 0, 4);
   add(with(stream_read(1), [](auto& record) { record.strategy_use = StrategyUse::missing; }), 1, 8);
   add(mark_of(Mark::begin), 1, 8, 2);

@@ -1,12 +1,12 @@
-#include "framework/engine/judge/circumstance.h"
+#include "framework/engine/judge/known_bug_triggers.h"
 
 #include "framework/evidence/runs.h"
 #include "framework/model/names.h"
 
 namespace streamcheck {
 
-const std::vector<Circumstance>& all_circumstances() {
-  static const std::vector<Circumstance> all{
+const std::vector<KnownBugTrigger>& all_known_bug_triggers() {
+  static const std::vector<KnownBugTrigger> all{
       {"pin-limit-of-zero", [](const TraceRecord& begin,
                                const TraceRecord& /*record*/) { return begin.pin_limit == 0; }},
       {"changed-combine-limit", [](const TraceRecord& begin, const TraceRecord& record) {
@@ -15,8 +15,8 @@ const std::vector<Circumstance>& all_circumstances() {
   return all;
 }
 
-std::vector<TraceRecord> onsets_of(const std::string& circumstance, const Execution& execution) {
-  const auto holds = find_named(all_circumstances(), circumstance)->holds;
+std::vector<TraceRecord> onsets_of(const std::string& trigger, const Execution& execution) {
+  const auto holds = find_named(all_known_bug_triggers(), trigger)->holds;
   std::vector<TraceRecord> onsets;
   for (const Run* run : runs_of(execution.streamified)) {
     for (const StreamTrace& stream : streams_of(*run)) {

@@ -1,4 +1,4 @@
-#include "framework/engine/search/sources/telling_cases.h"
+#include "framework/engine/search/sources/covering_cases.h"
 
 #include "framework/evidence/runs.h"
 
@@ -6,13 +6,13 @@ namespace streamcheck {
 namespace {
 
 // Faults cost most and tell least.
-bool is_undisturbed(const TellingCases::Shared& tested) {
+bool is_undisturbed(const CoveringCases::Shared& tested) {
   return tested->faults.empty() && tested->schedule.empty();
 }
 
 }  // namespace
 
-void TellingCases::add(const Target& target, const Execution& execution, bool is_rare) {
+void CoveringCases::add(const Target& target, const Execution& execution, bool is_rare) {
   const Traits traits = traits_of(execution);
   const Shared tested = std::make_shared<Case>(execution.tested);
   const CodePoints points = points_run_by(execution).at_all;
@@ -31,7 +31,7 @@ void TellingCases::add(const Target& target, const Execution& execution, bool is
   }
 }
 
-std::vector<TellingCases::Reaching> TellingCases::for_breakage(const Breakage& breakage) const {
+std::vector<CoveringCases::Reaching> CoveringCases::for_breakage(const Breakage& breakage) const {
   std::vector<Reaching> reaching;
   for (const auto& [name, known] : targets_) {
     if (!known.points.contains(breakage.point)) continue;

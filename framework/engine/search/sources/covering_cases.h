@@ -12,7 +12,7 @@ namespace streamcheck {
 
 // What a search has found worth running again on broken code. Of a target's cases that ran a point
 // of the patch, those are its rare ones, and the first with each state, setting, step and fault.
-class TellingCases {
+class CoveringCases {
  public:
   using Shared = std::shared_ptr<const Case>;
   struct Reaching {

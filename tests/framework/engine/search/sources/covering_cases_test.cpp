@@ -1,19 +1,19 @@
-#include "framework/engine/search/sources/telling_cases.h"
+#include "framework/engine/search/sources/covering_cases.h"
 
 #include "tests/support/outcomes.h"
 
 namespace streamcheck {
 namespace {
 
-TEST(TellingCases, KnowWhichTargetABreakageSurelyDiverts) {
+TEST(CoveringCases, KnowWhichTargetABreakageSurelyDiverts) {
   const Breakage breakage{.point = 1, .lost_way = 2, .kept_way = 3};
   const auto diversion_of = [&](const CodePoints& points) {
     const Target target{.name = "scan"};
     Execution execution = plain_execution();
     execution.streamified.clean.points_run.at_all = points;
-    TellingCases telling;
-    telling.add(target, execution, false);
-    const TellingCases::Reaching reaching = telling.for_breakage(breakage).at(0);
+    CoveringCases covering;
+    covering.add(target, execution, false);
+    const CoveringCases::Reaching reaching = covering.for_breakage(breakage).at(0);
     return std::pair(reaching.is_diverted, reaching.is_always_diverted);
   };
   EXPECT_EQ(diversion_of({1, 3}), std::pair(false, false));

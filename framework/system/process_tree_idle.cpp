@@ -1,4 +1,4 @@
-#include "framework/system/family_rest.h"
+#include "framework/system/process_tree_idle.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -37,7 +37,7 @@ std::vector<pid_t> pids_in(std::string_view text) {
 
 }  // namespace
 
-FamilyRest::FamilyRest(pid_t parent)
+ProcessTreeIdle::ProcessTreeIdle(pid_t parent)
     : parent_(parent),
       children_(
           open(fmt::format("/proc/{0}/task/{0}/children", parent).c_str(), O_RDONLY | O_CLOEXEC)) {
@@ -48,13 +48,13 @@ FamilyRest::FamilyRest(pid_t parent)
 
 // The states are read one after another. A process that wakes another in between has run, and its
 // CPU time shows that.
-bool FamilyRest::is_at_rest() {
+bool ProcessTreeIdle::is_idle() {
   ProcText text;
   const std::string children(read_afresh(children_, text));
-  std::vector<pid_t> family = pids_in(children);
-  family.push_back(parent_);
-  const std::int64_t cpu_ns = cpu_ns_of(family);
-  for (const pid_t pid : family) {
+  std::vector<pid_t> tree = pids_in(children);
+  tree.push_back(parent_);
+  const std::int64_t cpu_ns = cpu_ns_of(tree);
+  for (const pid_t pid : tree) {
     Descriptor& file = status_files_[pid];
     if (file.get() < 0)
       file = Descriptor(open(fmt::format("/proc/{}/stat", pid).c_str(), O_RDONLY | O_CLOEXEC));
@@ -63,7 +63,7 @@ bool FamilyRest::is_at_rest() {
     if (name_end == std::string_view::npos) status_files_.erase(pid);
     if (name_end == std::string_view::npos || status.substr(name_end + 2, 1) != "S") return false;
   }
-  return cpu_ns_of(family) == cpu_ns && read_afresh(children_, text) == children;
+  return cpu_ns_of(tree) == cpu_ns && read_afresh(children_, text) == children;
 }
 
 }  // namespace streamcheck

@@ -11,11 +11,11 @@ namespace streamcheck {
 
 // Tells whether a process and all its children sleep at one and the same moment. Then none of them
 // does anything more until a timer or an outsider wakes it.
-class FamilyRest {
+class ProcessTreeIdle {
  public:
-  explicit FamilyRest(pid_t parent);
+  explicit ProcessTreeIdle(pid_t parent);
 
-  bool is_at_rest();
+  bool is_idle();
 
  private:
   pid_t parent_;
