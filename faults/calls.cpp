@@ -1,6 +1,7 @@
 #include "faults/calls.h"
 
 #include <cstring>
+#include <utility>
 
 #include "faults/effect.h"
 #include "faults/failure_points.h"
@@ -51,16 +52,31 @@ void add_to_list(CallList& list, const Call& call, const Caller& caller) {
       std::atomic_ref(entry->count).fetch_add(1, std::memory_order_relaxed) + 1;
   if (caller.has_a_stream && entry->first_in_a_stream == 0) entry->first_in_a_stream = number;
   if (caller.has_a_stream) entry->last_in_a_stream = number;
+
+  // The compiler may show that a line ran only after the call that it makes.
+  struct Listed {
+    CallsAtPlace* entry;
+    std::uint32_t number;
+    std::uint32_t run;
+  };
+  static std::array<Listed, 8> last_by_site;
+  const Listed own{entry, number, list.run};
+  const Listed last = std::exchange(last_by_site[static_cast<std::size_t>(call.site)], own);
   if ((streamcheck_sites_near_the_patch & bit_of(call.site)) == 0) return;
   streamcheck_sites_near_the_patch &= ~bit_of(call.site);
-  entry->near_the_patch[entry->near_count++ % entry->near_the_patch.size()] = number;
+  for (const Listed& near : {last, own}) {
+    if (near.entry == nullptr || near.run != list.run) continue;
+    near.entry->near_the_patch[near.entry->near_count++ % entry->near_the_patch.size()] =
+        near.number;
+  }
 }
 
 void note_strike(Plan& plan, int index, const Call& call, const Caller& caller) {
   StruckCall& struck = plan.struck[index];
   const bool is_first = !struck.has_fired;
   struck = {true, struck.may_panic || caller.is_in_a_critical_section || call.is_a_sync,
-            struck.is_elsewhere || caller.is_elsewhere, call.file_number};
+            struck.is_elsewhere || caller.is_elsewhere, call.file_number,
+            call.is_worded_by_its_caller};
   if (call.site == Site::write) plan.has_faked_a_full_disk = true;
   note_that_a_fault_fired(plan);
   if (is_first) streamcheck_on_struck_call(index);

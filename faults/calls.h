@@ -20,7 +20,7 @@ struct CallsAtPlace {
   std::uint32_t first_in_a_stream;  // while one on a watched relation was open; 0 if none was
   std::uint32_t last_in_a_stream;
   std::uint32_t near_count;
-  std::array<std::uint32_t, 4> near_the_patch;  // each is the first after a changed line
+  std::array<std::uint32_t, 4> near_the_patch;  // each comes just before or after a changed line
 };
 
 struct CallList {
@@ -36,6 +36,7 @@ struct StruckCall {
   bool may_panic;     // by design: in a critical section, or on a failed sync
   bool is_elsewhere;  // in a process other than the backend, which reports it in words of its own
   std::uint32_t file_number;
+  bool is_worded_by_its_caller = false;
 };
 
 // What only server code can tell about a call.
@@ -53,7 +54,8 @@ struct Call {
   const char* place;  // its address stays the same for as long as its text does
   std::uint32_t file_number;
   bool is_a_sync;
-  bool may_be_missing;  // so ENOENT would be an answer, and no fault
+  bool may_be_missing;                   // so ENOENT would be an answer, and no fault
+  bool is_worded_by_its_caller = false;  // as an allocation that may give NULL is
 };
 
 struct Strike {

@@ -53,7 +53,11 @@ std::string likeliest_place(const Summary& summary, const Finding& bug) {
   if (frame != frames.end()) return frame_text(summary, *frame);
   if (place != bug.where.places.end())
     return place_sentences(summary, bug).at(place - bug.where.places.begin());
-  if (!frames.empty()) return frame_text(summary, frames.front());
+  const auto waiter = std::ranges::find_if_not(frames, [](const Frame& each) {
+    return each.function.starts_with("WaitEventSet") || each.function == "WaitLatch" ||
+           each.function.starts_with("ConditionVariable");
+  });
+  if (waiter != frames.end()) return frame_text(summary, *waiter);
   return bug.where.places.empty() ? "" : place_sentences(summary, bug).front();
 }
 

@@ -28,18 +28,28 @@ void Sessions::close(Session session) {
   cluster_.control().actors.at(static_cast<int>(session)).pid = 0;
 }
 
-void Sessions::close_and_await_exit() {
-  const pid_t backend = cluster_.control().actors.front().pid;
-  slot_of(Session::under_test) = {};
-  // It is there until the postmaster has learnt how it ended.
+// It is there until the postmaster has learnt how it ended.
+void Sessions::await_exit_of(pid_t process) {
   for (StatementWatch watch(cluster_, Session::under_test, limits);
-       backend != 0 && kill(backend, 0) == 0;) {
+       process != 0 && kill(process, 0) == 0;) {
     stop_if_interrupted();
     await_input(std::chrono::microseconds(200));
     if (auto crash_or_hang = watch.check(0)) throw ServerLost(std::move(*crash_or_hang));
   }
+}
+
+void Sessions::close_and_await_exit() {
+  slot_of(Session::under_test) = {};
+  await_exit_of(cluster_.control().actors.front().pid);
   cluster_.control().actors.front().pid = 0;
   connection(Session::under_test);
+}
+
+void Sessions::await_leaving_io_workers() {
+  for (std::int32_t& worker : cluster_.control().leaving_io_workers)
+    await_exit_of(std::exchange(worker, 0));
+  // The postmaster answers only when it has dealt with their ends.
+  cluster_.connect();
 }
 
 void Sessions::close_all_but_the_first() {

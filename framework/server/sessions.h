@@ -40,10 +40,13 @@ class Sessions {
   // Of the first, which it then opens anew. Throws ServerLost if the backend crashes or hangs
   // instead.
   void close_and_await_exit();
+  // So that one that crashes on its way out is not blamed on a later case.
+  void await_leaving_io_workers();
 
   StatementLimits limits;
 
  private:
+  void await_exit_of(pid_t process);
   struct Slot {
     std::unique_ptr<Connection> connection;
     bool has_input = false;

@@ -36,8 +36,9 @@ bool explains(const FailedRead& failed, const Run& run, const SqlError& error) {
 
 bool explains(const FailedCall& failed, const Run& run, const SqlError& error) {
   const faults::Answer answer = row_of(failed.kind).answer;
-  // The driver has checked that the fault allows it.
-  if (run.has_recovered || (failed.struck.is_elsewhere && answer != faults::Answer::nothing))
+  // The driver has checked that the fault allows a recovery.
+  if (run.has_recovered || failed.struck.is_worded_by_its_caller ||
+      (failed.struck.is_elsewhere && answer != faults::Answer::nothing))
     return true;
   return error.sqlstate == failed.sqlstate && (answer != faults::Answer::error_naming_the_file ||
                                                names_the_file(error, failed.struck.file_number));

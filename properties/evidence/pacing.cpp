@@ -10,7 +10,7 @@ Rows stretches_without(Pause pause, const Execution& execution, const Run& run) 
   std::map<std::uint32_t, Number> spare_pauses;  // by stream
   std::set<std::uint32_t> stretch;               // a block that is visited again adds no delay
   std::uint32_t first = 0;
-  std::map<std::uint32_t, std::size_t> lengths;  // by their first blocks
+  std::map<std::uint32_t, std::size_t> lengths;  // of those without a stream, by their first blocks
   std::size_t longest = 0;
   for (const TraceRecord& record : run.trace) {
     if (!is_the_operations(record) || record.relation != relation) continue;
@@ -21,8 +21,10 @@ Rows stretches_without(Pause pause, const Execution& execution, const Run& run) 
     if (has_paused(record, pause) || spare > 0) stretch.clear();
     if (!has_paused(record, pause) && spare > 0) --spare;
     if (stretch.empty()) first = record.block;
+    if (record.stream != 0) first = no_block;
     stretch.insert(record.block);
-    if (stretch.size() > 1) lengths[first] = std::max(lengths[first], stretch.size());
+    if (stretch.size() > 1 && first != no_block)
+      lengths[first] = std::max(lengths[first], stretch.size());
     longest = std::max(longest, stretch.size());
   }
   const std::string& name = execution.relations.at(relation);

@@ -2,7 +2,7 @@
 
 #include "framework/engine/judge/judge.h"
 #include "framework/evidence/runs.h"
-#include "framework/model/names.h"
+#include "framework/schema/address.h"
 #include "properties/all.h"
 
 namespace streamcheck {
@@ -69,7 +69,7 @@ Run& add_fault(Execution& execution, Outcome& side, const std::string& kind, std
   if (std::ranges::count(faults, fault) == 0) faults.push_back(fault);
 
   faults::Read read = disk_read(block, block + 1);
-  read.fired_kinds = bit_of(static_cast<faults::Kind>(position_of(faults::kind_names, kind)));
+  read.fired_kinds = bit_of(kind_of(fault));
   read.fired_faults = 1U << (std::ranges::find(faults, fault) - faults.begin());
   if (kind == "eio" || kind == "eintr" || kind == "eof" || mid_block)
     read.delivered_end_block = block;

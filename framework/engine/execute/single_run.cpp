@@ -173,6 +173,8 @@ class SingleRun {
       throw;
     }
     end_steps();
+    if ((fired_kinds(run_) & bit_of(faults::Kind::worker_exits)) != 0)
+      reused_.sessions().await_leaving_io_workers();
     if (aftermath_) aftermath_->replace_a_terminated_session();
     if (is_clean()) run_.log = logged_by(control().actors[0].pid, reused_.cluster().log(log_start));
     run_.may_be_half_done = pins_may_have_mattered(input_.script, run_);

@@ -180,7 +180,8 @@ bool StepRunner::end_wait() {
     return wait != WaitClass::none && wait != WaitClass::client;
   };
   if (!is_waiting()) return false;
-  if (order_.is_alone() && held_reads(holds()).value_or(std::vector<HeldReadView>{}).empty())
+  if (order_.is_alone() && collections_left_ == 0 &&
+      held_reads(holds()).value_or(std::vector<HeldReadView>{}).empty())
     return false;
   if (!is_idle() || !is_waiting() || control().reached_gate != no_gate) return false;
   std::optional<std::vector<HeldReadView>> held = held_reads(holds());

@@ -61,10 +61,11 @@ void record_strike(int fault) {
 }
 
 // The server cannot survive one in a critical section, or once a commit or an abort has begun.
-bool allocation_fails(const char* place) {
+bool allocation_fails(const char* place, bool may_give_null) {
   return is_watching(Site::allocation) && is_the_operation() && !allocations_are_ours &&
          CritSectionCount == 0 && IsTransactionState() &&
-         streamcheck_call({Site::allocation, place, 0, false, false}).variant != nullptr;
+         streamcheck_call({Site::allocation, place, 0, false, false, may_give_null}).variant !=
+             nullptr;
 }
 
 template <void* (*function)(MemoryContext, Size, int)>
@@ -72,7 +73,7 @@ void hook_allocator(const char* name) {
   static void* (*real)(MemoryContext, Size, int);
   real = hook(name, function, [](MemoryContext context, Size bytes, int flags) -> void* {
     if (!is_watching(Site::allocation) || context == ErrorContext ||
-        !allocation_fails(context->name))
+        !allocation_fails(context->name, (flags & MCXT_ALLOC_NO_OOM) != 0))
       return real(context, bytes, flags);
     if ((flags & MCXT_ALLOC_NO_OOM) != 0) return nullptr;
     ereport(ERROR, (errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"),
@@ -84,7 +85,8 @@ void hook_allocator(const char* name) {
 decltype(dsa_allocate_extended)* real_allocate_shared;
 
 dsa_pointer allocate_shared(dsa_area* area, size_t bytes, int flags) {
-  if (!allocation_fails("dynamic shared memory")) return real_allocate_shared(area, bytes, flags);
+  if (!allocation_fails("dynamic shared memory", (flags & DSA_ALLOC_NO_OOM) != 0))
+    return real_allocate_shared(area, bytes, flags);
   if ((flags & DSA_ALLOC_NO_OOM) != 0) return InvalidDsaPointer;
   ereport(ERROR, (errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"),
                   errdetail("Failed on DSA request of size %zu.", bytes)));
@@ -131,8 +133,10 @@ void enter_io_worker() {
 }
 
 void send_io_workers_away(std::string_view how) {
-  for (const std::int32_t pid : control->io_workers) {
+  for (std::size_t index = 0; index < control->io_workers.size(); ++index) {
+    const std::int32_t pid = control->io_workers[index];
     if (pid == 0) continue;
+    control->leaving_io_workers[index] = pid;
     kill(pid, how == "dies" ? SIGINT : SIGUSR2);
     if (how != "all") return;
   }
@@ -140,6 +144,7 @@ void send_io_workers_away(std::string_view how) {
 
 const Installer call_faults_installer([] {
   for (std::atomic<std::int32_t>& slot : control->io_workers) slot = 0;
+  control->leaving_io_workers = {};
   streamcheck_caller = describe_caller;
   streamcheck_on_struck_call = record_strike;
   hook_allocator<AllocSetAlloc>("AllocSetAlloc");

@@ -48,18 +48,20 @@ ssize_t write_file(File file, const iovec* vectors, int count, Offset offset, ui
              : result;
 }
 
-void crash_at_an_exit(XactEvent event, void* /*argument*/) {
+void (*real_exit)(int);
+
+void exit_process(int status) {
   const Stream* stream = first_open_stream();
-  if (event == XACT_EVENT_ABORT && proc_exit_inprogress && actor_of(MyProc) == 0 &&
-      !is_a_helper() && stream != nullptr &&
+  if (stream != nullptr && actor_of(MyProc) == 0 && !is_a_helper() &&
       is_active_on(*stream, "exit-crashes-with-an-open-stream"))
     abort();
+  real_exit(status);
 }
 
 const Installer call_mutants_installer([] {
   real_count_blocks = HOOK(smgrnblocks, count_blocks);
   real_write = HOOK(FileWriteV, write_file);
-  RegisterXactCallback(crash_at_an_exit, nullptr);
+  real_exit = hook("proc_exit", static_cast<void (*)(int)>(proc_exit), exit_process);
 });
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "framework/evidence/runs.h"
 #include "framework/report/html.h"
 #include "framework/report/json.h"
 #include "framework/report/junit.h"
@@ -14,7 +15,7 @@ class Gaps : public testing::Test {
  protected:
   Gaps() {
     for (const std::string& method : summary.io_methods) {
-      for (const char* kind : faults::kind_names) target.faults_fired[method][kind] = 1;
+      for (const std::string& kind : kinds_of_reads()) target.faults_fired[method][kind] = 1;
       target.meetings[method] = 1;
     }
     target.judged["pin-limit"].held = 1;

@@ -4,6 +4,7 @@
 
 #include "framework/engine/conclude/gaps.h"
 #include "framework/engine/conclude/patch_gaps.h"
+#include "framework/evidence/runs.h"
 
 namespace streamcheck {
 namespace {
@@ -80,7 +81,7 @@ TEST(PatchCoverage, HasAGapForAFaultOrAnIoMethodThatNeverMetThePatch) {
   TargetTally& target = summary.targets[0];
   target.points_run = {{2, 3, 4, 5}};
   target.patch_runs = {.runs = 9, .faulted_runs = 1};
-  for (const char* kind : faults::kind_names) target.faults_fired["sync"][kind] = 1;
+  for (const std::string& kind : kinds_of_reads()) target.faults_fired["sync"][kind] = 1;
   target.faults_fired["sync"].erase("eio");
   tally_of(summary, "elsewhere").faults_fired["worker"]["eio"] = 1;
   EXPECT_THAT(keys_of(gaps_of(summary)),

@@ -42,12 +42,13 @@ TEST_F(FaultPlans, AreAimedAtReadsThatWereMadeAndDependOnTheCaseAlone) {
 }
 
 TEST_F(FaultPlans, BeginWithTheKindsThatHaveNotFired) {
-  for (const std::string missing : faults::kind_names) {
+  for (const std::string& missing : kinds_of_reads()) {
     Counts fired;
-    for (const char* kind : faults::kind_names) fired[kind] = kind == missing ? 0 : 1;
+    for (const std::string& kind : kinds_of_reads()) fired[kind] = kind == missing ? 0 : 1;
     EXPECT_TRUE(has_kind(aimed_plans(execution, target, 1, fired).at(0), missing)) << missing;
   }
-  for (const char* kind : faults::kind_names) EXPECT_TRUE(has_kind(faults_of(6), kind)) << kind;
+  for (const std::string& kind : kinds_of_reads())
+    EXPECT_TRUE(has_kind(faults_of(6), kind)) << kind;
 }
 
 TEST_F(FaultPlans, ComeToEachPartOfAReadAndToARetry) {
