@@ -24,7 +24,8 @@ std::string paragraph(const std::string& text) {
 }
 
 // A test's set-up may load thousands of rows, which the exported test has and a mail cannot.
-std::string listing(const std::string& heading, const Statements& statements) {
+std::string listing(const std::string& heading, const Statements& statements,
+                    const std::string& message = "") {
   constexpr std::size_t most_bytes = 900;
   constexpr std::size_t at_each_end = 12;
   if (statements.empty()) return "";
@@ -37,6 +38,9 @@ std::string listing(const std::string& heading, const Statements& statements) {
     const Statement& statement = statements[index];
     std::string sql = abridged(sql::terminated(statement.sql), most_bytes);
     if (statement.session != Session::under_test) sql.insert(0, "/* in another session */ ");
+    const std::string name =
+        statement.origin.empty() ? "`" + statement.label + "`" : statement.origin;
+    if (message.find(name + " ") != std::string::npos) sql.insert(0, "-- " + name + "\n");
     // Other white space may be a part of a string.
     std::istringstream lines(sql);
     for (std::string line; std::getline(lines, line);) text += "    " + line + "\n";
@@ -133,8 +137,9 @@ std::string case_in_words(const Case& tested, const Target& target, const Failur
   const std::string text =
       listing(fmt::format("On a server with {}, set up:", settings_of(tested, target)),
               script.setup) +
-      listing(cache_of(tested, target) + ". Then run:", script.steps) +
-      disturbances_of(tested, target, script) + listing("This shows it afterwards:", checks);
+      listing(cache_of(tested, target) + ". Then run:", script.steps, failure.message) +
+      disturbances_of(tested, target, script) +
+      listing("This shows it afterwards:", checks, failure.message);
   return text + note_on_our_functions(text, target);
 }
 

@@ -127,9 +127,9 @@ std::string what_was_tested(const Summary& summary) {
   if (summary.tests && !summary.tests->targets.empty())
     sources.push_back(counted(std::ssize(summary.tests->targets), "statement") +
                       " of the regression tests");
-  text += item(fmt::format("{} {} in {:.0f} s, under io_method {}. They came from {}.",
+  text += item(fmt::format("It made {}{} in {:.0f} s, under io_method {}. They came from {}.",
                            counted(runs.runs, "run"),
-                           summary.patch ? "reached those lines" : "were made", summary.seconds,
+                           summary.patch ? " that reached those lines" : "", summary.seconds,
                            list_in_words(runs.io_methods), fmt::join(sources, ", and from ")));
   text += item(runs.faulted_runs == 0 ? "None of them had an injected fault."
                                       : fmt::format("{} of them had injected faults: {}.",
@@ -149,9 +149,10 @@ std::string what_was_not_tested(const Summary& summary) {
   for (const GapGroup& group : grouped_gaps(summary)) {
     std::vector<std::string> paths;
     for (const Gap& gap : group.gaps) {
-      if (gap.target == "patch" || group.gaps.size() <= most_listed) {
-        text += item(as_a_sentence(
-            gap.target == "patch" ? gap.what : fmt::format("in {}, {}", gap.target, gap.what)));
+      if (std::ranges::count(summary.targets, gap.target, &TargetTally::name) == 0) {
+        text += item(as_a_sentence(gap.what));
+      } else if (group.gaps.size() <= most_listed) {
+        text += item(fmt::format("In {}, {}.", gap.target, gap.what));
       } else if (std::ranges::count(paths, gap.target) == 0) {
         paths.push_back(gap.target);
       }

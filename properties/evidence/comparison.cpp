@@ -35,7 +35,8 @@ bool moves_in_a_control(const Execution& execution, std::size_t step) {
 }  // namespace
 
 std::string place_of(const Statement& statement) {
-  return statement.origin.empty() ? statement.label : statement.origin;
+  return "the statement " +
+         (statement.origin.empty() ? "`" + statement.label + "`" : "at " + statement.origin);
 }
 
 const char* on_the_legacy_side(const Sides& sides) {

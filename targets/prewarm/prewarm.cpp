@@ -8,6 +8,7 @@
 #include "framework/fixtures/side_effect_mutants.h"
 #include "framework/model/names.h"
 #include "framework/schema/actors.h"
+#include "framework/schema/settings.h"
 
 namespace streamcheck::targets::prewarm {
 namespace {
@@ -83,6 +84,9 @@ Script script(const Case& tested) {
       .due = {.interrupt_checks = true, .maintenance = true, .ring = DueEffects::Ring::never}};
   add_read_only_steps(script, tested, "t",
                       [&](const Entry& step) { return Call(tested, step.values).statement(); });
+  // Since 18, mdreadv() asserts on purpose that this setting never meets the end of a file.
+  if (tested.fixture.word("mode") == "read" && is_on(tested, "zero_damaged_pages"))
+    script.steps.front().sql += "; SET LOCAL zero_damaged_pages = off";
   script.expectation = [tested](const Run& run) -> std::optional<Shortfall> {
     for (std::size_t index = 0; index < tested.steps.size(); ++index) {
       if (tested.steps[index].kind != "prewarm") continue;

@@ -35,8 +35,9 @@ decltype(smgrstartreadv)* real_start_read;
 
 void perform(PgAioHandle* io) {
   if (AmIoWorkerProcess()) reading_for = GetPGProcByNumber(pgaio_io_get_owner(io));
-  // A backend reads for itself, while it submits, what does not fit into the workers' queue.
-  if (has_io_workers() && !AmIoWorkerProcess() && mode().recording && CritSectionCount > 0)
+  // A backend reads for itself, while it submits, what does not fit into the workers' queue. It
+  // also does when a worker has the queue's lock, which one with a held read has not.
+  if (has_io_workers() && !AmIoWorkerProcess() && plan->holds.every_read && CritSectionCount > 0)
     control->effects.found_the_worker_queue_full = true;
   real_perform(io);
 }
