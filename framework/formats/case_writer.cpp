@@ -169,7 +169,7 @@ std::string describe_case(const Case& tested, const Target& target) {
     }
   }
   if (tested.eager) parts.emplace_back("the furthest look-ahead");
-  if (parts.empty()) parts.emplace_back("the simplest table");
+  if (parts.empty()) parts.emplace_back("every parameter at its least");
   const auto settings = assignments(tested.settings, schema.settings, true);
   return abridged(fmt::format("{}", fmt::join(parts, ", ")), max_length) +
          (settings.empty() ? "" : fmt::format("  ({})", fmt::join(settings, ", "))) +

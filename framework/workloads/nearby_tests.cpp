@@ -23,6 +23,17 @@ fs::path root_of(const PatchedFile& file) {
   return root;
 }
 
+std::string in_lower_case(std::string name) {
+  std::ranges::transform(name, name.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  return name;
+}
+
+bool has_one_of(const std::set<std::string>& words, const std::string& names) {
+  return std::ranges::any_of(
+      words, [&](const std::string& word) { return names.find(word) != std::string::npos; });
+}
+
 // Without a plural's ending, and without those too short to tell anything.
 std::set<std::string> words_of_name(const std::string& name) {
   std::set<std::string> words;
@@ -40,10 +51,12 @@ class TestFinder {
     for (const PatchedFile& file : patch.files) {
       const fs::path path = file.path;
       if (path.extension() == ".h") continue;
-      changed_names_ += path.stem().string() + " ";
+      changed_names_ += in_lower_case(path.stem()) + " ";
       if (file.path.find("src/backend/") != std::string::npos)
         changed_names_ += path.parent_path().filename().string() + " ";
     }
+    for (const PatchedFunction& function : patch.functions)
+      function_names_ += in_lower_case(function.name) + " ";
   }
 
   NearbyTests find() {
@@ -55,7 +68,7 @@ class TestFinder {
       add_suite(root / core_folder);
       std::error_code none_if_missing;
       for (const auto& entry : fs::directory_iterator(root / "src/test/modules", none_if_missing)) {
-        if (!is_named_after_a_change(words_of_name(entry.path().filename()))) continue;
+        if (!has_one_of(words_of_name(entry.path().filename()), changed_names_)) continue;
         add_suite(entry.path());
       }
     }
@@ -66,9 +79,10 @@ class TestFinder {
   }
 
  private:
-  [[nodiscard]] bool is_named_after_a_change(const std::set<std::string>& words) const {
-    return std::ranges::any_of(words, [&](const std::string& word) {
-      return changed_names_.find(word) != std::string::npos;
+  [[nodiscard]] bool calls_a_changed_function(const TestScript& script) const {
+    const std::string text = script.patched_text ? *script.patched_text : read_file(script.file);
+    return std::ranges::any_of(patch_.functions, [&](const PatchedFunction& function) {
+      return text.find(function.name + "(") != std::string::npos;
     });
   }
 
@@ -116,12 +130,21 @@ class TestFinder {
     for (const TestScript& script : suite.scripts) {
       for (const std::string& word : words_of_name(script.name())) ++names_with[word];
     }
-    const auto is_near = [&](const TestScript& script) {
+    enum Nearness { in_the_diff, by_a_file, by_a_function, far };
+    std::map<fs::path, Nearness> nearness;
+    for (const TestScript& script : suite.scripts) {
       std::set<std::string> words = words_of_name(script.name());
       std::erase_if(words, [&](const std::string& word) {
         return 2 * names_with[word] > suite.scripts.size();
       });
-      return of_the_diff_.contains(script.file) || is_named_after_a_change(words);
+      nearness[script.file] =
+          of_the_diff_.contains(script.file)                                      ? in_the_diff
+          : has_one_of(words, changed_names_) || calls_a_changed_function(script) ? by_a_file
+          : has_one_of(words, function_names_)                                    ? by_a_function
+                                                                                  : far;
+    }
+    const auto is_near = [&](const TestScript& script) {
+      return nearness[script.file] <= by_a_file;
     };
     if (!suite.is_core && std::ranges::none_of(suite.scripts, is_near)) return;
     for (TestScript& script : suite.scripts)
@@ -130,13 +153,13 @@ class TestFinder {
       suite.scripts.front().use = TestScript::prepares;
     std::stable_sort(suite.scripts.begin() + 1, suite.scripts.end(),
                      [&](const TestScript& one, const TestScript& other) {
-                       return std::pair(one.use, !of_the_diff_.contains(one.file)) <
-                              std::pair(other.use, !of_the_diff_.contains(other.file));
+                       return nearness[one.file] < nearness[other.file];
                      });
   }
 
   const Patch& patch_;
   std::string changed_names_;
+  std::string function_names_;
   std::set<fs::path> of_the_diff_;
   NearbyTests found_;
 };

@@ -127,7 +127,7 @@ TEST_F(ErrorsSurface, TakesAnyErrorOnlyAfterACancel) {
 
 TEST_F(ErrorsSurface, ExcusesAnErrorThatOnlyLookAheadMeetsButStillJudgesIt) {
   auto& faulted = fail_a_read(execution.streamified, "eio");
-  EXPECT_THAT(verdict(), is_excused("legacy never reads"));
+  EXPECT_THAT(verdict(), is_excused("never read without it"));
   faulted.steps[0].rows = {"7"};
   EXPECT_THAT(verdict(), testing::StartsWith("violated: scan"));
 }
@@ -150,7 +150,7 @@ TEST_F(ErrorsSurface, ExcusesNoOtherFaultInAMap) {
 TEST_F(ErrorsSurface, FailsOnAFaultThatOnlyABaselineSurvives) {
   fail_a_read(execution.streamified, "eintr");
   add_fault(execution, execution.legacy, "eintr", 3);
-  EXPECT_THAT(verdict(), is_excused("legacy never reads"));
+  EXPECT_THAT(verdict(), is_excused("never read without it"));
   execution.sides.legacy_by = LegacyBy::baseline;
   EXPECT_EQ(verdict(), "violated: only-baseline-survives-eintr");
 }
@@ -161,7 +161,7 @@ TEST_F(ErrorsSurface, WantsTheBaselineToHaveLostAWholeReadToo) {
   auto& survivor = add_fault(execution, execution.legacy, "short-read", 3, true);
   EXPECT_EQ(verdict(), "violated: only-baseline-survives-mid-block-short-read");
   survivor.reads[0].first_block = 2;
-  EXPECT_THAT(verdict(), is_excused("legacy never reads"));
+  EXPECT_THAT(verdict(), is_excused("never read without it"));
 }
 
 TEST_F(ErrorsSurface, WantsTheBaselineToHaveNeededTheReadThatFailed) {
@@ -171,7 +171,7 @@ TEST_F(ErrorsSurface, WantsTheBaselineToHaveNeededTheReadThatFailed) {
   survivor.trace = {ask(3), hand_over(3)};
   EXPECT_EQ(verdict(), "violated: only-baseline-survives-eintr");
   survivor.trace = {ask(3), ask(3), hand_over(3)};
-  EXPECT_THAT(verdict(), is_excused("legacy never reads"));
+  EXPECT_THAT(verdict(), is_excused("never read without it"));
 }
 
 TEST_F(ErrorsSurface, DoesNotApplyWithoutAFailedRead) {
@@ -198,7 +198,7 @@ TEST_F(ErrorsSurface, StillJudgesTheRetryAfterAFailedCheck) {
 TEST_F(ErrorsSurface, BlamesLookAheadOnlyForABlockThatLegacyNeverReads) {
   fail_a_read(execution.streamified, "eio");
   legacy.reads = {disk_read(2, 3)};
-  EXPECT_THAT(verdict(), is_excused("legacy never reads"));
+  EXPECT_THAT(verdict(), is_excused("never read without it"));
   legacy.reads = {disk_read(3, 4)};
   EXPECT_EQ(verdict(), "held");
 }

@@ -58,13 +58,13 @@ TEST_F(PinLimit, ExcusesRunningOutOnlyInAPoolThatIsTooSmall) {
   streamified.shared_pool.buffers = 13;
   EXPECT_EQ(verdict(), "violated: out-of-shared-buffers");
   streamified.shared_pool.buffers = 12;
-  EXPECT_THAT(verdict(), is_excused("the pool is too small"));
+  EXPECT_THAT(verdict(), is_excused("too large for its buffer pool"));
 }
 
 TEST_F(PinLimit, ExcusesRunningOutIfLegacyDoesToo) {
   run_out_of_buffers(streamified);
   run_out_of_buffers(legacy);
-  EXPECT_THAT(verdict(), is_excused("the pool is too small"));
+  EXPECT_THAT(verdict(), is_excused("too large for its buffer pool"));
 }
 
 TEST_F(PinLimit, ExcusesRunningOutOnlyIfAnotherProcessHeldPinsMeanwhile) {
@@ -72,9 +72,9 @@ TEST_F(PinLimit, ExcusesRunningOutOnlyIfAnotherProcessHeldPinsMeanwhile) {
   streamified.trace = {event_at(1)};
   EXPECT_EQ(verdict(), "violated: out-of-shared-buffers");
   streamified.trace[0].overlapped = true;
-  EXPECT_THAT(verdict(), is_excused("the pool is too small"));
+  EXPECT_THAT(verdict(), is_excused("too large for its buffer pool"));
   streamified.trace = {with(direct_visit(1), [](auto& record) { record.by_worker = true; })};
-  EXPECT_THAT(verdict(), is_excused("the pool is too small"));
+  EXPECT_THAT(verdict(), is_excused("too large for its buffer pool"));
 }
 
 TEST_F(PinLimit, DoesNotApplyToASimulatedReader) {

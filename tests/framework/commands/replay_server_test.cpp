@@ -90,6 +90,9 @@ TEST(ReplayTap, PrintsPerlOrElseTheCaseInWords) {
   const Ran ran = streamcheck.run(
       {"replay", "--tap", known_bug("tid-range-cursor-loses-rows"), "--pg", "18.6"});
   ASSERT_EQ(ran.status, 0) << ran;
+  EXPECT_THAT(ran.err, HasSubstr("could not be tried on the tested build"));
+  EXPECT_THAT(ran.out, testing::ContainsRegex(
+                           "EXTRA_INSTALL='contrib/pg_buffercache'.*wal_level => 'replica'"));
   EXPECT_THAT(ran.out,
               testing::ContainsRegex("attempt.+FETCH BACKWARD 1 FROM c0.+@due = .'1'.;.is_deeply"));
   // Perl checks the syntax against modules that define nothing.

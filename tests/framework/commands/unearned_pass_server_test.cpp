@@ -44,7 +44,8 @@ TEST_F(Untested, IsAPatchOfWhichOnlyTheFunctionRan) {
   patch_and_install(edited("take_note(count);", "take_note(count + 1);"));
   EXPECT_TRUE(is_untested(run_tally({"--io-method", "sync"}), "no changed line ran"));
   const std::string mail = read_file(streamcheck.folder / "streamcheck-out/summary.txt");
-  EXPECT_THAT(mail, testing::AllOf(HasSubstr("UNTESTED"), testing::Not(HasSubstr("short-read"))));
+  EXPECT_THAT(mail, testing::AllOf(testing::ContainsRegex("could.not.test"),
+                                   testing::Not(HasSubstr("short-read"))));
 }
 
 using Reports = OwnExtension;
@@ -59,8 +60,8 @@ TEST_F(Reports, SayWhatThePatchGotAndDoNotOutliveARefusal) {
   EXPECT_TRUE(is_symlink(streamcheck.folder / "junit.xml"));
   EXPECT_THAT(read_file(streamcheck.folder / "behind.xml"), HasSubstr("tally.sql"));
   const std::string mail = read_file(streamcheck.folder / "streamcheck-out/summary.txt");
-  EXPECT_THAT(mail.substr(0, mail.find("Not covered")),
-              testing::AllOf(HasSubstr("of tally.sql,"), testing::Not(HasSubstr("prewarm"))));
+  EXPECT_THAT(mail.substr(0, mail.find("What was not tested")),
+              testing::AllOf(HasSubstr("tally.sql."), testing::Not(HasSubstr("prewarm"))));
 
   EXPECT_TRUE(refused(run_tally(options + Words{"--time", "soon"}), "--time"));
   for (const char* file :

@@ -55,10 +55,11 @@ TEST(CaseFile, OfFormat2OpensWhole) {
   ASSERT_EQ(tested.actors.size(), 2);
   EXPECT_EQ(tested.actors[0].values.number("count"), 8);
   EXPECT_TRUE(tested.actors[0].values.flag("streamed"));
-  EXPECT_EQ(describe_schedule(tested, {"t"}),
-            "before step 1 of the operation, the reader runs without giving way to a read; while "
-            "the reader's read of block 5 of t is held, the operation runs, and then the reader is "
-            "terminated; when the operation is handed block 9 of t, the grow actor runs");
+  EXPECT_EQ(
+      describe_schedule(tested, {"t"}),
+      "before step 1 of the main session, the reader runs until its own read is done; while "
+      "the reader's read of block 5 of t is held, the main session runs, and then the reader is "
+      "terminated; when the main session is handed block 9 of t, the grow session runs");
 }
 
 TEST(CaseFile, OfFormat3OpensWhole) {
@@ -69,6 +70,13 @@ TEST(CaseFile, OfFormat3OpensWhole) {
   EXPECT_TRUE(saved.needs->assertions);
   // The target has gained parameters since, which are written out.
   const std::string written = format_case(saved, target_named("prewarm"));
+  for (const std::string& line : lines_of(text))
+    EXPECT_THAT(written, HasSubstr(line.substr(0, line.rfind(" }"))));
+}
+
+TEST(CaseFile, OfFormat4OpensWhole) {
+  const std::string text = read_file(source_path("tests/samples/case-format-4.toml"));
+  const std::string written = format_case(parse(text), target_named("seq-scan"));
   for (const std::string& line : lines_of(text))
     EXPECT_THAT(written, HasSubstr(line.substr(0, line.rfind(" }"))));
 }
@@ -129,7 +137,7 @@ TEST(CaseFile, NamesThePlaceOfAMistake) {
               HasSubstr("case.toml:5: unknown key `io_metod`"));
   EXPECT_THAT(refusal_with("message =", "eager = true\nmessage ="),
               HasSubstr("above the first [table]"));
-  EXPECT_THAT(refusal_with("format = 1", "format = 4"), HasSubstr("case.toml:2: this is format 4"));
+  EXPECT_THAT(refusal_with("format = 1", "format = 5"), HasSubstr("case.toml:2: this is format 5"));
   EXPECT_THAT(refusal_with("blocks = 40", "blocks = 4000000"), HasSubstr("from 0 to 1100"));
   EXPECT_THAT(refusal_with("\"rewind\"", "\"rewind; DROP\""), HasSubstr("steps include no"));
   EXPECT_THAT(refusal_with("\"unlogged\"", "\"x'y\""), HasSubstr("`persistence` has a value"));

@@ -27,12 +27,26 @@ TEST(Junit, FailsOnAFailedCommand) {
                                                     HasSubstr("exited with status 3")));
 }
 
+TEST(Junit, HasAnErrorForATargetThatWasGivenUp) {
+  Summary summary{
+      .targets = {{.name = "t", .cases = 3}, {.name = "u", .broken = {"its set-up fails"}}}};
+  // Jenkins's schema allows no other attribute of `testsuites` but a name.
+  EXPECT_THAT(
+      junit_report(summary),
+      testing::ContainsRegex(
+          R"(<testsuites tests="[0-9]+" failures="0" errors="1" time="0.000">.*<error type="given-up" message="its set-up fails">)"));
+}
+
 TEST(Junit, FailsOnAKnownBugOnlyIfStrict) {
   Summary summary = with_a_finding("m");
   summary.findings[0].known = KnownBug{"cause"};
-  EXPECT_THAT(junit_report(summary), HasSubstr(R"(tests="2" failures="0" errors="0" skipped="1")"));
+  EXPECT_THAT(junit_report(summary),
+              testing::ContainsRegex(
+                  R"(<testsuite .*tests="2" failures="0" errors="0" time=[^ ]* skipped="1")"));
   summary.strict = true;
-  EXPECT_THAT(junit_report(summary), HasSubstr(R"(tests="2" failures="1" errors="0" skipped="0")"));
+  EXPECT_THAT(junit_report(summary),
+              testing::ContainsRegex(
+                  R"(<testsuite .*tests="2" failures="1" errors="0" time=[^ ]* skipped="0")"));
 }
 
 }  // namespace

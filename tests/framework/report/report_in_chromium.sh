@@ -25,9 +25,9 @@ cat "$work/report.html" - >"$work/examined.html" <<'END'
 <script>
   const count = (selector) => document.querySelectorAll(selector).length;
   const offset = (selector) => document.querySelector(selector).getBoundingClientRect().top;
-  const ordered = ["#verdict", "article.new", ".gap", ".folded"].map(offset).every((y, i, all) => !i || all[i - 1] < y);
+  const ordered = ["#verdict", "#overview", "article.new", ".gap", ".folded"].map(offset).every((y, i, all) => !i || all[i - 1] < y);
   const folded = count(".folded[open]") === 0 && count(".folded #faults") === 1;
-  document.querySelectorAll(".folded").forEach((part) => (part.open = true));
+  document.querySelectorAll("details").forEach((part) => (part.open = true));
   const text = document.body.innerText;
   document.body.textContent = JSON.stringify({
     verdict: document.querySelector("#verdict").innerText.startsWith("FAIL"),
@@ -36,6 +36,8 @@ cat "$work/report.html" - >"$work/examined.html" <<'END'
     quoted: text.includes("</code><img src=x>") && /"<i>t" \d/.test(text),
     inert: count("img, i, link, [src]") === 0 && count("script") === 1,
     timelines: count(".timeline") === 2 * count("article") && count(".diverges") > 0,
+    pictures: count(".picture") === 2 * count("article") && count(".picture .parts") > 0 &&
+      [".read", ".got", ".pins"].every((mark) => document.querySelector(".picture " + mark).getBBox().width > 0),
     gaps: count(".gap") > 0 && count("#judged tr") === 15,
     matrix: count("#faults tr") === 4,
     chart: document.querySelector("#coverage").getBoundingClientRect().height > 100,
@@ -45,7 +47,10 @@ cat "$work/report.html" - >"$work/examined.html" <<'END'
 END
 set --
 [ "$(id -u)" != 0 ] || set -- --no-sandbox
-chromium --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-  --disable-component-update --disable-sync --user-data-dir="$work/profile" "$@" \
-  --dump-dom "file://$work/examined.html" 2>/dev/null |
-  sed -n 's/.*<body>\({.*}\).*/\1/p' | tee /dev/stderr | jq -e -s 'length == 1 and (.[0] | all)'
+# The second is the narrowest window that Chromium opens.
+for width in 1200 500; do
+  chromium --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+    --disable-component-update --disable-sync --user-data-dir="$work/profile" --window-size="$width,800" "$@" \
+    --dump-dom "file://$work/examined.html" 2>/dev/null |
+    sed -n 's/.*<body>\({.*}\).*/\1/p' | tee /dev/stderr | jq -e -s 'length == 1 and (.[0] | all)'
+done

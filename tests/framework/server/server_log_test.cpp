@@ -29,7 +29,9 @@ TEST(ServerLog, TitlesACrashByItsCauseAndWithoutNumbers) {
 
 TEST(ServerLog, BlamesAFullDiskOnTheMachine) {
   EXPECT_THAT(
-      refusal_of([] { title_of("PANIC:  could not write: No space left on device\n" + segfault); }),
+      refusal_of([] {
+        refuse_if_machine_failed("PANIC:  could not write: No space left on device\n" + segfault);
+      }),
       testing::HasSubstr("ran out of disk space"));
 }
 

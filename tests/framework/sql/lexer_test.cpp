@@ -22,5 +22,12 @@ TEST(Lexer, LosesNoByte) {
   });
 }
 
+TEST(Lexer, KeepsTheDataOfACopyWithItsStatement) {
+  const std::string text = "COPY t FROM STDIN;\nit's; -- data\n\\.\nSELECT 1;";
+  const std::vector<sql::Tokens> statements = sql::statements_in(sql::tokens_of(text));
+  ASSERT_EQ(statements.size(), 2);
+  EXPECT_EQ(sql::split_off_copy_data(sql::text_of(statements[0])).copy_data, "it's; -- data\n");
+}
+
 }  // namespace
 }  // namespace streamcheck

@@ -63,13 +63,22 @@ TEST(SqlTargets, FailOnAnExpectationAndNameItsLine) {
                           "-- streamcheck: operation read-only\nTABLE t;\n-- streamcheck: "
                           "expect\nSELECT count(*) = 1 FROM t;");
   EXPECT_EQ(ran.status, 1);
-  EXPECT_THAT(ran.out, HasSubstr("with and without look-ahead, my.sql:7 is not as expected"));
+  EXPECT_THAT(
+      ran.out,
+      HasSubstr("with and without the stream, the statement at my.sql:7 is not as expected"));
   EXPECT_THAT(ran.out, HasSubstr("FAIL: 1 finding"));
 }
 
+TEST(SqlTargets, MayHaveASchemaAndASettingOfTheirOwn) {
+  const Ran ran = run_sql(
+      "t",
+      "CREATE SCHEMA s;\n-- streamcheck: setting max_locks_per_transaction=70\n-- streamcheck: "
+      "operation\nTABLE t;\n"
+      "-- streamcheck: expect\nSELECT current_setting('max_locks_per_transaction') = '70';");
+  EXPECT_EQ(ran.status, 0) << ran;
+}
+
 TEST(SqlTargets, AreRefusedWithTheLineThatTheServerRefuses) {
-  EXPECT_THAT(run_sql("t", "CREATE SCHEMA s;\n-- streamcheck: operation\nTABLE t;").err,
-              HasSubstr("Only the schema public is dropped"));
   EXPECT_TRUE(refused(run_sql("t", "SELEC;\n-- streamcheck: operation\nTABLE t;"),
                       "my.sql:4: syntax error"));
   EXPECT_TRUE(refused(run_sql("t", "-- streamcheck: operation read-only\nDELETE FROM t;"),
@@ -173,7 +182,8 @@ TEST(SqlTargets, HaveAFindingInAnInternalError) {
       "t", "-- streamcheck: operation\nDO $$ BEGIN RAISE index_corrupted; END $$;\nTABLE t;",
       one_plain_case);
   EXPECT_EQ(ran.status, 1) << ran;
-  EXPECT_THAT(ran.out, HasSubstr("with and without look-ahead, my.sql:5 fails with"));
+  EXPECT_THAT(ran.out,
+              HasSubstr("with and without the stream, the statement at my.sql:5 fails with"));
 }
 
 TEST(SqlTargets, HaveAFindingInAnErrorThatComesAndGoes) {

@@ -126,23 +126,32 @@ Summary long_summary() {
   summary.findings[0].failure.shared = true;
   summary.notes.assign(30, "a note");
   tally_of(summary, "idle");
+  tally_of(summary, "t").cases = 1;
   return summary;
 }
 
-TEST(TerminalReport, LeadsWithWhatIsNewAndEndsWithWhatToType) {
+TEST(TerminalReport, BeginsAndEndsWithWhatIsWrongAndWhatToType) {
   const std::string text = terminal_report(long_summary());
-  EXPECT_THAT(text,
-              testing::ContainsRegex("^FAIL: 1 new finding.*/patched, build aa.*/base, build bb.*"
-                                     "FAIL t: new-one.*GAP .*KNOWN t: a.*verdict"));
-  EXPECT_THAT(text.substr(text.rfind("a note")),
-              testing::HasSubstr("streamcheck replay new-one.toml"));
+  const std::string overview =
+      "Wrong: +In t, new-one went wrong.*Tested: .*I/O: .*Next: +streamcheck replay new-one.toml";
+  EXPECT_THAT(text, testing::ContainsRegex(
+                        "^FAIL: 1 new finding.*/patched, build aa.*/base, build bb.*" + overview +
+                        ".*FAIL t: new-one.*GAP .*\nKNOWN: 1 bug[^\n]*\n\n.*a note.*" + overview));
 }
 
-TEST(MailSummary, NamesTheBuildsAndWhatIsNewInShortLines) {
-  const std::string text = mail_summary(long_summary());
+TEST(MailSummary, HasTheFindingAndNothingOfThisMachine) {
+  Summary summary = long_summary();
+  summary.server.commit = "0123456789";
+  Finding& finding = summary.findings[1];
+  finding.failure.message += ", File: \"/usr/pg/src/backend/a.c\"";
+  finding.where.backtrace = {{"f", "src/backend/a.c", 7}};
+  finding.recipe = "\n    SELECT '/no/such/folder';\n";
+  const std::string text = mail_summary(summary);
   EXPECT_THAT(text,
-              testing::ContainsRegex("/patched.*/base.*Tried:.*New:\n- t: new-one went wrong"));
-  EXPECT_THAT(text, testing::Not(testing::ContainsRegex("[^\n]{73}")));
+              testing::ContainsRegex(
+                  "at commit 0123456789.*Problem 1: new-one went wrong, File: \"src/backend/a.c\".*"
+                  "f.. at src/backend/a.c:7.*SELECT '/no/such/folder'.*In idle, no case was run"));
+  EXPECT_THAT(text, testing::Not(testing::ContainsRegex("[^\n]{73}|/patched|/base")));
 }
 
 }  // namespace

@@ -64,7 +64,7 @@ TEST_F(Gaps, NameOnlyADuePropertyThatNeverJudged) {
   target.judged["sees-growth"] = {.not_applicable = 9};
   EXPECT_EQ(gaps(), Rows{});
   target.judged["pin-limit"] = {.not_applicable = 9, .reasons = {{"rare", 1}, {"usual", 8}}};
-  EXPECT_EQ(gaps(), Rows{"pin-limit never got to judge: usual"});
+  EXPECT_EQ(gaps(), Rows{"pin-limit was never checked: usual"});
 }
 
 TEST_F(Gaps, NameAnEventThatNeverHappened) {

@@ -43,13 +43,13 @@ TEST(PatchCoverage, CountsALineThatAnyTargetRanInAnyCopy) {
   tally_of(summary, "other").points_run = {{30}};
   const FileCoverage file = patch_coverage(summary).at(0);
   EXPECT_EQ(std::tuple(file.changed, file.ran, file.ran_after_fault), std::tuple(4, 2, 1));
-  EXPECT_EQ(patch_gaps(summary).at(0).what, "a.c, in g: never ran: 4-5");
+  EXPECT_EQ(patch_gaps(summary).at(0).what, "lines 4-5 of a.c, in g, never ran");
   tally_of(summary, "other").points_run += {{4, 5}};
   EXPECT_TRUE(patch_gaps(summary).empty());
 }
 
-TEST(PatchCoverage, PointsToSqlTargetsIfNothingRan) {
-  EXPECT_THAT(patch_gaps(summary_with_patch()).at(0).remedy, testing::HasSubstr("SQL target"));
+TEST(PatchCoverage, PointsToTestsIfNothingRan) {
+  EXPECT_THAT(patch_gaps(summary_with_patch()).at(0).remedy, testing::HasSubstr("--tests"));
 }
 
 TEST(PatchCoverage, CountsAnInternalErrorApartUnlessItWasRaised) {

@@ -39,10 +39,10 @@ TEST_P(Actors, MeetAtAHeldReadAndAreTracedInColumns) {
   const std::string schedule = R"(schedule = [{ gate = "read", block = 5, to = 1 }])";
   const std::string trace = trace_of(schedule);
   EXPECT_THAT(trace, testing::ContainsRegex(
-                         "the operation +the reader.*"
-                         "==== turn from the operation to the reader, with its read held.*"
-                         " {58}meet +t 5, in flight for the operation.*"
-                         "==== turn from the reader to the operation, as it waits.*"
+                         "the main session +the reader.*"
+                         "==== turn from the main session to the reader, with its read held.*"
+                         " {58}meet +t 5, in flight for the main session.*"
+                         "==== turn from the reader to the main session, as it waits.*"
                          "release.* {58}hand-over +t 12"));
   const auto without_report = [](const std::string& text) {
     return text.substr(0, text.find("\n\n"));
@@ -74,7 +74,7 @@ fixture = {{ blocks = 24 }})",
                                                     GetParam()));
   const Ran ran = streamcheck.run({"replay", "--trace", "case.toml", "--pg", "18.6"});
   EXPECT_EQ(ran.status, 0) << ran;
-  EXPECT_THAT(ran.out, testing::HasSubstr("in flight for the operation"));
+  EXPECT_THAT(ran.out, testing::HasSubstr("in flight for the main session"));
 }
 
 TEST_P(Actors, MeetInGeneratedCases) {
@@ -110,7 +110,7 @@ TEST(Schedule, OfAFindingIsToldInASentence) {
                                  "1", "--cases", "4", "--fail-fast", "--no-corpus", "--json"});
   ASSERT_EQ(ran.status, 1) << ran;
   EXPECT_THAT(ran.json()["findings"][0]["smallest_case"].get<std::string>(),
-              testing::ContainsRegex("Schedule: .*read of block [0-9]+ of t is held, the"));
+              testing::ContainsRegex("take.+turns:.+read.+of.+block.+is.+(held|staged)"));
 }
 
 }  // namespace

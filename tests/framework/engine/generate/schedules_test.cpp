@@ -47,7 +47,7 @@ TEST_F(Schedules, BeginAtAGateOfTheCleanRunAndDependOnTheCaseAlone) {
       endings.insert(change.then);
     }
   }
-  EXPECT_EQ(gates.size(), 3);
+  EXPECT_EQ(gates.size(), 4);
   EXPECT_EQ(endings.size(), 3);
   EXPECT_TRUE(drawn(5) == drawn(5));
 }
