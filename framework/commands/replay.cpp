@@ -58,11 +58,10 @@ void note_unreached_switches(const SavedCase& saved, const JudgedCase& judged, R
 }
 
 bool shows_its_failure(const SavedCase& saved, const Judgement& judgement) {
-  const auto is_shown = [&](const std::string& signature) {
-    return judgement.signatures().contains(signature);
-  };
-  return (saved.failure && is_shown(saved.failure->signature)) ||
-         (saved.known && std::ranges::any_of(saved.known->signatures, is_shown));
+  return std::ranges::any_of(judgement.signatures(), [&](const std::string& signature) {
+    return (saved.failure && saved.failure->signature == signature) ||
+           (saved.known && saved.known->has_signature(signature));
+  });
 }
 
 void print_trace(const SavedCase& saved, const JudgedCase& judged, const Options& options) {

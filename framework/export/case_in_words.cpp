@@ -43,6 +43,7 @@ std::string listing(const std::string& heading, const Statements& statements,
     if (message.find(name + " ") != std::string::npos) sql.insert(0, "-- " + name + "\n");
     // Other white space may be a part of a string.
     std::istringstream lines(sql);
+    lines >> std::ws;
     for (std::string line; std::getline(lines, line);) text += "    " + line + "\n";
   }
   return text;

@@ -136,8 +136,9 @@ class PatchLocator {
     for (const auto& [function, numbers] : without_code) {
       patch_.unwatched.push_back(
           {unwatched_key(file.path, function),
-           fmt::format("{}: merged with other lines, or not compiled: {}", file.path,
-                       line_list(numbers)),
+           fmt::format("the build cannot show whether {} {} of {} ran, since the compiler merged "
+                       "or dropped that code",
+                       numbers.size() == 1 ? "line" : "lines", line_list(numbers), file.path),
            "Build with -O0 and assertions, to see whether those lines run."});
     }
     if (built.versions.lost_lines > 0 || patch_.has_code()) note_doubts(built);

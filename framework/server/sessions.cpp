@@ -110,7 +110,10 @@ std::optional<Result> Sessions::receive(Session session) {
     throw ServerLost(cluster_.explain_lost_connection(result ? result->error : std::nullopt));
   // The operation's process id stays, since its exit is a part of the run.
   is_terminated ? void(slot = {}) : close(session);
-  return result && result->error ? result : Result{.error = SqlError{"57P01", "terminated"}};
+  // One that left between two statements leaves only an error of libpq's own.
+  return result && result->error && !result->error->sqlstate.empty()
+             ? result
+             : Result{.error = SqlError{"57P01", "terminated"}};
 }
 
 }  // namespace streamcheck

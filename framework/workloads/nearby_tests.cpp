@@ -66,11 +66,7 @@ class TestFinder {
     for (const PatchedFile& file : patch_.files) add_module_of(file.source, root);
     if (std::ranges::count(patch_.modules, "") > 0) {
       add_suite(root / core_folder);
-      std::error_code none_if_missing;
-      for (const auto& entry : fs::directory_iterator(root / "src/test/modules", none_if_missing)) {
-        if (!has_one_of(words_of_name(entry.path().filename()), changed_names_)) continue;
-        add_suite(entry.path());
-      }
+      add_test_modules(root / "src/test/modules");
     }
     for (TestSuite& suite : found_.suites) order_scripts(suite);
     std::ranges::stable_partition(found_.suites,
@@ -84,6 +80,18 @@ class TestFinder {
     return std::ranges::any_of(patch_.functions, [&](const PatchedFunction& function) {
       return text.find(function.name + "(") != std::string::npos;
     });
+  }
+
+  // The longer the word that a module shares with the patch, the likelier it is the right one.
+  void add_test_modules(const fs::path& folder) {
+    std::set<std::pair<std::size_t, fs::path>, std::greater<>> modules;
+    std::error_code none_if_missing;
+    for (const auto& entry : fs::directory_iterator(folder, none_if_missing)) {
+      for (const std::string& word : words_of_name(entry.path().filename())) {
+        if (has_one_of({word}, changed_names_)) modules.emplace(word.size(), entry.path());
+      }
+    }
+    for (const auto& [length, module] : modules) add_suite(module);
   }
 
   TestSuite* add_suite(const fs::path& folder) {

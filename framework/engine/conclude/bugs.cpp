@@ -76,7 +76,7 @@ void add_to(Finding& bug, Finding more) {
 bool matches(const Waiver& waiver, const Finding& bug) {
   return bug.failure.signature == waiver.signature ||
          std::ranges::count(bug.also, waiver.signature, &Failure::signature) > 0 ||
-         (bug.known && std::ranges::count(bug.known->signatures, waiver.signature) > 0);
+         (bug.known && bug.known->has_signature(waiver.signature));
 }
 
 // One wrong result breaks several of these. Any other failure beside it may be a bug of its own.

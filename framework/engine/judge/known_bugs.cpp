@@ -28,7 +28,7 @@ KnownBugs KnownBugs::of_baseline() const {
 
 const KnownBug* KnownBugs::with_signature(const std::string& signature) const {
   for (const KnownBug& bug : expected_) {
-    if (std::ranges::count(bug.signatures, signature) > 0) return &bug;
+    if (bug.has_signature(signature)) return &bug;
   }
   return nullptr;
 }
@@ -67,8 +67,8 @@ bool KnownBugs::no_longer_reproduces(const SavedCase& saved, const Judgement& ju
   if (!saved.known || std::ranges::count(expected_, *saved.known) == 0) return false;
   // A baseline that has the bug too may hide it, as some show only in a comparison.
   if (baseline_ && saved.known->affects(*baseline_)) return false;
-  return std::ranges::none_of(saved.known->signatures, [&](const std::string& signature) {
-    return judgement.with_signature(signature) != nullptr;
+  return std::ranges::none_of(judgement.failures, [&](const Failure& failure) {
+    return saved.known->has_signature(failure.signature);
   });
 }
 

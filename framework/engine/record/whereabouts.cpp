@@ -31,7 +31,8 @@ class PlaceFinder {
       if (at != nullptr && record.stream == at->stream && record.mark == at->mark &&
           record.block == at->block)
         break;
-      if (record.mark == Mark::begin && (at == nullptr || record.stream != at->stream))
+      if (record.mark == Mark::begin && record.relation >= 0 &&
+          (at == nullptr || record.stream != at->stream))
         open[record.stream] = &record;
       if (record.mark == Mark::end) open.erase(record.stream);
     }

@@ -4,6 +4,12 @@
 
 namespace streamcheck {
 
+bool KnownBug::has_signature(const std::string& signature) const {
+  return std::ranges::any_of(signatures, [&](const std::string& own) {
+    return own.starts_with("*/") ? signature.ends_with(own.substr(1)) : own == signature;
+  });
+}
+
 bool KnownBug::affects(Release release) const {
   if (release < since) return false;
   const auto fix = std::ranges::find(fixed_in, release.major, &Release::major);

@@ -54,6 +54,8 @@ struct KnownBug {
   std::string when;  // a trigger, whose failures get the first signature
 
   [[nodiscard]] bool affects(Release release) const;
+  // One of its own may have * for the subject.
+  [[nodiscard]] bool has_signature(const std::string& signature) const;
   bool operator==(const KnownBug&) const = default;
 };
 
