@@ -60,6 +60,11 @@ class SingleRun {
     } catch (const ServerLost& lost) {
       drain();
       run_.crash_or_hang = lost.crash_or_hang;
+      // Known bugs have these titles, and must not hide another bug that needs no such fault.
+      if (std::string& title = run_.crash_or_hang->title;
+          (title.starts_with("assert-") || title.starts_with("panic-")) &&
+          (fired_kinds(run_) & bit_of(faults::Kind::open_fails)) != 0)
+        title += "-after-open-fails";
       end_phase("steps");
     } catch (...) {
       code_watch_.reset();

@@ -81,8 +81,8 @@ class PgxsExtension : public testing::Test {
  protected:
   PgxsExtension() {
     write("Makefile",
-          "MODULES = census\nEXTENSION = census\nDATA = census--1.sql\nREGRESS = census\ninclude "
-          "$(shell $(PG_CONFIG) --pgxs)\n");
+          "MODULES = census\nEXTENSION = census\nDATA = census--1.sql\nREGRESS = census\nPGXS := "
+          "$(shell $(PG_CONFIG) --pgxs)\ninclude $(PGXS)\n");
     write("census.control", "default_version = 1\nschema = census\n");
     write("census--1.sql",
           "CREATE FUNCTION items(regclass) RETURNS int8 AS '$libdir/census', 'census_items' "
@@ -100,19 +100,30 @@ class PgxsExtension : public testing::Test {
   }
 
   void shell(const std::string& code) const {
-    const Ran ran =
-        streamcheck.run_other({"sh", "-ec", code, "sh",
-                               find_install("18.6", [](const std::string&) {}).bin_folder / ".."});
+    const Ran ran = streamcheck.run_other({"sh", "-ec", code, "sh", stock});
     ASSERT_EQ(ran.status, 0) << ran;
   }
 
-  // An install finds its folders from the place of its programs, so only those are real copies.
+  // conda writes an install's prefix into its programs, and leaves room after each path.
+  void copy_program(const std::string& program, const std::filesystem::path& prefix) const {
+    std::string bytes = read_file(stock + "/bin/" + program);
+    for (std::size_t at = 0; (at = bytes.find(stock, at)) != std::string::npos; ++at) {
+      const std::string path = prefix.string() + &bytes[at + stock.size()] + '\0';
+      bytes.replace(at, path.size(), path);
+    }
+    permissions(streamcheck.folder.write(prefix / "bin" / program, bytes),
+                std::filesystem::perms{0755});
+  }
+
   void install_into(const std::string& name) const {
-    shell(fmt::format(R"sh(mkdir -p {0}/bin; cp -rs "$1/lib" "$1/share" "$1/include" {0}
-      for program in postgres initdb psql pg_config; do cp "$1/bin/$program" {0}/bin; done
-      make -C census install PG_CONFIG="$PWD/{0}/bin/pg_config" CC=cc CFLAGS='-g -O0' LDFLAGS= CPPFLAGS="-I$PWD/{0}/include/server -idirafter $PWD/{0}/include"
+    for (const char* program : {"postgres", "initdb", "psql", "pg_config"})
+      copy_program(program, streamcheck.folder / name);
+    shell(fmt::format(R"sh(cp -rs "$1/lib" "$1/share" "$1/include" {0}
+      test "$({0}/bin/pg_config --pkglibdir)" = "$PWD/{0}/lib"
+      make -C census install PG_CONFIG="$PWD/{0}/bin/pg_config" with_llvm=no CC=cc CFLAGS='-g -O0' \
+        LDFLAGS= CPPFLAGS="-I$1/include/server -idirafter {1} -idirafter $1/include"
       rm census/census.o census/census.so)sh",
-                      name));
+                      name, source_path("framework/probe/missing_headers").string()));
   }
 
   void patch_with(const std::string& source) const {
@@ -128,13 +139,15 @@ class PgxsExtension : public testing::Test {
                            more);
   }
 
+  const std::string stock =
+      find_install("18.6", [](const std::string&) {}).bin_folder.parent_path();
   Program streamcheck;
 };
 
 TEST_F(PgxsExtension, PassesWhenItIsCorrectAndLeavesATargetToKeep) {
   patch_with(streamified_census);
-  const Ran ran =
-      run({"--tests", "census", "--cases", "2", "--io-method", "worker", "--save-targets", "kept"});
+  const Ran ran = run({"prewarm", "--tests", "census", "--cases", "2", "--io-method", "worker",
+                       "--save-targets", "kept"});
   ASSERT_EQ(ran.status, 0) << ran;
   const nlohmann::json lines = ran.json()["patch"]["files"][0];
   EXPECT_EQ(lines["ran"], lines["changed"]) << ran;
@@ -172,7 +185,8 @@ TEST_F(PgxsExtension, MayChangeItsExpectedOutputAndAddAFunction) {
   write("sql/census.sql", census_test + "SELECT census.again('people');\n");
   write("expected/census.out", " items \n-------\n   104\n(1 row)\n");
   patch_with(edited("items = 0", "items = 100", streamified_census));
-  const Ran ran = run({"--tests", "census/sql/census.sql", "--cases", "1", "--io-method", "sync"});
+  const Ran ran =
+      run({"prewarm", "--tests", "census/sql/census.sql", "--cases", "1", "--io-method", "sync"});
   ASSERT_EQ(ran.status, 0) << ran;
   EXPECT_THAT(ran.json()["tests"]["without_baseline"].dump(),
               testing::AllOf(HasSubstr("changes its expected output"),
@@ -184,7 +198,8 @@ TEST_F(PgxsExtension, HasItsCrashTracedIntoThePatch) {
       edited("  read_stream_end(stream);", "  if (items > 0) *(volatile int *) NULL = 0;",
              streamified_census);
   patch_with(source);
-  const Ran ran = run({"--tests", "census", "--cases", "1", "--io-method", "sync", "--fail-fast"});
+  const Ran ran =
+      run({"prewarm", "--tests", "census", "--cases", "1", "--io-method", "sync", "--fail-fast"});
   ASSERT_EQ(ran.status, 1) << ran;
   EXPECT_EQ(
       ran.json()["findings"][0]["backtrace"][0],
