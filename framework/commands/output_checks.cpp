@@ -49,6 +49,7 @@ void remove_earlier_report(const fs::path& file) {
   std::string head(head_bytes, ' ');
   std::ifstream(file).read(head.data(), head_bytes);
   const bool is_ours = head.starts_with("streamcheck: ") ||
+                       head.starts_with("I ran streamcheck on") ||
                        head.find("streamcheck on PostgreSQL") != std::string::npos;
   if (is_ours) fs::remove(fs::canonical(file), left_as_it_is);
 }

@@ -192,9 +192,18 @@ void TestRecorder::name_relations(RecordedStatement& statement) {
 
 // psql has replaced its variables, so only the statement's first line may be in the script.
 int TestRecorder::line_of(const std::string& sql) {
-  const std::string first_line = sql.substr(0, sql.find('\n'));
-  const std::size_t found =
+  constexpr std::size_t shortest_prefix = 6;
+  constexpr std::size_t near_bytes = 2000;
+  std::string first_line = sql.substr(0, std::min(sql.find('\n'), near_bytes));
+  std::size_t found =
       first_line.empty() ? std::string::npos : script_text_.find(first_line, script_offset_);
+  // psql has replaced a variable in it, so only what comes before that is in the script.
+  const std::string_view near =
+      std::string_view(script_text_).substr(0, script_offset_ + near_bytes);
+  while (found == std::string::npos && first_line.size() > shortest_prefix) {
+    first_line.pop_back();
+    found = near.find(first_line, script_offset_);
+  }
   if (found == std::string::npos) return script_line_;
   const std::size_t end = found + first_line.size();
   script_line_ += static_cast<int>(std::ranges::count(

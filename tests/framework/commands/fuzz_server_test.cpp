@@ -99,7 +99,9 @@ TEST(Campaign, ASweepFiresEveryFaultUnderEveryMethod) {
     const Ran ran = streamcheck.run({"fuzz", "small.sql", "--sweep", "--seed", "1", "--cases", "1",
                                      "--io-method", method, "--out", method, "--json"});
     ASSERT_EQ(ran.status, 0) << ran;
-    EXPECT_EQ(ran.json()["targets"][0]["faults_fired"][method].size(), 6) << ran;
+    // It writes nothing, and only one I/O method has workers.
+    EXPECT_EQ(ran.json()["targets"][0]["faults_fired"][method].size(), method == "worker" ? 12 : 11)
+        << ran;
     // Four blocks, and 14 plans for each.
     EXPECT_GT(ran.json()["cases"], 56);
   }

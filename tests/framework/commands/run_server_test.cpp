@@ -43,8 +43,8 @@ TEST(Run, IsIncompleteWithTooFewCases) {
 }
 
 TEST(Run, ReachesEveryDueStateInTheSecondBatch) {
-  for (const Words& run : {Words{"stream-api", "seq-scan", "cursors", "--cases", "22"},
-                           Words{"heap-vacuum", "gist-vacuum", "hash-vacuum", "--cases", "10"}}) {
+  for (const Words& run : {Words{"stream-api", "seq-scan", "cursors", "--cases", "30"},
+                           Words{"heap-vacuum", "gist-vacuum", "hash-vacuum", "--cases", "12"}}) {
     const Ran ran = Program().run(
         Words{"run", "--seed", "1", "--io-method", "sync", "--no-corpus", "--json"} + run);
     ASSERT_EQ(ran.status, 0) << ran;

@@ -34,8 +34,10 @@ class Patches : public OwnExtension {
     const int table = line_with("weights[] =");
     EXPECT_EQ(file["unplaced"], nlohmann::json({table, table + 1, table + 2, table + 3}));
     EXPECT_EQ(file["ran"], file["changed"].get<int>() - 5);
-    EXPECT_THAT(ran.json()["gaps"].dump(),
-                HasSubstr(fmt::format("never ran: {}", line_with("out of reach"))));
+    EXPECT_THAT(
+        ran.json()["gaps"].dump(),
+        HasSubstr(fmt::format("line {} of contrib/tally/tally.c, in count_blocks, never ran",
+                              line_with("out of reach"))));
   }
 };
 

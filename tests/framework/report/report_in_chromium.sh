@@ -37,7 +37,7 @@ cat "$work/report.html" - >"$work/examined.html" <<'END'
     inert: count("img, i, link, [src]") === 0 && count("script") === 1,
     timelines: count(".timeline") === 2 * count("article") && count(".diverges") > 0,
     pictures: count(".picture") === 2 * count("article") && count(".picture .parts") > 0 &&
-      [".read", ".got", ".pins"].every((mark) => document.querySelector(".picture " + mark).getBBox().width > 0),
+      [".read", ".got", ".pins"].every((mark) => document.querySelector(".picture:last-child " + mark).getBBox().width > 0),
     gaps: count(".gap") > 0 && count("#judged tr") === 15,
     matrix: count("#faults tr") === 4,
     chart: document.querySelector("#coverage").getBoundingClientRect().height > 100,

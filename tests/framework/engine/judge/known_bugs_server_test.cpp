@@ -66,6 +66,8 @@ const std::map<std::string, void (*)(Case&)> controls{
     {"amcheck-on-a-half-deleted-branch",
      [](Case& tested) { tested.fixture["dead_percent"] = Number{5}; }},
     {"analyze-cannot-be-cancelled", [](Case& tested) { tested.fixture["blocks"] = Number{2}; }},
+    {"create-database-cleans-up-too-early", [](Case& tested) { tested.faults.clear(); }},
+    {"wait-for-a-staged-read", [](Case& tested) { tested.schedule.pop_back(); }},
     {"pins-fill-the-ring", [](Case& tested) { tested.settings["io_combine_limit"] = Number{4}; }},
     {"rescan-after-growth-has-no-strategy",
      [](Case& tested) { tested.settings["shared_buffers"] = Number{4096}; }},
