@@ -91,12 +91,14 @@ streamcheck::faults::Strike streamcheck_call(const streamcheck::faults::Call& ca
   if (plan == nullptr || (plan->watched_sites & bit_of(call.site)) == 0) return {};
   const Caller caller = streamcheck_caller();
   if (caller.is_exempt) return {};
-  if (plan->calls.is_wanted) add_to_list(plan->calls, call, caller);
+  const bool must_be_named =
+      call.site == Site::open && std::strcmp(call.place, search_for_the_end) == 0;
+  if (plan->calls.is_wanted && !must_be_named) add_to_list(plan->calls, call, caller);
   for (int index = 0; index < plan->fault_count; ++index) {
     const PlannedFault& fault = plan->faults[index];
     const Variant& variant = row_of(fault.kind).variants[fault.variant];
     if (row_of(fault.kind).site != call.site ||
-        (fault.place[0] != '\0' && !is_named(fault.place, call.place)) ||
+        ((fault.place[0] != '\0' || must_be_named) && !is_named(fault.place, call.place)) ||
         !planned_call_fails(*plan, index) ||
         (variant.error_number == ENOENT &&
          (call.may_be_missing || caller.asks_whether_a_file_exists)))

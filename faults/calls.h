@@ -47,6 +47,7 @@ struct Caller {
   bool has_a_stream;
   bool is_in_a_critical_section;
   bool asks_whether_a_file_exists;
+  bool counts_blocks;
 };
 
 struct Call {
@@ -57,6 +58,10 @@ struct Call {
   bool may_be_missing;                   // so ENOENT would be an answer, and no fault
   bool is_worded_by_its_caller = false;  // as an allocation that may give NULL is
 };
+
+// Where the server looks for a relation's end, it takes any failure to open the next segment for
+// that end. This known bug has no one symptom, so a fault strikes there only if it names the place.
+inline constexpr const char* search_for_the_end = "search for the last segment";
 
 struct Strike {
   Kind kind;

@@ -57,7 +57,10 @@ int open(const char* path, int flags, ...) {  // NOLINT(cert-dcl50-cpp): libc's 
   va_end(rest);
   const std::optional<DataFile> file =
       streamcheck_plan != nullptr ? parse_data_file(path) : std::nullopt;
-  const char* place = file && streamcheck_caller().is_io_worker ? "I/O worker" : "backend";
+  const Caller caller = file ? streamcheck_caller() : Caller{};
+  const char* place = caller.counts_blocks && file->segment > 0 ? search_for_the_end
+                      : caller.is_io_worker                     ? "I/O worker"
+                                                                : "backend";
   if (const Variant* variant = strike_on(file, Site::open, place)) return fail_with(*variant);
   const int fd = real(path, flags, mode);
   if (file) note_descriptor(fd, file);

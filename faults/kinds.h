@@ -32,6 +32,7 @@ struct Variant {
 
 struct KindRow {
   const char* name;
+  const char* plural;
   const char* summary;
   Site site;
   Answer answer;
@@ -57,38 +58,51 @@ enum class Kind : std::uint8_t {
 
 // clang-format off
 inline constexpr std::array<KindRow, 13> kinds{{
-  {"short-read", "the read ends after the block, or inside it", Site::read, Answer::nothing, 6,
+  {"short-read", "short reads",
+   "the read ends after the block, or inside it", Site::read, Answer::nothing, 6,
    {{{"", "ends after that block", "XX001"}}}},
-  {"eio", "the read fails with EIO", Site::read, Answer::error_naming_the_file, 3,
+  {"eio", "reads that fail with EIO",
+   "the read fails with EIO", Site::read, Answer::error_naming_the_file, 3,
    {{{"", "fails with EIO", "58030", EIO}}}},
-  {"eintr", "the read fails with EINTR", Site::read, Answer::error_naming_the_file, 2,
+  {"eintr", "reads that fail with EINTR",
+   "the read fails with EINTR", Site::read, Answer::error_naming_the_file, 2,
    {{{"", "fails with EINTR", "XX000", EINTR}}}},
-  {"eof", "the file seems to end before the block", Site::read, Answer::error_naming_the_file, 2,
+  {"eof", "files that end early",
+   "the file seems to end before the block", Site::read, Answer::error_naming_the_file, 2,
    {{{"", "finds the end of the file there", "XX001"}}}},
-  {"corrupt", "one bit of the block is flipped, and its checksum fails", Site::read,
+  {"corrupt", "damaged pages",
+   "one bit of the block is flipped, and its checksum fails", Site::read,
    Answer::error_naming_the_file, 2, {{{"", "gives a damaged page", "XX001"}}}},
-  {"delay", "the read is late, so that completions arrive out of order", Site::read, Answer::nothing, 2,
+  {"delay", "late reads",
+   "the read is late, so that completions arrive out of order", Site::read, Answer::nothing, 2,
    {{{"", "completes late"}}}},
-  {"cancel", "the statement is cancelled", Site::interrupt, Answer::error, 8,
+  {"cancel", "cancels",
+   "the statement is cancelled", Site::interrupt, Answer::error, 8,
    {{{"", "meets a query cancel", "57014"}}}},
-  {"terminate", "the backend is told to exit", Site::interrupt, Answer::end_of_the_session, 3,
+  {"terminate", "terminated backends",
+   "the backend is told to exit", Site::interrupt, Answer::end_of_the_session, 3,
    {{{"", "meets pg_terminate_backend()", "57P01"}}}},
-  {"out-of-memory", "an allocation fails", Site::allocation, Answer::error, 6,
+  {"out-of-memory", "failed allocations",
+   "an allocation fails", Site::allocation, Answer::error, 6,
    {{{"", "finds no memory", "53200"}}}},
-  {"open-fails", "a relation's file cannot be opened", Site::open, Answer::error_naming_the_file, 5,
+  {"open-fails", "failed opens",
+   "a relation's file cannot be opened", Site::open, Answer::error_naming_the_file, 5,
    {{{"emfile", "fails with EMFILE", "53000", EMFILE},
      {"enfile", "fails with ENFILE", "53000", ENFILE},
      {"enoent", "fails with ENOENT", "58P01", ENOENT}}}},
-  {"write-fails", "a relation's file cannot be written, extended, truncated or synced", Site::write,
+  {"write-fails", "failed writes",
+   "a relation's file cannot be written, extended, truncated or synced", Site::write,
    Answer::error_naming_the_file, 8,
    {{{"eio", "fails with EIO", "58030", EIO},
      {"enospc", "fails with ENOSPC", "53100", ENOSPC},
      {"short", "writes only half a block", "53100"}}}},
-  {"worker-exits", "an I/O worker exits, idle or not", Site::worker, Answer::nothing, 4,
+  {"worker-exits", "I/O workers that exit",
+   "an I/O worker exits, idle or not", Site::worker, Answer::nothing, 4,
    {{{"one", "comes as an I/O worker is told to exit"},
      {"all", "comes as all I/O workers are told to exit"},
      {"dies", "comes as an I/O worker gets SIGINT"}}}},
-  {"crash", "the backend is killed, and the server recovers", Site::interrupt, Answer::recovery, 1,
+  {"crash", "crashes",
+   "the backend is killed, and the server recovers", Site::interrupt, Answer::recovery, 1,
    {{{"", "meets SIGKILL", "57P02"}}}},
 }};
 // clang-format on

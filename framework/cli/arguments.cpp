@@ -106,7 +106,8 @@ void add_verdict(CLI::App& command, Options& options) {
       ->type_name("SIGNATURE|KEY|FILE")
       ->allow_extra_args(false);
   command.add_flag("--bisect", options.bisect, "Exit status 125 in place of 2, for git bisect run");
-  command.add_flag("--verbose", options.verbose, "Unfold known bugs and the table of targets");
+  command.add_flag("--verbose", options.verbose,
+                   "Unfold known bugs, the table of targets and long traces");
   add_json(command, options);
   command.add_flag("--summary", options.summary, "Print a short text for a mail")
       ->excludes("--json");

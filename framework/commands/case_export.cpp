@@ -36,7 +36,7 @@ StockServer stock_server_for(const Case& tested, const Target& target, const Ser
           server.supported_in_a_session(planner_settings, target.settings),
           server.supported_in_a_session(settings_among(tested, session_settings(target)),
                                         target.settings),
-          probe_functions(),
+
           can_aim_injections(server),
           source_tree_of(server.install())};
 }
@@ -69,29 +69,54 @@ Execution execution_to_export(const ReplayedCase& replayed, const Failure& failu
   return execution_showing(replayed, own.tested, failure).value_or(own);
 }
 
-// A test that does not tell the two builds apart is not offered.
-void try_on_both_builds(const std::string& test, const Failure& failure, Executor& executor) {
+struct BuildTrials {
+  std::vector<std::string> reports;
+  std::string flaw;  // why the test does not tell the two builds apart
+};
+
+BuildTrials try_on_both_builds(const StockCase& plain, const Failure& failure, Executor& executor) {
+  BuildTrials trials;
   const auto try_on = [&](ReusedCluster& cluster, const char* build, bool is_to_fail) {
-    const TestTrial trial = try_tap_test(test, cluster.server().environment());
+    const TestTrial trial = try_tap_test(tap_test(plain), cluster.server().environment());
     stop_if_interrupted();
-    const char* result = trial.result == TestTrial::fails ? "fails" : "passes";
+    const std::string result =
+        fmt::format("{} on {}", trial.result == TestTrial::fails ? "fails" : "passes", build);
     if (trial.result == TestTrial::cannot_run) {
-      announce(fmt::format("the test could not be tried on {}: {}", build, trial.reason));
+      trials.reports.push_back(
+          fmt::format("the test could not be tried on {}: {}", build, trial.reason));
     } else if ((trial.result == TestTrial::fails) == is_to_fail) {
-      announce(fmt::format("the test {} on {}, as it should", result, build));
-    } else {
-      throw CannotTest(
-          fmt::format("a test in plain SQL {} on {}, so it would not show this finding", result,
-                      build),
-          "Send the case in the words that `replay --tap` prints, and its file.");
+      trials.reports.push_back("the test " + result + ", as it should");
+    } else if (trials.flaw.empty()) {
+      trials.flaw = result;
     }
   };
   try_on(executor.tested_cluster(), "the tested build", true);
   if (executor.has_baseline()) {
     try_on(executor.legacy_cluster(), "the baseline", failure.shared);
   } else {
-    announce("the test was not tried on a build without the bug; give --baseline one for that");
+    trials.reports.emplace_back(
+        "the test was not tried on a build without the bug; give --baseline one for that");
   }
+  return trials;
+}
+
+// Later rows may depend on random numbers, which only our own servers draw alike.
+StockCase proven(StockCase plain, const Failure& failure, Executor& executor, bool as_tap) {
+  BuildTrials trials = try_on_both_builds(plain, failure, executor);
+  if (Due& due = plain.due; as_tap && !trials.flaw.empty() && due.kind == Due::rows &&
+                            due.right_rows < due.wanted_rows.size()) {
+    due.kind = Due::first_rows;
+    due.wanted_rows.resize(due.right_rows + 1);
+    trials = try_on_both_builds(plain, failure, executor);
+  }
+  if (!trials.flaw.empty()) {
+    throw CannotTest(fmt::format("a test in plain SQL {}. The finding may depend on timing, or on "
+                                 "random numbers, which streamcheck controls and a test cannot",
+                                 trials.flaw),
+                     words_in_place_of_a_test);
+  }
+  for (const std::string& report : trials.reports) announce(report);
+  return plain;
 }
 
 }  // namespace
@@ -111,15 +136,15 @@ Export export_case(const ReplayedCase& replayed, bool as_tap) {
   const Execution execution = execution_to_export(replayed, *failure, as_tap);
   const StockServer stock = stock_server_for(execution.tested, replayed.target, server);
   try {
+    const auto write = as_tap ? tap_test : psql_script;
     const StockCase plain = stock_case_of(execution, replayed.target, *failure, stock);
-    const std::string script = as_tap ? tap_test(plain) : psql_script(plain);
-    try_on_both_builds(tap_test(plain), *failure, replayed.executor);
-    return {script};
+    write(plain);  // which may refuse, and does that sooner than the trials
+    return {write(proven(plain, *failure, replayed.executor, as_tap))};
   } catch (const CannotTest& refusal) {
     const std::string words =
         wrapped(fmt::format("On PostgreSQL {}, {}.", server.install().version, failure->message),
                 "", mail_columns) +
-        case_in_words(replayed.judged.execution->tested, replayed.target, *failure);
+        case_in_words(replayed.judged.execution->tested, replayed.target, *failure).text;
     return {as_tap ? words : "", refusal.problem};
   }
 }

@@ -66,10 +66,15 @@ bool shows_its_failure(const SavedCase& saved, const Judgement& judgement) {
 
 void print_trace(const SavedCase& saved, const JudgedCase& judged, const Options& options) {
   if (!judged.execution) return;
-  const Timeline timeline =
-      timeline_of(*judged.execution, failure_of_interest(saved, judged.judgement));
-  fmt::print(options.json ? stderr : stdout, "{}\n\n{}", saved.file.string(),
-             trace_report(timeline, saved.tested, judged.execution->script));
+  constexpr std::size_t most_entries = 200;
+  const Failure* failure = failure_of_interest(saved, judged.judgement);
+  Timeline timeline = timeline_of(*judged.execution, failure);
+  const bool is_cut =
+      failure != nullptr && !options.verbose && timeline.streamified.size() > most_entries;
+  fmt::print(options.json ? stderr : stdout, "{}{}\n\n{}", saved.file.string(),
+             is_cut ? ", around the first difference; --verbose prints all" : "",
+             trace_report(is_cut ? excerpt_of(timeline) : timeline, saved.tested,
+                          judged.execution->script, !options.baseline.empty()));
 }
 
 }  // namespace

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <regex>
 #include <sstream>
 
+#include "framework/export/helper_functions.h"
 #include "framework/model/cases/fixed_settings.h"
 #include "framework/model/names.h"
 #include "framework/report/text.h"
@@ -12,7 +12,6 @@
 #include "framework/schema/fault_words.h"
 #include "framework/schema/schedule.h"
 #include "framework/schema/settings.h"
-#include "framework/server/server.h"
 #include "framework/sql/lexer.h"
 #include "framework/system/unicode.h"
 
@@ -21,6 +20,15 @@ namespace {
 
 std::string paragraph(const std::string& text) {
   return "\n" + wrapped(text, "", mail_columns);
+}
+
+// Other white space may be a part of a string, and stays.
+std::string indented(const std::string& sql) {
+  std::string text;
+  std::istringstream lines(sql);
+  lines >> std::ws;
+  for (std::string line; std::getline(lines, line);) text += "    " + line + "\n";
+  return text;
 }
 
 // A test's set-up may load thousands of rows, which the exported test has and a mail cannot.
@@ -41,10 +49,7 @@ std::string listing(const std::string& heading, const Statements& statements,
     const std::string name =
         statement.origin.empty() ? "`" + statement.label + "`" : statement.origin;
     if (message.find(name + " ") != std::string::npos) sql.insert(0, "-- " + name + "\n");
-    // Other white space may be a part of a string.
-    std::istringstream lines(sql);
-    lines >> std::ws;
-    for (std::string line; std::getline(lines, line);) text += "    " + line + "\n";
+    text += indented(sql);
   }
   return text;
 }
@@ -96,9 +101,9 @@ std::string settings_of(const Case& tested, const Target& target) {
   return fmt::format("{}", fmt::join(assignments, ", "));
 }
 
-std::string cache_of(const Case& tested, const Target& target) {
+std::string cache_of(const Case& tested) {
   std::string text =
-      fmt::format("Evict {} from the buffer pool", fmt::join(target.relations, ", "));
+      "Evict these relations from the buffer pool, as pg_buffercache_evict_relation() does";
   for (const Entry& range : tested.cached) {
     const Number first = range.values.number("first");
     const Number stride = range.values.number("stride");
@@ -112,23 +117,20 @@ std::string cache_of(const Case& tested, const Target& target) {
   return text;
 }
 
-std::string note_on_our_functions(const std::string& text, const Target& target) {
-  static const std::regex definition(R"(CREATE (?:FUNCTION|PROCEDURE) (\w+)\()");
-  const std::string definitions = probe_functions() + target.definitions;
-  std::set<std::string> used;
-  for (std::sregex_iterator found(definitions.begin(), definitions.end(), definition), end;
-       found != end; ++found) {
-    if (std::regex_search(text, std::regex("\\b" + found->str(1) + "\\(")))
-      used.insert(found->str(1) + "()");
-  }
-  return used.empty() ? ""
-                      : paragraph(fmt::format("These helper functions are streamcheck's own: {}.",
-                                              fmt::join(used, ", ")));
+std::string helpers_in_words(const HelperFunctions& helpers) {
+  std::string text;
+  if (!helpers.names_in_c.empty())
+    text = paragraph(fmt::format("This cannot be run without streamcheck, which supplies {} in C.",
+                                 fmt::join(helpers.names_in_c, ", ")));
+  if (helpers.definitions.empty() || !helpers.names_in_c.empty()) return text;
+  text += paragraph("The statements above need this:") + "\n";
+  for (const std::string& definition : helpers.definitions) text += indented(definition + ";");
+  return text;
 }
 
 }  // namespace
 
-std::string case_in_words(const Case& tested, const Target& target, const Failure& failure) {
+Recipe case_in_words(const Case& tested, const Target& target, const Failure& failure) {
   const Script script = script_with_actors(tested, target);
   Statements checks = script.observations + script.observations_after_error;
   std::erase_if(checks, [&](const Statement& check) {
@@ -138,10 +140,14 @@ std::string case_in_words(const Case& tested, const Target& target, const Failur
   const std::string text =
       listing(fmt::format("On a server with {}, set up:", settings_of(tested, target)),
               script.setup) +
-      listing(cache_of(tested, target) + ". Then run:", script.steps, failure.message) +
+      listing(cache_of(tested) + ". Then run:", script.steps, failure.message) +
       disturbances_of(tested, target, script) +
       listing("This shows it afterwards:", checks, failure.message);
-  return text + note_on_our_functions(text, target);
+  std::string all_sql;
+  for (const Statement& statement : script.setup + script.steps + checks)
+    all_sql += " " + statement.sql;
+  const HelperFunctions helpers = helper_functions_of(all_sql, target);
+  return {text + helpers_in_words(helpers), !helpers.names_in_c.empty()};
 }
 
 }  // namespace streamcheck

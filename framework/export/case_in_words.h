@@ -6,6 +6,6 @@
 namespace streamcheck {
 
 // Its settings, SQL and faults, for a reader who does not have streamcheck.
-std::string case_in_words(const Case& tested, const Target& target, const Failure& failure);
+Recipe case_in_words(const Case& tested, const Target& target, const Failure& failure);
 
 }  // namespace streamcheck

@@ -75,8 +75,12 @@ Due due_of(const Sent& wrong) {
     if (wrong.result->error) return {Due::no_error, "no error"};
   }
   if (is_too_long) refuse_export("a result that is too long to write out");
-  return {wrong.in_any_order ? Due::rows_in_any_order : Due::rows, rows_text(*wrong.due),
-          *wrong.due};
+  const Rows given = wrong.result != nullptr ? wrong.result->rows : Rows{};
+  return {.kind = wrong.in_any_order ? Due::rows_in_any_order : Due::rows,
+          .words = rows_text(*wrong.due),
+          .wanted_rows = *wrong.due,
+          .right_rows = static_cast<std::size_t>(std::ranges::mismatch(*wrong.due, given).in1 -
+                                                 wrong.due->begin())};
 }
 
 StockStatements statements_of(const std::vector<Sent>& sent) {
@@ -332,7 +336,8 @@ Demonstration demonstration_of(const Execution& execution, const Failure& failur
   if (is_undisturbed && is("/no-check-for-interrupts") && execution.script.due.delay_points &&
       execution.relations.front() == "t" && execution.script.steps.size() == 1)
     return by_a_timeout(execution);
-  refuse_export("a view from inside the stream");
+  refuse_export(failure.breach ? "a view from inside the stream"
+                               : "a look at pages, locks or counters of both builds");
 }
 
 }  // namespace streamcheck

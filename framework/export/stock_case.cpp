@@ -5,24 +5,16 @@
 #include <regex>
 
 #include "framework/export/demonstration.h"
+#include "framework/export/helper_functions.h"
 #include "framework/model/errors.h"
 #include "framework/schema/fault_words.h"
 #include "framework/schema/settings.h"
-#include "framework/sql/lexer.h"
 #include "framework/sql/quoting.h"
 
 namespace streamcheck {
 namespace {
 
 using sql::quote_literal;
-
-// For the probe's functions that contrib can stand in for.
-constexpr const char* stand_ins = R"sql(
-CREATE FUNCTION seed() RETURNS void LANGUAGE sql AS '';
-CREATE FUNCTION evict(regclass) RETURNS int8 LANGUAGE sql AS $$
-  SELECT count(pg_buffercache_evict(bufferid)) FROM pg_buffercache
-  WHERE relfilenode = pg_relation_filenode($1) $$;
-)sql";
 
 void require_plain_sql(const Execution& execution, const std::optional<Injection>& injection) {
   const Case& tested = execution.tested;
@@ -57,26 +49,12 @@ std::string text_of(const StockStatements& statements) {
   return text;
 }
 
-// Those that `body` calls, and those that they call, in the order of their definitions.
-StockStatements functions_for(const std::string& body, const std::string& definitions) {
-  StockStatements needed;
-  std::set<std::string> seen;
-  const std::string all = definitions + stand_ins;
-  const std::vector<sql::Tokens> statements = sql::statements_in(sql::tokens_of(all));
-  for (auto statement = statements.rbegin(); statement != statements.rend(); ++statement) {
-    const std::string text = sql::text_of(*statement);
-    if (!text.starts_with("CREATE FUNCTION ")) continue;
-    const std::string name(statement->at(4).text);
-    const std::string users = body + text_of(needed);
-    const bool called = std::ranges::any_of(std::string(" (,.\n"), [&](char before) {
-      return users.find(before + name + "(") != std::string::npos;
-    });
-    if (!called || !seen.insert(name).second) continue;
-    if (text.find("streamcheck_probe") != std::string::npos)
-      refuse_export(fmt::format("a step in C, {}()", name));
-    needed.insert(needed.begin(), {text});
-  }
-  return needed;
+StockStatements functions_for(const std::string& sql, const Target& target) {
+  const HelperFunctions helpers = helper_functions_of(sql, target);
+  if (!helpers.names_in_c.empty()) refuse_export("a step in C, " + helpers.names_in_c.front());
+  StockStatements statements;
+  for (const std::string& definition : helpers.definitions) statements.push_back({definition});
+  return statements;
 }
 
 StockStatements cache_set_up(const Execution& execution) {
@@ -137,7 +115,7 @@ void find_modules(StockCase& plain, const StockServer& server) {
 
 void refuse_export(const std::string& need) {
   throw CannotTest(fmt::format("this finding needs {}, so plain SQL cannot show it", need),
-                   "Send the case in the words that `replay --tap` prints, and its file.");
+                   words_in_place_of_a_test);
 }
 
 StockCase stock_case_of(const Execution& execution, const Target& target, const Failure& failure,
@@ -151,12 +129,9 @@ StockCase stock_case_of(const Execution& execution, const Target& target, const 
       .setup = setup_of(execution, server)};
   std::erase_if(plain.start_settings, [](const auto& setting) { return setting.second.empty(); });
   // A step in C is the better reason for a refusal, so it is looked for first.
-  for (const Statement& step : execution.script.steps)
-    functions_for(" " + step.sql, server.function_definitions + target.definitions);
+  for (const Statement& step : execution.script.steps) functions_for(step.sql, target);
   std::tie(plain.steps, plain.due) = demonstration_of(execution, failure, plain.injection);
-  plain.setup = functions_for(text_of(plain.setup + plain.steps),
-                              server.function_definitions + target.definitions) +
-                plain.setup;
+  plain.setup = functions_for(text_of(plain.setup + plain.steps), target) + plain.setup;
 
   plain.extensions = target.extensions;
   const std::string all = text_of(plain.setup + plain.steps);

@@ -12,7 +12,6 @@ struct StockServer {
   Settings start_settings;
   Settings settings_before_set_up;  // which the set-up may change
   Settings settings_before_steps;
-  std::string function_definitions;  // all that streamcheck adds to a cluster
   bool can_aim_injections = false;
   std::optional<std::filesystem::path> source_tree;
 };
@@ -30,6 +29,7 @@ struct Due {
   enum Kind {
     rows,
     rows_in_any_order,
+    first_rows,
     no_error,
     read_error,
     signal_error,
@@ -43,6 +43,7 @@ struct Due {
   std::string words;
   Rows wanted_rows;
   Number bound = 0;
+  std::size_t right_rows = 0;  // that come before the first wrong one
 };
 
 struct StockCase {
@@ -60,6 +61,10 @@ struct StockCase {
 // Throws CannotTest, with the part that cannot be exported.
 StockCase stock_case_of(const Execution& execution, const Target& target, const Failure& failure,
                         const StockServer& server);
+
+inline constexpr const char* words_in_place_of_a_test =
+    "Send its description, which summary.txt has and --tap prints in place of a test, and attach "
+    "its file.";
 
 [[noreturn]] void refuse_export(const std::string& need);
 

@@ -194,7 +194,7 @@ std::string list_of(const Rows& rows) {
 
 std::string assertion_of(const Due& due) {
   const std::string name =
-      perl_text(due.kind <= Due::rows_in_any_order ? "the rows are right" : due.words);
+      perl_text(due.kind <= Due::first_rows ? "the rows are right" : due.words);
   switch (due.kind) {
     case Due::rows:
     case Due::rows_in_any_order:
@@ -202,6 +202,11 @@ std::string assertion_of(const Due& due) {
           "my @due = ({0});\nis_deeply(\n\t[ $error, {1}split(/\\n/, $rows) ],\n"
           "\t[ '', {1}split(/\\n/, join(\"\\n\", @due)) ],\n\t{2});\n",
           list_of(due.wanted_rows), due.kind == Due::rows ? "" : "sort { $a cmp $b } ", name);
+    case Due::first_rows:
+      return fmt::format(
+          "my @due = ({});\nis_deeply([ $error, (split(/\\n/, $rows))[ 0 .. $#due ] ],\n\t[ '', "
+          "@due ], {});\n",
+          list_of(due.wanted_rows), name);
     case Due::no_error:
       return fmt::format("is($error, '', {});\n", name);
     case Due::read_error:

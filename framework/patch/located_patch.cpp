@@ -18,7 +18,7 @@ namespace {
 
 constexpr const char* build_it =
     "Run `make install` or `ninja install`, and give the diff of what was built.";
-constexpr const char* review_it = "Check it by other means.";
+constexpr const char* review_it = "Review those lines by hand.";
 
 std::string unwatched_key(const std::string& path, const std::string& part) {
   return fmt::format("unwatched/{}/{}", path, part);
@@ -129,8 +129,11 @@ class PatchLocator {
       unplaced_in_.insert(folder_of(file.path));
       patch_.unwatched.push_back(
           {unwatched_key(file.path, "data"),
-           fmt::format("{}: data, or not used by any code that the build shows: {}", file.path,
-                       line_list(in_no_function)),
+           fmt::format("the build cannot show where {} {} of {} take{} effect, which {} outside "
+                       "any function",
+                       in_no_function.size() == 1 ? "line" : "lines", line_list(in_no_function),
+                       file.path, in_no_function.size() == 1 ? "s" : "",
+                       in_no_function.size() == 1 ? "is" : "are"),
            review_it});
     }
     for (const auto& [function, numbers] : without_code) {
@@ -139,7 +142,7 @@ class PatchLocator {
            fmt::format("the build cannot show whether {} {} of {} ran, since the compiler merged "
                        "or dropped that code",
                        numbers.size() == 1 ? "line" : "lines", line_list(numbers), file.path),
-           "Build with -O0 and assertions, to see whether those lines run."});
+           "Unless an #if leaves those lines out, build with -O0 and assertions to see them."});
     }
     if (built.versions.lost_lines > 0 || patch_.has_code()) note_doubts(built);
     patch_.files.push_back(std::move(file));

@@ -10,6 +10,7 @@
 #include "framework/report/overview.h"
 #include "framework/report/patch_report.h"
 #include "framework/report/profile_report.h"
+#include "framework/report/text.h"
 #include "framework/report/timeline_picture.h"
 #include "framework/report/where_report.h"
 #include "framework/report/wording.h"
@@ -70,18 +71,18 @@ std::string finding_article(const Summary& summary, Finding finding) {
   // The page travels with the files beside it.
   finding.file = finding.file.filename();
   const std::string& mutant = finding.smallest.mutant;
-  std::string text =
-      fmt::format("<article class=\"{}\"><h3>{}</h3>\n<p>{}.",
-                  fails                   ? "new"
-                  : finding.failure.fixed ? "fixed"
-                                          : "known",
-                  escaped(heading_of(summary, finding)), escaped(finding.failure.message));
+  std::string text = fmt::format("<article class=\"{}\"><h3>{}</h3>\n<p>{}",
+                                 fails                   ? "new"
+                                 : finding.failure.fixed ? "fixed"
+                                                         : "known",
+                                 escaped(heading_of(summary, finding)),
+                                 escaped(as_a_sentence(finding.failure.message)));
   if (!finding.where.backtrace.empty())
     text += "<pre>" + escaped(backtrace_text(summary, finding, "")) + "</pre>";
   for (const std::string& sentence : place_sentences(summary, finding))
     text += "<p>" + escaped(sentence);
   if (const std::string standing = standing_of(summary, finding); !standing.empty())
-    text += fmt::format("<p>{}.", escaped(standing));
+    text += "<p>" + escaped(as_a_sentence(standing));
   if (!finding.also.empty())
     text += fmt::format("<p>Also <code>{}</code>", escaped(other_signatures_of(finding)));
   text += fmt::format(

@@ -4,6 +4,7 @@
 
 #include <regex>
 
+#include "faults/kinds.h"
 #include "framework/engine/conclude/bugs.h"
 #include "framework/engine/conclude/gaps.h"
 #include "framework/engine/conclude/patch_coverage.h"
@@ -41,6 +42,14 @@ std::string paths_text(const std::vector<std::string>& names) {
                                                     : list_in_words(names);
 }
 
+std::string faults_in_words(const std::set<std::string>& names) {
+  std::vector<std::string> words;
+  for (const faults::KindRow& kind : faults::kinds) {
+    if (names.contains(kind.name)) words.emplace_back(kind.plural);
+  }
+  return list_in_words(words);
+}
+
 // A server's messages and a test's SQL may name files of this machine.
 std::string without_local_paths(const std::string& text) {
   static const std::regex path(R"(((?:^|[\s"'(=]))((/[\w.+-]+)(?:/[\w.+@-]+)+))");
@@ -75,16 +84,22 @@ std::string opening_of(const Summary& summary, Number problems) {
           ? "It was interrupted, and had found no problem until then."
           : fmt::format("It found no {}problem{}.", *against == '\0' ? "new " : "", against);
   std::string text = wrapped(
-      fmt::format("I ran streamcheck on {}. It runs the same statements {}, injects faults such as "
-                  "short reads, EIO and cancels, and compares what happens. {}",
-                  diffs.empty() ? "a build of PostgreSQL" : list_in_words(diffs),
-                  summary.has_baseline() ? "on two builds" : "with and without read streams",
-                  result),
+      fmt::format(
+          "I ran streamcheck on {}. That tool runs the same statements {}, injects faults such as "
+          "short reads, EIO and cancels, and compares what happens. {}",
+          diffs.empty() ? "a build of PostgreSQL" : list_in_words(diffs),
+          summary.has_baseline() ? "on two builds" : "with and without read streams", result),
       "", mail_columns);
-  text += "\n" + item("The tested build is " + build_in_words(summary.server) +
-                      (summary.patch ? ", and has the patch." : "."));
-  if (summary.has_baseline())
-    text += item("The baseline is " + build_in_words(summary.baseline) + ".");
+  const std::string tested = build_in_words(summary.server);
+  if (summary.patch && summary.has_baseline() && tested == build_in_words(summary.baseline)) {
+    text += "\n" + item("Both builds are " + tested +
+                        ". The tested build has the patch, and the baseline does not.");
+  } else {
+    text += "\n" +
+            item("The tested build is " + tested + (summary.patch ? ", and has the patch." : "."));
+    if (summary.has_baseline())
+      text += item("The baseline is " + build_in_words(summary.baseline) + ".");
+  }
   for (const auto& [name, value] : summary.settings)
     text += item(fmt::format("The servers ran with {}={}.", name, value));
   return text;
@@ -93,14 +108,20 @@ std::string opening_of(const Summary& summary, Number problems) {
 std::string problem_in_words(const Summary& summary, const Finding& bug, Number number) {
   std::string text = mail_paragraph(fmt::format("Problem {}: {}.", number, bug.failure.message));
   if (!bug.where.backtrace.empty()) text += "\n" + backtrace_text(summary, bug, "    ");
-  if (!bug.where.places.empty())
-    text += mail_paragraph(fmt::format("{}", fmt::join(place_sentences(summary, bug), " ")));
-  if (!bug.statement.empty())
-    return text + section("The statement was", "    " + bug.statement + "\n");
+  text += bug.statement.empty() ? bug.recipe.text
+                                : section("The statement was", "    " + bug.statement + "\n");
+  std::vector<std::string> remarks;
+  if (bug.is_partly_shrunk) remarks.emplace_back("The example may be larger than it need be.");
+  for (const Failure& other : bug.also) {
+    if (other.property != "same-result" && other.property != "expected-result")
+      remarks.push_back("Also, " + other.message + ".");
+  }
+  remarks += place_sentences(summary, bug);
+  if (!remarks.empty()) text += mail_paragraph(fmt::format("{}", fmt::join(remarks, " ")));
   const auto is_bundled = [&](const TargetTally& target) {
     return target.name == bug.target && target.sides.streamified_by == StreamifiedBy::bundled;
   };
-  return text + bug.recipe +
+  return text +
          (std::ranges::any_of(summary.targets, is_bundled)
               ? mail_paragraph("The server has no stream here, so streamcheck used one of its own.")
               : "");
@@ -131,25 +152,37 @@ std::string what_was_tested(const Summary& summary) {
                            counted(runs.runs, "run"),
                            summary.patch ? " that reached those lines" : "", summary.seconds,
                            list_in_words(runs.io_methods), fmt::join(sources, ", and from ")));
-  text += item(runs.faulted_runs == 0 ? "None of them had an injected fault."
-                                      : fmt::format("{} of them had injected faults: {}.",
-                                                    runs.faulted_runs, list_in_words(runs.faults)));
+  text +=
+      item(runs.faulted_runs == 0 ? "None of those runs had an injected fault."
+                                  : fmt::format("{} of those runs had injected faults: {}.",
+                                                runs.faulted_runs, faults_in_words(runs.faults)));
   if (runs.meetings > 0)
-    text += item(fmt::format(
-        "In {} of them, a backend needed a block that another was still reading.", runs.meetings));
+    text += item(
+        fmt::format("In {} of those runs, a backend needed a block that another was still reading.",
+                    runs.meetings));
   if (!summary.breakages) return text;
   const BreakageCounts counts = breakage_counts(summary);
   return text + item(fmt::format("{} of {} slips made on purpose in those lines were noticed.",
                                  counts.noticed, counts.tried));
 }
 
+std::string io_in_words(const Summary& summary) {
+  if (!summary.has_baseline() || why_untested(summary)) return "";
+  return item(profile_sentence(summary)) +
+         (has_the_profile_changed(summary) ? "\n" + profile_text(summary) : "");
+}
+
 std::string what_was_not_tested(const Summary& summary) {
   constexpr std::size_t most_listed = 4;
   std::string text;
+  std::set<std::string> untried_faults;
   for (const GapGroup& group : grouped_gaps(summary)) {
     std::vector<std::string> paths;
     for (const Gap& gap : group.gaps) {
-      if (std::ranges::count(summary.targets, gap.target, &TargetTally::name) == 0) {
+      const std::string last_word = gap.key.substr(gap.key.rfind('/') + 1);
+      if (gap.key.starts_with("untried/patch/") && !faults_in_words({last_word}).empty()) {
+        untried_faults.insert(last_word);
+      } else if (std::ranges::count(summary.targets, gap.target, &TargetTally::name) == 0) {
         text += item(as_a_sentence(gap.what));
       } else if (group.gaps.size() <= most_listed) {
         text += item(fmt::format("In {}, {}.", gap.target, gap.what));
@@ -159,6 +192,9 @@ std::string what_was_not_tested(const Summary& summary) {
     }
     if (!paths.empty()) text += item(fmt::format("In {}, {}.", list_in_words(paths), group.cause));
   }
+  if (!untried_faults.empty())
+    text += item("These faults were never tried on the patch: " + faults_in_words(untried_faults) +
+                 ".");
   for (const char* method : {"sync", "worker", "io_uring"}) {
     if (!summary.io_methods.empty() && std::ranges::count(summary.io_methods, method) == 0)
       text += item(fmt::format("Nothing ran under io_method {}.", method));
@@ -175,13 +211,11 @@ std::string what_was_not_tested(const Summary& summary) {
 std::string mail_summary(const Summary& summary) {
   std::string problems;
   Number problem_count = 0;
-  Number known = 0;
   std::map<std::string, std::string> items;
   for (const Finding& bug : bugs_of(summary)) {
     const std::string label = label_of(summary, bug);
     const Waiver* waiver = waiver_of(summary, bug);
     if (label == "FAIL") problems += problem_in_words(summary, bug, ++problem_count);
-    if (label == "KNOWN") ++known;
     items[label] += item(
         as_a_sentence(bug.known ? bug.known->cause
                                 : fmt::format("in {}, {}", bug.target, bug.failure.message)) +
@@ -193,12 +227,8 @@ std::string mail_summary(const Summary& summary) {
       section("Both builds have these problems", items["UNCHANGED"]) +
       section("I have accepted these differences", items["WAIVED"]) +
       section("What was tested", what_was_tested(summary)) +
-      section("How the I/O changed", profile_text(summary)) +
-      section("What was not tested", what_was_not_tested(summary)) +
-      (known == 0 ? ""
-                  : mail_paragraph(fmt::format(
-                        "The run also met {} that PostgreSQL was already known to have.",
-                        counted(known, "bug")))));
+      section("How the I/O changed", io_in_words(summary)) +
+      section("What was not tested", what_was_not_tested(summary)));
 }
 
 }  // namespace streamcheck

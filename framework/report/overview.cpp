@@ -34,7 +34,11 @@ void add_next_step(const Summary& summary, const std::vector<Finding>& failing,
               {"", "Add --trace to see the reads, or --tap for a test to post."}};
   } else if (const std::optional<Problem> why = why_untested(summary)) {
     lines.push_back({"Next", why->remedy});
-  } else if (const std::vector<GapGroup> groups = grouped_gaps(summary); !groups.empty()) {
+  } else if (std::vector<GapGroup> groups = grouped_gaps(summary); !groups.empty()) {
+    // The user can do least about these.
+    std::ranges::stable_partition(groups, [](const GapGroup& group) {
+      return !group.gaps.front().key.starts_with("unwatched/");
+    });
     const std::vector<Gap>& gaps = groups.front().gaps;
     const std::size_t others = gaps_of(summary).size() - 1;
     lines +=

@@ -164,14 +164,15 @@ std::string patch_html(const Summary& summary) {
   const BreakageCounts counts = summary.breakages ? breakage_counts(summary) : BreakageCounts{};
   std::string text = summary.breakages ? "<p>" + breakage_sentence(summary, counts) : "";
   std::vector<FileCoverage> files = patch_coverage(summary);
-  std::stable_partition(files.begin(), files.end(),
-                        [](const FileCoverage& file) { return file.changed > 0; });
+  std::ranges::sort(files, std::greater(), &FileCoverage::changed);
   for (const FileCoverage& file : files) {
     text += fmt::format(
         "<details{}><summary><code>{}</code>: {} of {} changed lines ran, {} after a "
         "fault</summary><div class=\"scrolls\"><table class=\"diff\">{}</table></div></details>\n",
-        summary.patch->files.size() <= most_unfolded ? " open" : "", escaped(file.file->path),
-        file.ran, file.changed, file.ran_after_fault, annotated_lines(file, summary, counts));
+        &file < files.data() + std::min(most_unfolded, files.size()) && file.changed > 0 ? " open"
+                                                                                         : "",
+        escaped(file.file->path), file.ran, file.changed, file.ran_after_fault,
+        annotated_lines(file, summary, counts));
   }
   return text;
 }

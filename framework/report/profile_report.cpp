@@ -42,7 +42,7 @@ std::string profile_text(const Summary& summary) {
   for (const TargetTally* target : targets) {
     const bool is_in_full = summary.is_verbose || (summary.patch && shown++ < most_targets_in_full);
     const std::size_t heading = rows.size();
-    rows.push_back({fmt::format("{}, {} cases", target->name, target->profile.at("reads").cases)});
+    rows.push_back({target->name + ", " + counted(target->profile.at("reads").cases, "case")});
     for (const auto& [name, measure] : target->profile) {
       if (!is_in_full && !(summary.has_baseline() && has_changed(measure))) continue;
       rows.push_back({"  " + name, fmt::format("{:.1f}", mean(measure.legacy, measure)),
@@ -56,9 +56,16 @@ std::string profile_text(const Summary& summary) {
   if (rows.size() == 1) return "";
   return text_table(rows, "lrrl") +
          (left_out > 0 && summary.has_baseline()
-              ? fmt::format("Nothing changed beyond its noise in {}.\n",
+              ? fmt::format("Nothing changed significantly in {}.\n",
                             counted(static_cast<Number>(left_out), "more code path"))
               : "");
+}
+
+bool has_the_profile_changed(const Summary& summary) {
+  return std::ranges::any_of(summary.targets, [&](const TargetTally& target) {
+    return (!summary.patch || target.patch_runs.runs > 0) &&
+           std::ranges::any_of(target.profile, has_changed, &Profile::value_type::second);
+  });
 }
 
 std::string profile_sentence(const Summary& summary) {
@@ -83,7 +90,7 @@ std::string profile_sentence(const Summary& summary) {
   }
   if (cases == 0) return "No case could be measured on both builds.";
   return changes.empty()
-             ? fmt::format("Reads, pins and cached blocks did not change beyond their noise in {}.",
+             ? fmt::format("Reads, pins and cached blocks showed no significant change in {}.",
                            counted(cases, "case"))
              : fmt::format("In the mean, {}.", fmt::join(changes, "; "));
 }

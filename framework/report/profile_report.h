@@ -11,6 +11,7 @@ namespace streamcheck {
 // baseline, or all with --verbose. Empty if there is none.
 std::string profile_text(const Summary& summary);
 
+bool has_the_profile_changed(const Summary& summary);
 // Its greatest changes.
 std::string profile_sentence(const Summary& summary);
 

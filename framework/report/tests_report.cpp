@@ -26,7 +26,7 @@ std::string tests_text(const Summary& summary) {
   if (tests.scripts.empty()) return "";
   std::string text = wrapped(
       fmt::format(
-          "Tests used: {}. Of the {} that psql sent, {} {}, and {} were tested with faults.",
+          "Tests used: {}. Of the {} that psql sent, {} {}, and {} were picked for further tests.",
           first_few_of(tests.scripts, summary), counted(tests.statements, "statement"),
           tests.relevant, summary.patch ? "ran a changed line" : "opened a stream",
           tests.targets.size()),

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "framework/report/text.h"
 #include "framework/schema/schedule.h"
 #include "framework/system/unicode.h"
 
@@ -55,8 +56,19 @@ std::string side_text(const std::vector<TimelineEntry>& entries, const Case& tes
 
 }  // namespace
 
-std::string trace_report(const Timeline& timeline, const Case& tested, const Script& script) {
-  return "legacy\n" + side_text(timeline.legacy, tested, script) + "streamified\n" +
+std::string trace_report(const Timeline& timeline, const Case& tested, const Script& script,
+                         bool has_baseline) {
+  return wrapped(
+             "ask: the callback names a block. read: the stream pins it, and reads it unless it is "
+             "cached. hand-over: "
+             "read_stream_next_buffer() returns it. exhausted: that returns InvalidBuffer. visit: "
+             "ReadBuffer() and the like. "
+             "pins: those that the stream holds, of its strategy's limit. >>>: the first "
+             "difference.",
+             "") +
+         (has_baseline ? "\nbaseline\n" : "\nwithout the stream\n") +
+         side_text(timeline.legacy, tested, script) +
+         (has_baseline ? "tested build\n" : "with the stream\n") +
          side_text(timeline.streamified, tested, script);
 }
 

@@ -6,6 +6,7 @@
 namespace streamcheck {
 
 // Each side's entries in turn, under the steps that they belong to.
-std::string trace_report(const Timeline& timeline, const Case& tested, const Script& script);
+std::string trace_report(const Timeline& timeline, const Case& tested, const Script& script,
+                         bool has_baseline);
 
 }  // namespace streamcheck

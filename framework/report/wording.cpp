@@ -62,9 +62,10 @@ std::string finding_text(const Summary& summary, const Finding& bug) {
   for (const std::string& sentence : place_sentences(summary, bug)) add("", sentence);
   add("statement: ", bug.statement);
   add("", standing_of(summary, bug));
-  add("smallest case: ", bug.description);
+  add(bug.is_partly_shrunk ? "case, as far as there was time to shrink it: " : "smallest case: ",
+      bug.description);
   add("signature: ", bug.failure.signature);
-  add("also: ", other_signatures_of(bug));
+  for (const Failure& other : bug.also) add("also: ", other.signature + " (" + other.message + ")");
   if (bug.replays > 0) {
     text += fmt::format("  seen {}; reproduces in {} of {} replays\n", counted(bug.count, "time"),
                         bug.replays_failed, bug.replays);
@@ -213,7 +214,8 @@ std::string verdict_text(const Summary& summary) {
                         : conclusion_of(summary) == Conclusion::pass ? "PASS: every check held"
                         : gaps > 0 ? "INCOMPLETE: " + counted(gaps, "gap") + " and no " + finding
                                    : "INCOMPLETE: no finding before it had to stop";
-  if (labels["KNOWN"] > 0) verdict += ", " + counted(labels["KNOWN"], "known bug") + " aside";
+  if (labels["KNOWN"] > 0)
+    verdict += ", besides " + counted(labels["KNOWN"], "known bug") + " of PostgreSQL's";
   for (const auto& [label, word] :
        {std::pair{"UNCHANGED", "unchanged"}, {"WAIVED", "waived"}, {"FIXED", "fixed"}}) {
     if (labels[label] > 0) verdict += fmt::format(", {} {}", labels[label], word);
@@ -228,7 +230,7 @@ std::string verdict_line(const Summary& summary) {
       "{}. PostgreSQL {}{}, seed {}, {}{} in {:.1f} s.", verdict_text(summary),
       summary.server.version, summary.has_baseline() ? " against " + summary.baseline.version : "",
       summary.seed, counted(summary.cases(), "case"),
-      summary.corpus_cases > 0 ? fmt::format(" and {} from the corpus", summary.corpus_cases) : "",
+      summary.corpus_cases > 0 ? fmt::format(" and {} of known bugs", summary.corpus_cases) : "",
       summary.seconds);
 }
 

@@ -72,7 +72,7 @@ void record_suite(const Servers& servers, Recording& recording, LinesLeft& left,
       (!options.records_all &&
        !(left.has_a_line_for(suite) && std::ranges::any_of(suite.scripts, is_due))))
     return;
-  announce("recording " +
+  announce("looking for statements to test in " +
            (suite.folder.empty() ? suite.scripts.front().file : suite.folder).string());
   TestRecorder recorder(servers.tested, recording);
   // A slip may leave no line to tell its statement from the others.

@@ -29,8 +29,9 @@ std::string parameter_lines(Number most_added_rows) {
 
 SqlTexts variations_of(const std::string& table, bool keeps_dead_rows) {
   SqlTexts statements{
-      fmt::format("SELECT vary_table({}, :more_rows, 100 - 30 * :spread, :new_values = 1, "
-                  ":dead_percent, :emptied_percent)",
+      fmt::format("SELECT vary_table({}, more_rows => :more_rows, fillfactor => 100 - 30 * "
+                  ":spread,\n  new_values => :new_values::bool, "
+                  "dead_percent => :dead_percent, emptied_percent => :emptied_percent)",
                   sql::quote_literal(table))};
   if (!keeps_dead_rows)
     statements.push_back(

@@ -32,7 +32,7 @@ Observations results_in(const Execution& execution, const Run& run, const Scope&
   for (std::size_t index = 0; index < run.observations.size(); ++index)
     add(script.observations[index], run.observations[index], 0);
   if (!scope.has_layout) return seen;
-  seen.push_back({"pages", "a masked page", run.pages_after});
+  seen.push_back({"pages", "the content of a page, LSN and hint bits aside,", run.pages_after});
   seen.push_back({"wal", "the list of blocks in WAL", run.wal_blocks});
   return seen;
 }

@@ -140,7 +140,7 @@ Observations side_effects_in(const Execution& execution, const Run& run, const S
            of_writes, of_work},
           {"other-blocks-hinted", "the set of blocks that get hints", sighted(Sighting::hinted),
            of_writes, of_work},
-          {"dirtied-pages", "a masked page", run.dirtied_pages},
+          {"dirtied-pages", "the content of a page, LSN and hint bits aside,", run.dirtied_pages},
           {"other-blocks-logged", "the list of blocks in WAL", run.logged_blocks},
           {"catalog", "a catalog row", parts_of_aftermath(run, "catalog")},
           {"statistics", "a counter of pg_stat_all_tables", parts_of_aftermath(run, "statistics"),

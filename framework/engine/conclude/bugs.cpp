@@ -112,6 +112,9 @@ std::vector<Finding> bugs_of(const Summary& summary) {
       members.push_back({&finding});
     }
   }
+  // One that its reader can run goes first.
+  std::stable_partition(bugs.begin(), bugs.end(),
+                        [](const Finding& bug) { return !bug.recipe.needs_our_code; });
   std::stable_partition(bugs.begin(), bugs.end(),
                         [&](const Finding& bug) { return fails_the_run(summary, bug); });
   return bugs;

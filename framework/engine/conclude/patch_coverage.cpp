@@ -113,8 +113,8 @@ void leave_out_targets_beside_the_patch(Summary& summary) {
     if (target.is_named || !target.sides_chosen || target.patch_runs.runs > 0 ||
         !target.skipped.empty() || !target.broken.cause.empty() || failing.contains(target.name))
       continue;
-    target.skipped =
-        target.cases > 0 ? "it does not reach the patch" : "others are nearer to the patch";
+    target.skipped = target.cases > 0 ? "it does not reach the patch"
+                                      : "its first case came nowhere near the patch";
     target.baseline_streams &= target.streamed == 0;
   }
 }

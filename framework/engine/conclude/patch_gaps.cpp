@@ -51,8 +51,8 @@ std::vector<Gap> gaps_of_conditions(const Summary& summary) {
   };
   if (patch_runs_in(summary).faulted_runs == 0) {
     gaps.push_back({"patch", "no changed line ran in a run that had a fault",
-                    "no fault met the patch", "Give more --time or --cases, or waive the gap.",
-                    "untried/patch/faults"});
+                    "no fault was tried on the patch",
+                    "Give more --time or --cases, or waive the gap.", "untried/patch/faults"});
   }
   std::set<std::string> due(kinds_of_reads().begin(), kinds_of_reads().end());
   for (const TargetTally& target : summary.targets) {
@@ -60,10 +60,10 @@ std::vector<Gap> gaps_of_conditions(const Summary& summary) {
   }
   for (const std::string& kind : due) {
     if (summary.origin != CaseOrigin::users_command)
-      require(kind, "the fault", "a kind of fault never met the patch");
+      require(kind, "the fault", "a kind of fault was never tried on the patch");
   }
   for (const std::string& method : summary.io_methods)
-    require(method, "a fault under", "an I/O method never met the patch");
+    require(method, "a fault under", "an I/O method was never tried on the patch");
   return gaps;
 }
 

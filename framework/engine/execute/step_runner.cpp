@@ -324,14 +324,15 @@ void StepRunner::take_result(int number, Result result) {
   Actor& actor = actors_.at(number);
   ActorRun& outcome = *actor.outcome;
   actor.is_gone = !reused_.sessions().is_open(session_of(number));
+  const bool is_our_cancel =
+      actor.signalled != Ending::go_on && result.error && is_cancellation(*result.error);
   // A fault may strike the commit too.
   if (actor.is_ending_its_transaction && number == 0 && result.error && !run_.error &&
-      !run_.steps.empty() && reused_.cluster().plan().has_fired)
+      !is_our_cancel && !run_.steps.empty() && reused_.cluster().plan().has_fired)
     run_.error = run_.steps.back().error = result.error;
   if (actor.is_ending_its_transaction) return;
   outcome.error = result.error;
-  outcome.was_ended = actor.is_gone || (actor.signalled != Ending::go_on && result.error &&
-                                        is_cancellation(*result.error));
+  outcome.was_ended = actor.is_gone || is_our_cancel;
   (number == 0 ? run_.steps : outcome.steps).push_back(std::move(result));
   if (number != 0) return;
   run_.error = outcome.error;

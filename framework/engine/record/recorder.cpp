@@ -100,6 +100,7 @@ std::vector<Finding> Recorder::record_failures(const SourcedCase& sourced, const
         sourced.keeps_its_file ? sourced.saved->file : out_ / file_name_of(finding, target);
     if (judged.execution && !failure.fixed && !has(finding)) {
       finding.where = whereabouts_of(*judged.execution, failure);
+      finding.where.points_run = points_run_by(*judged.execution).at_all;
       finding.timeline = excerpt_of(timeline_of(*judged.execution, &failure));
     }
     if (!has(finding)) finding.recipe = case_in_words(sourced.tested, target, failure);

@@ -10,6 +10,18 @@
 namespace streamcheck {
 namespace {
 
+// A forgotten reset or resume looks like this. Gives null if there is none.
+const TraceRecord* first_call_after_an_end(const Run& run) {
+  std::map<std::uint32_t, Mark> last_marks;  // by stream
+  for (const TraceRecord& record : run.trace) {
+    if (record.stream == 0 || record.relation < 0) continue;
+    if (std::exchange(last_marks[record.stream], record.mark) == Mark::exhausted &&
+        record.mark == Mark::exhausted)
+      return &record;
+  }
+  return nullptr;
+}
+
 class PlaceFinder {
  public:
   PlaceFinder(const Execution& execution, const Run& run, Whereabouts& where)
@@ -60,6 +72,13 @@ class PlaceFinder {
                       record.mark == Mark::visit ? "read" : "taken from its stream"),
           record);
     }
+  }
+
+  void add_call_after_the_end(const TraceRecord& call) {
+    add(fmt::format("The stream on {} had ended, and was neither reset nor resumed before it was "
+                    "asked again",
+                    relation_of(call)),
+        call);
   }
 
   void add_streams_of_step(std::size_t step) {
@@ -128,7 +147,11 @@ Whereabouts whereabouts_of(const Execution& execution, const Failure& failure) {
       return where;
     }
   }
-  PlaceFinder(execution, execution.streamified.clean, where).add_streams_of_step(failure.step);
+  PlaceFinder finder(execution, execution.streamified.clean, where);
+  const TraceRecord* call = first_call_after_an_end(execution.streamified.clean);
+  if (call != nullptr && first_call_after_an_end(execution.legacy.clean) == nullptr)
+    finder.add_call_after_the_end(*call);
+  finder.add_streams_of_step(failure.step);
   return where;
 }
 

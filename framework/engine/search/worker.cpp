@@ -186,7 +186,9 @@ void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
   const bool is_tolerated = found.known && !search_.recorder_.fails_the_run(found);
   const auto time = is_tolerated ? std::min(options.shrink_time, time_to_shrink_a_tolerated_bug)
                                  : options.shrink_time;
-  finding.smallest = shrink(found.smallest, schema_of(target), still_fails, {time});
+  const TimeBudget budget{time};
+  finding.smallest = shrink(found.smallest, schema_of(target), still_fails, budget);
+  finding.is_partly_shrunk = budget.is_spent();
   // Under the short wait, a case that is only slow passes for a hang.
   if (hangs && finding.smallest != found.smallest &&
       !fails_within(options.statement_limit, finding.smallest)) {
@@ -194,6 +196,7 @@ void Search::Worker::shrink_and_confirm(Finding finding, const Target& target) {
   } else if (smallest_failing && !found.failure.fixed) {
     finding.timeline = excerpt_of(timeline_of(*smallest_failing, &finding.failure));
     finding.where = whereabouts_of(*smallest_failing, finding.failure);
+    finding.where.points_run = found.where.points_run;
   }
   finding.description = describe_case(finding.smallest, target);
   finding.recipe = case_in_words(finding.smallest, target, finding.failure);

@@ -11,6 +11,7 @@
 #include "framework/model/cases/case.h"
 #include "framework/model/code_location.h"
 #include "framework/model/outcomes/timeline.h"
+#include "framework/model/patch.h"
 #include "framework/model/release.h"
 #include "framework/model/shared_with_probe/trace_record.h"
 
@@ -85,6 +86,13 @@ struct Whereabouts {
     Frame frame;
   };
   std::vector<Place> places;
+  CodePoints points_run;  // of the patch; not saved
+};
+
+// A case in SQL and plain words.
+struct Recipe {
+  std::string text;
+  bool needs_our_code = false;
 };
 
 struct Finding {
@@ -104,8 +112,9 @@ struct Finding {
   std::set<std::string> signatures_shown;  // by its smallest case
   std::set<std::string> echoes;            // those of them that are further differences
   Whereabouts where;
-  std::string recipe;         // the smallest case in SQL and plain words
-  std::vector<Failure> also;  // of the same bug, once findings are grouped
+  Recipe recipe;                  // of the smallest case
+  bool is_partly_shrunk = false;  // for want of time
+  std::vector<Failure> also;      // of the same bug, once findings are grouped
 };
 
 // A shared, fixed, unstable or known failure is kept apart from the same one that is not. Gives

@@ -29,6 +29,7 @@ using faults::Kind;
 using faults::Site;
 
 bool asks_whether_a_file_exists = false;
+bool counts_blocks = false;
 
 bool is_the_operation() {
   return MyProcPid == control->actors[0].pid;
@@ -48,7 +49,8 @@ faults::Caller describe_caller() {
           is_an_io_worker(),
           stream != nullptr || is_an_io_worker(),
           CritSectionCount > 0,
-          asks_whether_a_file_exists};
+          asks_whether_a_file_exists,
+          counts_blocks};
 }
 
 void record_strike(int fault) {
@@ -92,6 +94,13 @@ dsa_pointer allocate_shared(dsa_area* area, size_t bytes, int flags) {
                   errdetail("Failed on DSA request of size %zu.", bytes)));
 }
 
+decltype(CopyErrorData)* real_copy_error;
+
+// Whoever catches an error copies it before rolling back, and PL/pgSQL crashes if that fails.
+ErrorData* copy_error() {
+  return allocated_for_us(CurrentMemoryContext, real_copy_error);
+}
+
 decltype(FileSync)* real_sync;
 
 int sync_file(File file, uint32 wait_event) {
@@ -114,6 +123,15 @@ bool file_exists(SMgrRelation storage, ForkNumber fork) {
   const bool exists = real_exists(storage, fork);
   asks_whether_a_file_exists = false;
   return exists;
+}
+
+decltype(smgrnblocks)* real_count_blocks;
+
+BlockNumber count_blocks(SMgrRelation storage, ForkNumber fork) {
+  counts_blocks = true;
+  const BlockNumber blocks = mutants::count_blocks(storage, fork, real_count_blocks);
+  counts_blocks = false;
+  return blocks;
 }
 
 // Only a process that has entered itself here, and has not left, is ever signalled.
@@ -152,8 +170,10 @@ const Installer call_faults_installer([] {
   hook_allocator<SlabAlloc>("SlabAlloc");
   hook_allocator<BumpAlloc>("BumpAlloc");
   real_allocate_shared = HOOK(dsa_allocate_extended, allocate_shared);
+  real_copy_error = HOOK(CopyErrorData, copy_error);
   real_sync = HOOK(FileSync, sync_file);
   real_exists = HOOK(smgrexists, file_exists);
+  real_count_blocks = HOOK(smgrnblocks, count_blocks);
   hook_after<enter_io_worker>("AuxiliaryProcessMainCommon", AuxiliaryProcessMainCommon);
 });
 
@@ -174,7 +194,7 @@ void pass_moment(Moment moment) {
 
 void close_files_once_in_a_run() {
   static std::uint32_t last_run = 0;
-  asks_whether_a_file_exists = allocations_are_ours = false;
+  asks_whether_a_file_exists = counts_blocks = allocations_are_ours = false;
   if (std::exchange(last_run, control->runs_begun) != control->runs_begun) smgrreleaseall();
 }
 

@@ -16,28 +16,6 @@ extern "C" {
 namespace streamcheck::probe::mutants {
 namespace {
 
-decltype(smgrnblocks)* real_count_blocks;
-
-BlockNumber count_blocks(SMgrRelation storage, ForkNumber fork) {
-  if (!mutant("failed-open-means-empty") ||
-      watched_index(storage->smgr_rlocator.locator) == faults::no_relation)
-    return real_count_blocks(storage, fork);
-  MemoryContext context = CurrentMemoryContext;
-  const uint32 held_off = InterruptHoldoffCount;
-  volatile BlockNumber blocks = 0;
-  PG_TRY();
-  { blocks = real_count_blocks(storage, fork); }
-  PG_CATCH();
-  {
-    if (geterrcode() == ERRCODE_OUT_OF_MEMORY) PG_RE_THROW();
-    MemoryContextSwitchTo(context);
-    FlushErrorState();
-    InterruptHoldoffCount = held_off;
-  }
-  PG_END_TRY();
-  return blocks;
-}
-
 decltype(FileWriteV)* real_write;
 
 template <typename Offset>
@@ -59,12 +37,32 @@ void exit_process(int status) {
 }
 
 const Installer call_mutants_installer([] {
-  real_count_blocks = HOOK(smgrnblocks, count_blocks);
   real_write = HOOK(FileWriteV, write_file);
   real_exit = hook("proc_exit", static_cast<void (*)(int)>(proc_exit), exit_process);
 });
 
 }  // namespace
+
+BlockNumber count_blocks(SMgrRelation storage, ForkNumber fork,
+                         decltype(smgrnblocks)* real_count_blocks) {
+  if (!mutant("failed-open-means-empty") ||
+      watched_index(storage->smgr_rlocator.locator) == faults::no_relation)
+    return real_count_blocks(storage, fork);
+  MemoryContext context = CurrentMemoryContext;
+  const uint32 held_off = InterruptHoldoffCount;
+  volatile BlockNumber blocks = 0;
+  PG_TRY();
+  { blocks = real_count_blocks(storage, fork); }
+  PG_CATCH();
+  {
+    if (geterrcode() == ERRCODE_OUT_OF_MEMORY) PG_RE_THROW();
+    MemoryContextSwitchTo(context);
+    FlushErrorState();
+    InterruptHoldoffCount = held_off;
+  }
+  PG_END_TRY();
+  return blocks;
+}
 
 void before_a_wait(const Stream& stream) {
   if (is_active_on(stream, "cancel-lost-in-a-wait")) QueryCancelPending = 0;

@@ -5,6 +5,8 @@
 
 namespace streamcheck::probe::mutants {
 
+BlockNumber count_blocks(SMgrRelation storage, ForkNumber fork,
+                         decltype(smgrnblocks)* real_count_blocks);
 void before_a_wait(const Stream& stream);
 bool callback_gives_up(const Stream& stream);
 void as_an_io_worker_exits();

@@ -160,10 +160,11 @@ bool is_intact(const Stream& stream, Buffer buffer) {
 
 void record_next_buffer(Stream& stream, Buffer buffer, const void* per_buffer_data,
                         const Pace& pace_at_call, void* caller) {
-  if (buffer == InvalidBuffer) return log_record(record_of(stream, Mark::exhausted));
-  TraceRecord record = record_of(stream, Mark::hand_over);
-  record.block = BufferGetBlockNumber(buffer);
+  TraceRecord record =
+      record_of(stream, buffer == InvalidBuffer ? Mark::exhausted : Mark::hand_over);
   record.caller = register_caller(caller);
+  if (buffer == InvalidBuffer) return log_record(record);
+  record.block = BufferGetBlockNumber(buffer);
   record.data_hash = hash_of(stream, per_buffer_data);
   record.intact = is_intact(stream, buffer);
   record.permanent = is_permanent(buffer);

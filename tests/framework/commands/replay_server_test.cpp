@@ -133,8 +133,10 @@ TEST(Replay, SaysWhatACaseWasFoundWithAndNowLacks) {
 TEST(Replay, TracesBothSidesAndMarksTheBreach) {
   const Ran ran = Program().run(
       {"replay", "--trace", known_bug("rescan-after-growth-has-no-strategy"), "--pg", "18.6"});
-  EXPECT_THAT(ran.out, testing::ContainsRegex(
-                           "legacy.*>>> read +t 0, ring of.*streamified.*>>> read +t 0, no ring"));
+  EXPECT_THAT(
+      ran.out,
+      testing::ContainsRegex(
+          "without the stream.*>>> read +t 0, ring of.*with the stream.*>>> read +t 0, no ring"));
 }
 
 TEST(Replay, WaitsBeforeTheFailingStepWithALiveBackend) {
@@ -171,7 +173,7 @@ fixture = {{}})",
                                                       concurrency));
     const std::string trace =
         streamcheck.run({"replay", "--trace", "case.toml", "--pg", "18.6"}).out;
-    return first_match(trace, "streamified[^]*ask +t (\\d+)");
+    return first_match(trace, "with the stream[^]*ask +t (\\d+)");
   };
   EXPECT_EQ(blocks_named_at_once(1), "4");
   EXPECT_EQ(blocks_named_at_once(9), "20");

@@ -165,7 +165,8 @@ TEST_F(PgxsExtension, FailsOnASlipThatItsOwnTestIsTooSmallFor) {
   const nlohmann::json summary = ran.json();
   EXPECT_EQ(summary["tests"]["scripts"][0], "census/sql/census.sql");
   EXPECT_EQ(summary["findings"][0]["property"], "same-result");
-  EXPECT_THAT(summary["findings"][0]["where"].dump(), HasSubstr("census_items() at census.c:"));
+  EXPECT_THAT(summary["findings"][0]["where"].dump(),
+              HasSubstr("census_items() at census/census.c:"));
   EXPECT_THAT(read_file(streamcheck.folder / "streamcheck-out/summary.txt"),
               testing::AllOf(HasSubstr("SELECT census.items('people');"),
                              testing::Not(HasSubstr(streamcheck.folder.path()))));
@@ -201,9 +202,24 @@ TEST_F(PgxsExtension, HasItsCrashTracedIntoThePatch) {
   const Ran ran =
       run({"prewarm", "--tests", "census", "--cases", "1", "--io-method", "sync", "--fail-fast"});
   ASSERT_EQ(ran.status, 1) << ran;
-  EXPECT_EQ(
-      ran.json()["findings"][0]["backtrace"][0],
-      fmt::format("census_items() at census.c:{}  <- changed line", line_with("volatile", source)));
+  EXPECT_EQ(ran.json()["findings"][0]["backtrace"][0],
+            fmt::format("census_items() at census/census.c:{}  <- changed line",
+                        line_with("volatile", source)));
+}
+
+TEST_F(PgxsExtension, IsToldWhereItAsksAStreamThatHasEnded) {
+  // The second round would need a reset.
+  const std::string source = edited(
+      "  while ((buffer",
+      "  for (int round = 0; round < 2; round++, range.last_exclusive = blocks)\n  while ((buffer",
+      edited("{0, blocks}", "{0, 0}", streamified_census));
+  patch_with(source);
+  const Ran ran =
+      run({"prewarm", "--tests", "census", "--cases", "1", "--io-method", "sync", "--fail-fast"});
+  ASSERT_EQ(ran.status, 1) << ran;
+  EXPECT_THAT(ran.json()["findings"][0]["where"][0].dump(),
+              HasSubstr(fmt::format("asked again in census_items() at census/census.c:{}",
+                                    line_with("while ((buffer", source))));
 }
 
 // As `prove` does.

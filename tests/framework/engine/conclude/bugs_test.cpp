@@ -145,7 +145,7 @@ TEST(MailSummary, HasTheFindingAndNothingOfThisMachine) {
   Finding& finding = summary.findings[1];
   finding.failure.message += ", File: \"/usr/pg/src/backend/a.c\"";
   finding.where.backtrace = {{"f", "src/backend/a.c", 7}};
-  finding.recipe = "\n    SELECT '/no/such/folder';\n";
+  finding.recipe = {"\n    SELECT '/no/such/folder';\n"};
   const std::string text = mail_summary(summary);
   EXPECT_THAT(text,
               testing::ContainsRegex(

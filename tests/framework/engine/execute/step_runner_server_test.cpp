@@ -25,7 +25,7 @@ fixture = {{ blocks = 40 }})",
     const Ran ran =
         streamcheck_.run({"replay", "--trace", "--require-complete", "case.toml", "--pg", "18.6"});
     EXPECT_EQ(ran.status, 0) << ran;
-    return ran.out.substr(ran.out.find("\nstreamified\n"));
+    return ran.out.substr(ran.out.find("\nwith the stream\n"));
   }
 
  private:

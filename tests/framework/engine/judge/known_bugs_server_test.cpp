@@ -68,6 +68,7 @@ const std::map<std::string, void (*)(Case&)> controls{
     {"analyze-cannot-be-cancelled", [](Case& tested) { tested.fixture["blocks"] = Number{2}; }},
     {"create-database-cleans-up-too-early", [](Case& tested) { tested.faults.clear(); }},
     {"wait-for-a-staged-read", [](Case& tested) { tested.schedule.pop_back(); }},
+    {"failed-open-shortens-a-relation", [](Case& tested) { tested.faults.clear(); }},
     {"pins-fill-the-ring", [](Case& tested) { tested.settings["io_combine_limit"] = Number{4}; }},
     {"rescan-after-growth-has-no-strategy",
      [](Case& tested) { tested.settings["shared_buffers"] = Number{4096}; }},
