@@ -47,6 +47,16 @@ bool ProbeMemory::has_fired_with(faults::Answer answer) const {
   return false;
 }
 
+bool ProbeMemory::may_end_the_session(const std::optional<SqlError>& error) const {
+  const auto is_left_to_its_caller = [](const faults::StruckCall& call) {
+    return call.has_fired && call.is_worded_by_its_caller;
+  };
+  return has_fired_with(faults::Answer::end_of_the_session) ||
+         (error && error->sqlstate == row_of(faults::Kind::out_of_memory).variants[0].sqlstate &&
+          std::any_of(plan().struck.begin(), plan().struck.begin() + plan().fault_count,
+                      is_left_to_its_caller));
+}
+
 void ProbeMemory::forget_the_processes() const {
   control().trace.skip_the_rest();
   control().sightings.skip_the_rest();

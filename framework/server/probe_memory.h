@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "framework/model/code_location.h"
+#include "framework/model/outcomes/sql_error.h"
 #include "framework/model/patch.h"
 #include "framework/model/shared_with_probe/control.h"
 #include "framework/system/shared_memory.h"
@@ -29,6 +30,8 @@ class ProbeMemory {
 
   // Has a fault of the last run given this answer its cause?
   [[nodiscard]] bool has_fired_with(faults::Answer answer) const;
+  // By a signal, or by a failed allocation whose caller makes that FATAL, as guc_malloc() may.
+  [[nodiscard]] bool may_end_the_session(const std::optional<SqlError>& error) const;
   // In any run so far. The server's log then speaks of a full disk.
   [[nodiscard]] bool has_faked_a_full_disk() const { return plan().has_faked_a_full_disk; }
 

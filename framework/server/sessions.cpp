@@ -105,7 +105,7 @@ std::optional<Result> Sessions::receive(Session session) {
     return result;
   }
   const bool is_terminated = session == Session::under_test && cluster_.plan().armed &&
-                             cluster_.has_fired_with(faults::Answer::end_of_the_session);
+                             cluster_.may_end_the_session(result ? result->error : std::nullopt);
   if (!slot.is_ending && !is_terminated)
     throw ServerLost(cluster_.explain_lost_connection(result ? result->error : std::nullopt));
   // The operation's process id stays, since its exit is a part of the run.

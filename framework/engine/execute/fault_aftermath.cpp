@@ -58,9 +58,10 @@ bool FaultAftermath::recover_from(const CrashOrHang& crash_or_hang) {
 }
 
 void FaultAftermath::replace_a_terminated_session() {
-  if (!reused_.cluster().has_fired_with(Answer::end_of_the_session)) return;
+  const bool was_signalled = reused_.cluster().has_fired_with(Answer::end_of_the_session);
+  if (!was_signalled && reused_.sessions().is_open(Session::under_test)) return;
   // The signal came too late for the steps, so it is not known how much of them is committed.
-  run_.lost_its_fixture = has_temporary_objects_ || !run_.error;
+  run_.lost_its_fixture = has_temporary_objects_ || !run_.error || !was_signalled;
   if (!run_.error) end_with({"57P01", "terminating connection due to administrator command"});
   end_the_session(reused_);
   disarm(reused_.cluster());

@@ -120,19 +120,21 @@ std::vector<Entries> call_plans(const Execution& execution, const Target& target
   CallDraws draws(execution, target);
   std::vector<Entries> plans;
   if (draws.kinds().empty()) return plans;
+  // These are drawn first, so that the reads that fail do not depend on the backend's caches.
+  std::vector<Entries> after_reads;
+  for (Number drawn = 0; drawn < std::min(wishes.count, std::ssize(wishes.plans_of_reads));
+       ++drawn) {
+    if (wishes.plans_of_reads[drawn].size() < faults::max_faults && draws.sometimes(4))
+      after_reads.push_back(draws.with_a_fault_in_the_clean_up(wishes.plans_of_reads[drawn]));
+  }
   for (const Entry& fault : draws.near_the_patch()) {
     if (std::ssize(plans) < 2 * wishes.count + 1) plans.push_back({fault});
   }
   for (const Action& kind : wishes.has_every_kind ? draws.kinds() : std::vector<Action>{})
     plans.push_back({draws.any_fault(kind, true)});
-  for (Number drawn = 0; drawn < wishes.count; ++drawn) {
-    const bool follows_a_read = drawn < std::ssize(wishes.plans_of_reads) &&
-                                wishes.plans_of_reads[drawn].size() < faults::max_faults &&
-                                draws.sometimes(4);
-    plans.push_back(follows_a_read
-                        ? draws.with_a_fault_in_the_clean_up(wishes.plans_of_reads[drawn])
-                        : Entries{draws.any_fault(draws.any_kind(), false)});
-  }
+  for (Number drawn = std::ssize(after_reads); drawn < wishes.count; ++drawn)
+    plans.push_back({draws.any_fault(draws.any_kind(), false)});
+  plans += after_reads;
   return plans;
 }
 

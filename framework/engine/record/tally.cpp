@@ -99,6 +99,8 @@ TargetTally tally_case(const JudgedCase& judged, const SourcedCase& sourced) {
     for (const FailedCall& call : faulted->failed_calls) ++fired[row_of(call.kind).name];
   }
   tally.due_faults = names_of_kinds(kinds_with_a_call(execution.streamified.clean));
+  // Its writes are of pages that the set-up has left dirty, which a second run does not find.
+  if (execution.script.effect == Effect::none) tally.due_faults.erase("write-fails");
   count_meetings(execution, sourced, tally);
   tally.faulted_runs = fired.empty() ? 0 : 1;
   const StreamStates states = stream_states_of(execution);

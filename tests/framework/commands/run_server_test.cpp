@@ -27,7 +27,7 @@ TEST(Run, SummarisesInJson) {
   EXPECT_TRUE(target["skipped"].is_null());
   EXPECT_EQ(summary["verdict"], "pass");
   EXPECT_EQ(summary["gaps"], json::array());
-  EXPECT_EQ(target["faults_fired"]["sync"].size(), 6);
+  EXPECT_EQ(target["faults_fired"]["sync"].size(), 11);
   EXPECT_GE(target["faulted_runs"], 40);
   EXPECT_GT(target["judged"]["pin-limit"]["held"], 40);
   EXPECT_GT(target["judged"]["ring-footprint"]["reasons"]["legacy reads without a ring"], 0);
@@ -91,12 +91,17 @@ TEST(Releases, APathThatOnlyTheBaselineStreamsIsAGap) {
 TEST(Run, GivesTheSameCasesWhateverTheJobs) {
   Program streamcheck;
   const auto tally = [&](const char* jobs) {
+    // Which allocations and opens there are to fail depends on what a backend has done before.
     const json target = streamcheck
                             .run({"run", "amcheck-heap", "--pg", "18.6", "--seed", "3", "--cases",
                                   "20", "--jobs", jobs, "--json"})
                             .json()["targets"][0];
-    return json{target["cases"], target["reached"], target["states"], target["events"],
-                target["faulted_runs"]};
+    return json{target["cases"],
+                target["reached"],
+                target["states"],
+                target["events"],
+                target["faults_fired"]["sync"]["eio"],
+                target["faults_fired"]["worker"]["corrupt"]};
   };
   const json alone = tally("1");
   EXPECT_EQ(alone[0], 20);

@@ -53,7 +53,7 @@ TEST_P(ChangedCode, OfATableIsAGapThatMayBeAnywhere) {
   const Patch patch = located();
   EXPECT_TRUE(patch.may_be_anywhere && patch.points.empty());
   EXPECT_THAT(patch.unwatched.at(0).what,
-              testing::EndsWith(std::to_string(line_with("in a table"))));
+              testing::HasSubstr("line " + std::to_string(line_with("in a table")) + " of"));
 }
 
 TEST_P(ChangedCode, OfCommentsAndWhiteSpaceIsNone) {

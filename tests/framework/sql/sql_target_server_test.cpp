@@ -188,9 +188,10 @@ TEST(SqlTargets, HaveAFindingInAnInternalError) {
 
 TEST(SqlTargets, HaveAFindingInAnErrorThatComesAndGoes) {
   const Ran ran = run_sql("t",
-                          "CREATE SCHEMA IF NOT EXISTS s; CREATE SEQUENCE IF NOT EXISTS "
-                          "s.runs;\n-- streamcheck: operation\n"
-                          "SELECT 1 / (nextval('s.runs') > 1)::int; TABLE t;",
+                          R"(-- streamcheck: operation
+DO $$ BEGIN IF pg_stat_file('has-run', true) IS NULL THEN
+  COPY (SELECT WHERE false) TO PROGRAM 'touch has-run'; RAISE division_by_zero;
+END IF; END $$; TABLE t;)",
                           one_plain_case + Words{"--jobs", "1"});
   EXPECT_EQ(ran.status, 1) << ran;
   EXPECT_THAT(ran.err, HasSubstr("error-comes-and-goes-division-by-zero"));

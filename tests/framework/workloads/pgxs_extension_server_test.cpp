@@ -160,13 +160,12 @@ TEST_F(PgxsExtension, PassesWhenItIsCorrectAndLeavesATargetToKeep) {
 
 TEST_F(PgxsExtension, FailsOnASlipThatItsOwnTestIsTooSmallFor) {
   patch_with(edited("{0, blocks}", "{0, Min(blocks, 2)}", streamified_census));
-  const Ran ran = run({"--fail-fast"});
+  const Ran ran = run({"--fail-fast", "--io-method", "sync"});
   ASSERT_EQ(ran.status, 1) << ran;
   const nlohmann::json summary = ran.json();
   EXPECT_EQ(summary["tests"]["scripts"][0], "census/sql/census.sql");
   EXPECT_EQ(summary["findings"][0]["property"], "same-result");
-  EXPECT_THAT(summary["findings"][0]["where"].dump(),
-              HasSubstr("census_items() at census/census.c:"));
+  EXPECT_THAT(summary["findings"][0]["where"].dump(), HasSubstr("census_items() at census.c:"));
   EXPECT_THAT(read_file(streamcheck.folder / "streamcheck-out/summary.txt"),
               testing::AllOf(HasSubstr("SELECT census.items('people');"),
                              testing::Not(HasSubstr(streamcheck.folder.path()))));
@@ -202,9 +201,9 @@ TEST_F(PgxsExtension, HasItsCrashTracedIntoThePatch) {
   const Ran ran =
       run({"prewarm", "--tests", "census", "--cases", "1", "--io-method", "sync", "--fail-fast"});
   ASSERT_EQ(ran.status, 1) << ran;
-  EXPECT_EQ(ran.json()["findings"][0]["backtrace"][0],
-            fmt::format("census_items() at census/census.c:{}  <- changed line",
-                        line_with("volatile", source)));
+  EXPECT_EQ(
+      ran.json()["findings"][0]["backtrace"][0],
+      fmt::format("census_items() at census.c:{}  <- changed line", line_with("volatile", source)));
 }
 
 TEST_F(PgxsExtension, IsToldWhereItAsksAStreamThatHasEnded) {
@@ -218,7 +217,7 @@ TEST_F(PgxsExtension, IsToldWhereItAsksAStreamThatHasEnded) {
       run({"prewarm", "--tests", "census", "--cases", "1", "--io-method", "sync", "--fail-fast"});
   ASSERT_EQ(ran.status, 1) << ran;
   EXPECT_THAT(ran.json()["findings"][0]["where"][0].dump(),
-              HasSubstr(fmt::format("asked again in census_items() at census/census.c:{}",
+              HasSubstr(fmt::format("asked again in census_items() at census.c:{}",
                                     line_with("while ((buffer", source))));
 }
 

@@ -102,7 +102,7 @@ actors = [{ kind = "copy" }]
 schedule = [{ gate = "block", block = 99, to = 1 }]
 fixture = { blocks = 4 })");
   EXPECT_THAT(streamcheck.run({"replay", "case.toml"}).out,
-              testing::HasSubstr("no switch of case.toml gave another actor the turn"));
+              testing::HasSubstr("no switch of case.toml let another session run"));
 }
 
 TEST(Schedule, OfAFindingIsToldInASentence) {
