@@ -36,7 +36,7 @@ void add_next_step(const Summary& summary, const std::vector<Finding>& failing,
     lines.push_back({"Next", why->remedy});
   } else if (std::vector<GapGroup> groups = grouped_gaps(summary); !groups.empty()) {
     // The user can do least about these.
-    std::ranges::stable_partition(groups, [](const GapGroup& group) {
+    std::stable_partition(groups.begin(), groups.end(), [](const GapGroup& group) {
       return !group.gaps.front().key.starts_with("unwatched/");
     });
     const std::vector<Gap>& gaps = groups.front().gaps;

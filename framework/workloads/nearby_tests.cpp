@@ -69,8 +69,8 @@ class TestFinder {
       add_test_modules(root / "src/test/modules");
     }
     for (TestSuite& suite : found_.suites) order_scripts(suite);
-    std::ranges::stable_partition(found_.suites,
-                                  [](const TestSuite& suite) { return !suite.is_core; });
+    std::stable_partition(found_.suites.begin(), found_.suites.end(),
+                          [](const TestSuite& suite) { return !suite.is_core; });
     return std::move(found_);
   }
 

@@ -112,7 +112,10 @@ std::vector<Finding> bugs_of(const Summary& summary) {
       members.push_back({&finding});
     }
   }
-  // One that its reader can run goes first.
+  // One that its reader can run, and see in a result, goes first.
+  std::stable_partition(bugs.begin(), bugs.end(), [](const Finding& bug) {
+    return bug.failure.property != "same-side-effects";
+  });
   std::stable_partition(bugs.begin(), bugs.end(),
                         [](const Finding& bug) { return !bug.recipe.needs_our_code; });
   std::stable_partition(bugs.begin(), bugs.end(),

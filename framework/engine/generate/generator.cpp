@@ -184,8 +184,9 @@ Generator::Generator(const Target& target, Number seed, std::vector<std::string>
     : target_(target), schema_(schema_of(target)), seed_(seed), methods_(std::move(methods)) {
   // There are many of these, and each gets few batches.
   if (target.is_recorded) {
-    std::ranges::rotate(methods_, methods_.begin() + static_cast<Number>(stable_hash(target.name) %
-                                                                         methods_.size()));
+    std::rotate(methods_.begin(),
+                methods_.begin() + static_cast<Number>(stable_hash(target.name) % methods_.size()),
+                methods_.end());
   }
   // A case that writes builds its fixture for every run, and takes as long as several that don't.
   const bool reuses_fixture = target.script(example_of(target, 1)).effect == Effect::none;
