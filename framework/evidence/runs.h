@@ -10,6 +10,10 @@ std::vector<const Run*> runs_of(const Outcome& outcome);
 
 PointsRun points_run_by(const Execution& execution);
 
+inline bool ran_a_changed_line(const Run& run) {
+  return !run.reads_before_changed_lines.empty();
+}
+
 inline bool is_scheduled(const Run& run) {
   return !run.actors.empty();
 }

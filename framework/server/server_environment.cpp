@@ -86,23 +86,13 @@ Command ServerEnvironment::command(std::vector<std::string> arguments) const {
           .inherited_fds = {scratch_.lease_fd()}};
 }
 
-void ServerEnvironment::run(std::vector<std::string> arguments, int cpu_seconds) const {
+void ServerEnvironment::run(std::vector<std::string> arguments) const {
   const std::string program = arguments.front();
-  if (cpu_seconds > 0) {
-    arguments.insert(
-        arguments.begin(),
-        {"/bin/sh", "-c", fmt::format("ulimit -S -t {}; exec \"$@\"", cpu_seconds), "sh"});
-  }
-  const Finished result = run_to_end(command(std::move(arguments)));
+  require_success(program, run_to_end(command(std::move(arguments))));
+}
+
+void ServerEnvironment::require_success(const std::string& program, const Finished& result) const {
   if (result.status == 0) return;
-  // With a shell between them, a signal shows as 128 and more.
-  const auto says = [&](const char* part) { return result.output.find(part) != std::string::npos; };
-  if (std::ranges::any_of(std::array{"terminated by signal", "exit code 13", "exit code 15"},
-                          says)) {
-    throw CannotTest(
-        fmt::format("{} failed, since its backend crashed or looped:\n{}", program, result.output),
-        "If your patch explains that, run initdb by hand to debug it.");
-  }
   throw CannotTest(fmt::format("{} failed:\n{}", program, result.output),
                    account_
                        ? fmt::format("Check the space in TMPDIR, and that user {}, who runs the "

@@ -23,7 +23,8 @@ class ServerEnvironment {
   // Runs as the server's account, and keeps the folder alive.
   [[nodiscard]] Command command(std::vector<std::string> arguments) const;
 
-  void run(std::vector<std::string> arguments, int cpu_seconds = 0) const;
+  void run(std::vector<std::string> arguments) const;
+  void require_success(const std::string& program, const Finished& result) const;
 
   // For a program of the install. Our own libraries come first.
   [[nodiscard]] std::string library_path_setting() const;

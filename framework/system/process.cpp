@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <algorithm>
@@ -46,6 +47,13 @@ bool become(const Account& account) {
   return setgroups(0, nullptr) == 0 && setgid(account.group) == 0 && setuid(account.user) == 0;
 }
 
+bool limit_cpu_time(rlim_t seconds) {
+  rlimit limit{};
+  getrlimit(RLIMIT_CPU, &limit);
+  limit.rlim_cur = std::min(seconds, limit.rlim_max);
+  return setrlimit(RLIMIT_CPU, &limit) == 0;
+}
+
 // Other threads may hold locks, so this allocates nothing.
 [[noreturn]] void execute(const Command& command, char** arguments, char** environment,
                           pid_t parent) {
@@ -59,6 +67,7 @@ bool become(const Account& account) {
   const bool ready =
       (!command.detached || (setsid() >= 0 && chdir("/") == 0)) &&
       (command.working_folder.empty() || chdir(command.working_folder.c_str()) == 0) &&
+      (command.cpu_seconds == 0 || limit_cpu_time(command.cpu_seconds)) &&
       (!command.account || become(*command.account)) &&
       prctl(PR_SET_PDEATHSIG, command.death_signal) == 0 && getppid() == parent;
   if (ready) execvpe(arguments[0], arguments, environment);

@@ -29,6 +29,7 @@ struct Command {
   int error_fd = STDERR_FILENO;
   bool detached = true;                  // from the terminal and the working directory
   std::filesystem::path working_folder;  // if it is not to be the default
+  int cpu_seconds = 0;                   // if it and each of its children are to be limited
   int death_signal = SIGKILL;  // sent when the thread that started it ends, however that happens
 };
 

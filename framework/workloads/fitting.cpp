@@ -143,7 +143,7 @@ class Fitter {
       return run_as_recorded();
     }
     if (!ends_as_recorded(*own)) throw CannotBeFitted{"it fails outside the test"};
-    if (patch_ != nullptr ? own->reads_before_changed_lines.empty() : !has_mark(*own, Mark::begin))
+    if (patch_ != nullptr ? !ran_a_changed_line(*own) : !has_mark(*own, Mark::begin))
       throw CannotBeFitted{"it takes another path outside the test"};
     if (own->error && reports_damage(*own->error) && is_expected(own->error->message))
       throw CannotBeFitted{"the test means it to report corruption"};

@@ -165,8 +165,7 @@ Case in_every_direction(Values settings) {
 }  // namespace
 
 std::vector<Case> rare_cases() {
-  return {resets_in_every_state(),
-          with_a_small_ring(),
+  return {resets_in_every_state(), with_a_small_ring(),
           at_the_limits_of({{"effective_io_concurrency", Number{0}}}),
           at_the_limits_of(
               {{"maintenance_io_concurrency", Number{2}}, {"io_combine_limit", Number{4}}}),
@@ -174,20 +173,21 @@ std::vector<Case> rare_cases() {
           at_the_limits_of({{"temp_buffers", Number{100}}}, "temporary"),
           at_the_limits_of({{"tablespace_io_concurrency", Number{3}}}, "logged", true),
           at_the_limits_of({{"io_combine_limit", Number{2}}}),
-          split_runs_with_gaps(),
-          adapting_to(run_of(0, 50, 2) + run_of(101, 99, 1), 4, 2),
+          // Only local buffers allow as many pins as a stream's 16-bit counters can hold.
+          at_the_limits_of({{"shared_buffers", Number{40'000}},
+                            {"temp_buffers", Number{131'072}},
+                            {"effective_io_concurrency", Number{1000}},
+                            {"io_max_combine_limit", Number{128}},
+                            {"io_combine_limit", Number{128}}},
+                           "temporary"),
+          split_runs_with_gaps(), adapting_to(run_of(0, 50, 2) + run_of(101, 99, 1), 4, 2),
           adapting_to(run_of(0, 100, 1) + run_of(0, 100, 1) + run_of(0, 100, 1), 1, 16),
-          short_of_pins("logged"),
-          short_of_pins("temporary"),
-          into_and_out_of_the_fast_path(false),
-          into_and_out_of_the_fast_path(true),
-          resumed_in_every_way(),
-          in_every_direction({}),
+          short_of_pins("logged"), short_of_pins("temporary"), into_and_out_of_the_fast_path(false),
+          into_and_out_of_the_fast_path(true), resumed_in_every_way(), in_every_direction({}),
           in_every_direction({{"shared_buffers", Number{128}}}),
           in_every_direction(
               {{"effective_io_concurrency", Number{1}}, {"io_combine_limit", Number{4}}}),
-          with_very_many_reads(2),
-          with_very_many_reads(1024)};
+          with_very_many_reads(2), with_very_many_reads(1024)};
 }
 
 }  // namespace streamcheck::targets::stream_api

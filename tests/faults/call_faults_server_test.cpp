@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "framework/patch/diff.h"
 #include "framework/system/files.h"
 #include "tests/support/program.h"
 #include "tests/support/stock_server.h"
@@ -57,6 +58,35 @@ TEST(CallFaults, TouchOnlyTheirOwnCluster) {
   log_after("worker-exits", "how = 'all'");
   log_after("crash", "call = 1");
   EXPECT_EQ(bystander.psql(processes).output, before);
+}
+
+// A failed allocation can leave a parallel worker behind, which knows its segment by name alone.
+TEST(CallFaults, ARetryHasOtherSegmentsOfSharedMemory) {
+  const Announce silently = [](const std::string&) {};
+  const ServerEnvironment environment(find_install("18.6", silently), silently);
+  const std::filesystem::path log = environment.fresh_path();
+  Program streamcheck;
+  streamcheck.folder.write("case.toml", fmt::format(R"toml(format = 4
+target = "segments.sql"
+io_method = "sync"
+sql = """
+-- streamcheck: relations t
+-- streamcheck: setup
+CREATE TABLE t AS SELECT generate_series(1, 900);
+SET debug_parallel_query = on; SET max_parallel_workers_per_gather = 1;
+-- streamcheck: operation
+COPY (SELECT string_agg(name, ',' ORDER BY name) FROM pg_ls_dir('pg_dynshmem') name)
+  TO PROGRAM 'cat >>{}';
+SELECT count(*) FROM t;"""
+faults = [{{ kind = "eio", relation = "t" }}]
+fixture = {{}})toml",
+                                                    log.string()));
+  const Ran ran = streamcheck.run({"replay", "case.toml", "--pg", "18.6"});
+  EXPECT_EQ(ran.status, 0) << ran;
+  const std::vector<std::string> segments_of_runs = lines_of(read_file(log));
+  EXPECT_GE(segments_of_runs.size(), 4);
+  EXPECT_EQ(std::set(segments_of_runs.begin(), segments_of_runs.end()).size(),
+            segments_of_runs.size());
 }
 
 }  // namespace

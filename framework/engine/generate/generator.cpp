@@ -250,10 +250,10 @@ std::vector<Case> Generator::batch(Number index, const SideChoice& choice) const
   return cases;
 }
 
-std::vector<Case> Generator::variations(const Case& parent, Number index,
+std::vector<Case> Generator::variations(const Case& parent, Number index, Number count,
                                         const SideChoice& choice) const {
   CaseDraws draws(target_, schema_, key_of(target_.name, seed_, index), choice);
-  std::vector<Case> cases(batch_size_, parent);
+  std::vector<Case> cases(count, parent);
   for (Case& child : cases) {
     for (Number changes = draws.number_between(1, 4); changes > 0; --changes) draws.vary(child);
   }

@@ -23,7 +23,7 @@ class Generator {
   [[nodiscard]] std::uint64_t server_key(Number index) const;
 
   // Cases that differ from `parent` in a few values, and need no other server start than it does.
-  [[nodiscard]] std::vector<Case> variations(const Case& parent, Number index,
+  [[nodiscard]] std::vector<Case> variations(const Case& parent, Number index, Number count,
                                              const SideChoice& choice) const;
 
   // With one more event, at one of these visits. Successive turns go through all kinds.

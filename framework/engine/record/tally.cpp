@@ -69,7 +69,7 @@ PatchRuns patch_runs_of(const Execution& execution) {
   PatchRuns runs;
   for (const Run* run : runs_of(execution.streamified)) {
     if ((run == &execution.streamified.clean && execution.reuses_clean_runs) ||
-        run->reads_before_changed_lines.empty())
+        !ran_a_changed_line(*run))
       continue;
     runs += {1,
              fired_kinds(*run) != 0 ? 1 : 0,

@@ -119,7 +119,7 @@ void PatchGuide::take(const Target& target, const JudgedCase& judged) {
   const double fading = std::exp(-judged.seconds / seconds_to_fade);
   of_target.gains = of_target.gains * fading + (has_a_new_point ? 5 : has_a_new_pair ? 1 : 0);
   of_target.seconds = of_target.seconds * fading + judged.seconds;
-  const bool runs_a_line = !execution.streamified.clean.reads_before_changed_lines.empty();
+  const bool runs_a_line = ran_a_changed_line(execution.streamified.clean);
   a_clean_run_has_a_line_ |= runs_a_line;
   if (has_a_new_point && runs_a_line) of_target.last_to_come_further = execution.tested;
   if (!execution.reuses_clean_runs) {
@@ -136,8 +136,7 @@ void PatchGuide::take(const Target& target, const JudgedCase& judged) {
 void PatchGuide::keep(const JudgedCase& judged, CodePoints points, OfTarget& of_target) {
   const Run& clean = judged.execution->streamified.clean;
   Parent parent{judged.execution->tested, visits_before_the_patch(clean)};
-  const bool needs_its_faults =
-      clean.reads_before_changed_lines.empty() && patch_.has_a_line_among(points);
+  const bool needs_its_faults = !ran_a_changed_line(clean) && patch_.has_a_line_among(points);
   if (!needs_its_faults) parent.tested.faults = parent.tested.actors = parent.tested.schedule = {};
   points.insert(clean.points_run.at_all.begin(), clean.points_run.at_all.end());
 
@@ -254,7 +253,7 @@ double PatchGuide::share_that_runs_a_line(const Target& target) {
 
 bool PatchGuide::is_worth_faults(const Execution& execution) {
   const Run& clean = execution.streamified.clean;
-  if (patch_.may_be_anywhere || !clean.reads_before_changed_lines.empty()) return true;
+  if (patch_.may_be_anywhere || ran_a_changed_line(clean)) return true;
   const std::lock_guard lock(mutex_);
   const auto leads_to_a_line = [&](CodePoint point) { return distances_.contains(point); };
   const bool may_lead_there = a_clean_run_has_a_line_

@@ -1,5 +1,6 @@
 #include "framework/engine/search/sources/directed_cases.h"
 
+#include "framework/evidence/runs.h"
 #include "framework/schema/schema.h"
 #include "framework/schema/settings.h"
 
@@ -67,7 +68,7 @@ class DirectedCases::Turn : public Batch {
     PatchGuide& guide = source_.guide_;
     if (!guide.is_worth_faults(last))
       return source_.are_named_ && !guide.has_run_a_line(target()) ? 1 : 0;
-    if (last.streamified.clean.reads_before_changed_lines.empty()) return 1;
+    if (!ran_a_changed_line(last.streamified.clean)) return 1;
     if (guide.has_come_further(last.tested)) return plenty_of_plans;
     return 1 / std::max(guide.share_that_runs_a_line(target()), 1 / plenty_of_plans);
   }
@@ -123,7 +124,7 @@ class DirectedCases::ScoutingTurn : public Turn {
   using Turn::Turn;
 
   double plans_for(const Execution& last) override {
-    return last.streamified.clean.reads_before_changed_lines.empty() ? 0 : Turn::plans_for(last);
+    return ran_a_changed_line(last.streamified.clean) ? Turn::plans_for(last) : 0;
   }
 
  private:
@@ -165,9 +166,8 @@ class DirectedCases::VariedTurn : public Turn {
     const Number turn = progress_.variations++;
     lock.unlock();
     // Below 0, apart from the indexes of drawn batches.
-    children_ =
-        progress_.generator.variations(parent->tested, -turn * shard.count - shard.index, choice);
-    children_.resize(children_of_a_parent);
+    children_ = progress_.generator.variations(parent->tested, -turn * shard.count - shard.index,
+                                               children_of_a_parent, choice);
     if (!parent->visits.empty())
       children_.back() =
           progress_.generator.with_event(parent->tested, parent->visits, turn, choice);

@@ -123,7 +123,8 @@ class GeneratedCases::GeneratedBatch : public Batch {
     const Number index = source_.index_among_shards(index_);
     const Generator& generator = progress_.generator;
     std::vector<Case> cases =
-        parent_ ? generator.variations(*parent_, index, choice) : generator.batch(index, choice);
+        parent_ ? generator.variations(*parent_, index, generator.batch_size(), choice)
+                : generator.batch(index, choice);
     for (Case& tested : cases) tested.mutant = options.mutant;
     return cases;
   }
