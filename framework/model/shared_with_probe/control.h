@@ -72,8 +72,9 @@ struct WatchedRelation {
   Name name;
   bool temporary;
   std::uint32_t oid;
-  std::uint32_t blocks;        // of the main fork, at the last prepare or inspect
-  std::uint32_t newly_cached;  // at the last inspect, not counting those that started cached
+  std::uint32_t blocks;         // of the main fork, at the last prepare or inspect
+  std::uint32_t started_dirty;  // blocks that the set-up has left in the pool
+  std::uint32_t newly_cached;   // at the last inspect, not counting those that started cached
 };
 
 // What the operation's own backend did in the steps, besides reading.

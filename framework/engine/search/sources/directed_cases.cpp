@@ -118,13 +118,14 @@ class DirectedCases::SavedTurn : public Turn {
   }
 };
 
-// A target's rare cases reach most of what its example does not, and mostly need no restart.
+// A target's rare cases reach most of the lines and states that its example does not, and mostly
+// need no restart. So all are run early, and only those that come further get faults here.
 class DirectedCases::ScoutingTurn : public Turn {
  public:
   using Turn::Turn;
 
   double plans_for(const Execution& last) override {
-    return ran_a_changed_line(last.streamified.clean) ? Turn::plans_for(last) : 0;
+    return source_.guide_.has_come_further(last.tested) ? 1 : 0;
   }
 
  private:
@@ -262,7 +263,8 @@ DirectedCases::Progress* DirectedCases::next_target() {
 }
 
 bool DirectedCases::has_to_scout(const Progress& progress) {
-  return progress.scouted < progress.target->rare_cases.size() && guide_.has_lines_left();
+  return progress.scouted < progress.target->rare_cases.size() &&
+         (guide_.has_lines_left() || guide_.has_run_a_line(*progress.target));
 }
 
 std::unique_ptr<Batch> DirectedCases::next_batch(int worker) {

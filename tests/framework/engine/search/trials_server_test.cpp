@@ -91,25 +91,35 @@ TEST(Profile, MarksWhatChangesOnlySpeedAndFailsNothing) {
   }
 }
 
-TEST(Controls, TellWhatANewBackendAcquiresOnceFromALeak) {
+void expect_a_pass(const std::string& case_file) {
   Program streamcheck;
-  streamcheck.folder.write("case.toml", R"(format = 3
-target = "log-newpage-range"
-settings = { shared_buffers = 2048 }
-fixture = { blocks = 0, new_pages = 35, caller = "direct", method = "gin", first_block = 1, crash = true }
-)");
+  streamcheck.folder.write("case.toml", case_file);
   const Ran ran = streamcheck.run({"replay", "case.toml", "--json"});
   EXPECT_EQ(ran.json()["verdict"], "pass") << ran;
 }
 
+TEST(Controls, TellWhatANewBackendAcquiresOnceFromALeak) {
+  expect_a_pass(R"(format = 3
+target = "log-newpage-range"
+settings = { shared_buffers = 2048 }
+fixture = { blocks = 0, new_pages = 35, caller = "direct", method = "gin", first_block = 1, crash = true }
+)");
+}
+
 TEST(Contracts, OurLogNewpageRangeIsMaintenanceInAnIndexBuild) {
-  Program streamcheck;
-  streamcheck.folder.write("case.toml", R"(format = 3
+  expect_a_pass(R"(format = 3
 target = "log-newpage-range"
 fixture = { blocks = 0, caller = "create-index", method = "gin" }
 )");
-  const Ran ran = streamcheck.run({"replay", "case.toml", "--json"});
-  EXPECT_EQ(ran.json()["verdict"], "pass") << ran;
+}
+
+// In so small a pool, the two sides' set-ups leave different numbers of them.
+TEST(Contracts, DirtyPagesOfTheSetUpAreNotTheRings) {
+  expect_a_pass(R"(format = 3
+target = "heap-vacuum"
+settings = { shared_buffers = 111, max_connections = 5, vacuum_buffer_usage_limit = 2048 }
+fixture = { blocks = 36, persistence = "unlogged", vacuumed_percent = 5, vacuumed_one_in = 2, dead_percent = 5, dead_from_percent = 40, dead_run = 20, dead_one_in = 3, young_percent = 40, deletes_unflushed = true }
+)");
 }
 
 TEST(Profile, TakesASlowStartAfterACachedRunForNoFinding) {
