@@ -7,9 +7,9 @@
 //
 // Excused: an error on a block that only look-ahead read; the block range in an error and how many
 // rows came before it; a corrupt map page, which the server zeroes; any corrupt page under
-// zero_damaged_pages or ignore_checksum_failure, which must then raise no error. Within one build,
-// a read that is retried and succeeds is as good as an error. No actor is ever given a block whose
-// read failed.
+// zero_damaged_pages or ignore_checksum_failure, which must then raise no error, and be counted.
+// Within one build, a read that is retried and succeeds is as good as an error. No actor is ever
+// given a block whose read failed.
 
 #include <fmt/format.h>
 
@@ -248,11 +248,26 @@ Verdict judge_tolerated_damage(const Execution& execution, const Run& run) {
        "", run.steps.size() - 1});
 }
 
+std::optional<Violation> uncounted_checksum_failure(const Run& run) {
+  const auto is_about_one = [](const std::string& warning) {
+    return warning.find("checksum failure") != std::string::npos;
+  };
+  const auto warning = std::ranges::find_if(run.warnings, is_about_one);
+  if (warning == run.warnings.end() || run.effects.counted_a_checksum_failure) return {};
+  return Violation{"checksum-failure-not-counted",
+                   fmt::format("the server warns \"{}\", but pg_stat_database does not count a "
+                               "checksum failure",
+                               *warning),
+                   "", run.steps.size() - 1};
+}
+
 Verdict judge(const Execution& execution) {
   Verdict verdict;
   for (const Outcome* outcome : own_outcomes(execution)) {
     if (outcome->faulted && outcome->faulted->went_on_after_damage) {
-      verdict += judge_tolerated_damage(execution, *outcome->faulted);
+      const auto violation = uncounted_checksum_failure(*outcome->faulted);
+      verdict +=
+          violation ? violated(*violation) : judge_tolerated_damage(execution, *outcome->faulted);
       continue;
     }
     if (!outcome->faulted || is_inconclusive(*outcome->faulted)) {

@@ -9,6 +9,7 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/indexed_table.h"
 #include "framework/fixtures/modified_table.h"
+#include "framework/model/cases/segments.h"
 #include "framework/schema/actors.h"
 
 namespace streamcheck::targets::heap_vacuum {
@@ -19,6 +20,8 @@ using namespace fixtures;
 // VACUUM freezes eagerly only in a table of two regions or more.
 constexpr Number eager_table_blocks = 2 * 4096;
 
+constexpr Number blocks_of_a_map_page = 32'672;
+
 constexpr const char* definitions = R"sql(
   CREATE FUNCTION blocks_reported_by_vacuum() RETURNS int8
     LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_blocks_reported_by_vacuum';
@@ -27,6 +30,12 @@ constexpr const char* definitions = R"sql(
 Values sized(Values fixture) {
   if (fixture.word("size") == "eager")
     fixture["blocks"] = fixture.number("blocks") + eager_table_blocks;
+  // A hole puts the rows on both sides of the end of the visibility map's first page.
+  const Number segment_blocks = segment_blocks_of(fixture);
+  if (fixture.word("size") == "two-map-pages" && segment_blocks > blocks_of_a_map_page) {
+    fixture["blocks_before_segment_end"] =
+        segment_blocks - blocks_of_a_map_page + fixture.number("blocks") / 2;
+  }
   return fixture;
 }
 
@@ -120,12 +129,24 @@ Rows skips_of(const Values& fixture, const Run& run) {
   return states;
 }
 
+// Each look at all pages would take as long as the VACUUM.
+Script without_reading_the_hole(Script script) {
+  script.effect = Effect::changes;
+  script.states_query.clear();
+  const auto reads_all_pages = [](const Statement& each) {
+    return each.label != "visibility-map" && each.label != "rows" && each.label != "statistics";
+  };
+  std::erase_if(script.observations, reads_all_pages);
+  std::erase_if(script.observations_after_error, reads_all_pages);
+  return script;
+}
+
 Script script(const Case& tested) {
   const Values& fixture = tested.fixture;
   const ModifiedTable table(sized(fixture));
   Script script = table.script(
       rewritten_after_freezing(
-          table.heap(), fixture.word("size") == "eager" ? 0 : fixture.number("young_percent")) +
+          table.heap(), fixture.word("size") == "plain" ? fixture.number("young_percent") : 0) +
           indexes(fixture.number("indexes")),
       fixture.flag("deletes_unflushed"));
   script.due = effects_of_vacuum;
@@ -168,15 +189,16 @@ Script script(const Case& tested) {
   script.observations_after_error = is_sound(table, tested);
   script.observations += script.observations_after_error;
   script.skips_pinned_pages_of = {"t"};
+  if (table.heap().first_block > 0) return without_reading_the_hole(std::move(script));
   script.survey_query = "SELECT blkno FROM pg_visibility_map('t') WHERE all_visible";
   script.states_of = [fixture](const Run& run) { return passes_of(run) + skips_of(fixture, run); };
   return script;
 }
 
 Parameters parameters() {
-  // A table large enough for eager freezing costs as much as fifty others.
-  std::vector<std::string> sizes(60, "plain");
-  sizes.emplace_back("eager");
+  // A large table costs as much as fifty others.
+  std::vector<std::string> sizes(100, "plain");
+  sizes += {"eager", "two-map-pages"};
   return ModifiedTable::parameters(0, 600) + Parameters{among("indexes", {0, 1, 1, 2}).always(),
                                                         among("young_percent", {0, 0, 10, 40, 70}),
                                                         flag("small_memory").always(),

@@ -51,6 +51,21 @@ Case at_the_limits_of(Values settings, const char* persistence = "logged", bool 
   return rare;
 }
 
+// Only local buffers allow as many pins as a stream's 16-bit counters can hold. Each scattered
+// block doubles the look-ahead, and a few blocks that come again and again keep it from the list's
+// end.
+Case as_far_ahead_as_can_be() {
+  Numbers blocks = run_of(0, 30, 2);
+  while (blocks.size() < 17'000) blocks += run_of(60, 140, 1);
+  return {.settings = {{"shared_buffers", Number{40'000}},
+                       {"temp_buffers", Number{131'072}},
+                       {"effective_io_concurrency", Number{1000}},
+                       {"io_max_combine_limit", Number{128}},
+                       {"io_combine_limit", Number{128}}},
+          .fixture = {{"blocks", Number{200}}, {"persistence", "temporary"}},
+          .steps = {{"begin", {{"blocks", blocks}}}, {"drain"}}};
+}
+
 // The consumer and a second stream use up the backend's allowance while the first is under way.
 Case short_of_pins(const char* persistence) {
   Case rare{.settings = {{"shared_buffers", Number{256}}, {"temp_buffers", Number{100}}},
@@ -118,6 +133,14 @@ Case with_very_many_reads(Number handles) {
           {"drain"}}};
 }
 
+// Few drawn cases have both the setting and a fault that it bears on.
+Case tolerating_damage(const char* setting, const char* persistence) {
+  return {.settings = {{setting, "on"}},
+          .fixture = {{"blocks", Number{40}}, {"persistence", persistence}, {"full", true}},
+          .steps = {{"drain"}},
+          .faults = {{"corrupt", {{"relation", "t"}, {"block", Number{20}}}}}};
+}
+
 Case with_a_small_ring() {
   return {.fixture = {{"blocks", Number{40}},
                       {"strategy", "vacuum"},
@@ -165,7 +188,12 @@ Case in_every_direction(Values settings) {
 }  // namespace
 
 std::vector<Case> rare_cases() {
-  return {resets_in_every_state(), with_a_small_ring(),
+  return {resets_in_every_state(),
+          with_a_small_ring(),
+          tolerating_damage("ignore_checksum_failure", "logged"),
+          tolerating_damage("ignore_checksum_failure", "temporary"),
+          tolerating_damage("zero_damaged_pages", "logged"),
+          tolerating_damage("zero_damaged_pages", "temporary"),
           at_the_limits_of({{"effective_io_concurrency", Number{0}}}),
           at_the_limits_of(
               {{"maintenance_io_concurrency", Number{2}}, {"io_combine_limit", Number{4}}}),
@@ -173,21 +201,21 @@ std::vector<Case> rare_cases() {
           at_the_limits_of({{"temp_buffers", Number{100}}}, "temporary"),
           at_the_limits_of({{"tablespace_io_concurrency", Number{3}}}, "logged", true),
           at_the_limits_of({{"io_combine_limit", Number{2}}}),
-          // Only local buffers allow as many pins as a stream's 16-bit counters can hold.
-          at_the_limits_of({{"shared_buffers", Number{40'000}},
-                            {"temp_buffers", Number{131'072}},
-                            {"effective_io_concurrency", Number{1000}},
-                            {"io_max_combine_limit", Number{128}},
-                            {"io_combine_limit", Number{128}}},
-                           "temporary"),
-          split_runs_with_gaps(), adapting_to(run_of(0, 50, 2) + run_of(101, 99, 1), 4, 2),
+          as_far_ahead_as_can_be(),
+          split_runs_with_gaps(),
+          adapting_to(run_of(0, 50, 2) + run_of(101, 99, 1), 4, 2),
           adapting_to(run_of(0, 100, 1) + run_of(0, 100, 1) + run_of(0, 100, 1), 1, 16),
-          short_of_pins("logged"), short_of_pins("temporary"), into_and_out_of_the_fast_path(false),
-          into_and_out_of_the_fast_path(true), resumed_in_every_way(), in_every_direction({}),
+          short_of_pins("logged"),
+          short_of_pins("temporary"),
+          into_and_out_of_the_fast_path(false),
+          into_and_out_of_the_fast_path(true),
+          resumed_in_every_way(),
+          in_every_direction({}),
           in_every_direction({{"shared_buffers", Number{128}}}),
           in_every_direction(
               {{"effective_io_concurrency", Number{1}}, {"io_combine_limit", Number{4}}}),
-          with_very_many_reads(2), with_very_many_reads(1024)};
+          with_very_many_reads(2),
+          with_very_many_reads(1024)};
 }
 
 }  // namespace streamcheck::targets::stream_api

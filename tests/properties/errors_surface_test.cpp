@@ -219,5 +219,14 @@ TEST(ErrorsSurfaceUnderZeroDamagedPages, AllowsOtherRowsButNotTheError) {
   EXPECT_EQ(verdict_of("errors-surface", execution), "violated: damage-not-tolerated");
 }
 
+TEST_F(ErrorsSurface, WantsAnIgnoredChecksumFailureCounted) {
+  auto& run = add_fault(execution, execution.streamified, "corrupt", 3);
+  run.went_on_after_damage = true;
+  run.warnings = {"ignoring checksum failure in block 3 of relation base/5/16384"};
+  EXPECT_EQ(verdict(), "violated: checksum-failure-not-counted");
+  run.effects.counted_a_checksum_failure = true;
+  EXPECT_THAT(verdict(), is_excused("a damaged page"));
+}
+
 }  // namespace
 }  // namespace streamcheck

@@ -92,12 +92,14 @@ void Trials::compare_builds(JudgedCase& judged, const Target& target, Seconds st
   Judgement& judgement = judged.judgement;
   const bool may_be_new = std::ranges::count(judgement.failures, false, &Failure::shared) > 0;
   if (!executor_.has_baseline() || !judged.execution || !(looks_for_fixes || may_be_new)) return;
-  if (target.is_not_in_baseline) {
-    // Nothing can show that a known bug is the patch's.
+  // Nothing can then show that a known bug is the patch's: a call with the same number may be
+  // another one on the baseline.
+  const std::optional<Run>& faulted = judged.execution->streamified.faulted;
+  if (target.is_not_in_baseline || (faulted && !faulted->failed_calls.empty())) {
     for (Failure& failure : judgement.failures)
       failure.shared |= judgement.known_bug_of(failure).has_value();
-    return;
   }
+  if (target.is_not_in_baseline) return;
   const Case& tested = judged.execution->tested;
   const auto on_baseline =
       executor_.execute_on_baseline(*judged.execution, target, {statement_limit});

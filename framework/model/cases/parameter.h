@@ -45,7 +45,7 @@ struct Action {
 };
 
 inline constexpr Number max_block_number = 200'000;
-inline constexpr std::size_t max_block_list = 4096;
+inline constexpr std::size_t max_block_list = 20'000;
 
 // In all of these the first value is the simplest.
 Parameter uniform(std::string name, Number min, Number max);

@@ -7,6 +7,7 @@
 
 extern "C" {
 #include "executor/instrument.h"
+#include "pgstat.h"
 }
 
 namespace streamcheck::probe {
@@ -22,7 +23,17 @@ void note_abort() {
   if (is_counting()) control->effects.last_stream_before_an_abort = control->streams_begun;
 }
 
+void note_checksum_failure() {
+  control->effects.counted_a_checksum_failure = true;
+}
+
 const Installer counted_effects_installer([] {
+  hook_after<note_checksum_failure>("pgstat_report_checksum_failures_in_db",
+                                    pgstat_report_checksum_failures_in_db);
+#if PG_VERSION_NUM < 180000
+  hook_after<note_checksum_failure>("pgstat_report_checksum_failure",
+                                    pgstat_report_checksum_failure);
+#endif
   RegisterXactCallback(
       [](XactEvent event, void*) {
         if (event == XACT_EVENT_ABORT) note_abort();

@@ -1,5 +1,6 @@
 #include "framework/engine/search/sources/directed_cases.h"
 
+#include "framework/engine/generate/single_values.h"
 #include "framework/evidence/runs.h"
 #include "framework/schema/schema.h"
 #include "framework/schema/settings.h"
@@ -138,6 +139,20 @@ class DirectedCases::ScoutingTurn : public Turn {
   }
 };
 
+class DirectedCases::SingleValuesTurn : public ScoutingTurn {
+ public:
+  using ScoutingTurn::ScoutingTurn;
+
+ private:
+  std::optional<SourcedCase> next_own_case(const SideChoice& /*choice*/) override {
+    const std::lock_guard lock(source_.mutex_);
+    if (progress_.single_values.empty()) return std::nullopt;
+    SourcedCase sourced{source_.in_this_search(std::move(progress_.single_values.front()))};
+    progress_.single_values.pop_front();
+    return sourced;
+  }
+};
+
 class DirectedCases::VariedTurn : public Turn {
  public:
   VariedTurn(DirectedCases& source, Progress& progress, int worker)
@@ -196,6 +211,8 @@ void DirectedCases::add(const Target& target, const std::vector<SourcedCase>& co
   }
   for (auto& [name, tested] : std::exchange(position.kept, {}))
     progress.saved.push_back({std::move(tested)});
+  if (!target.is_recorded)
+    std::ranges::move(with_each_single_value(target), std::back_inserter(progress.single_values));
   // A resumed search varies its cases in other ways.
   progress.variations = position.batches * 1000;
   progress.drawn = std::make_unique<GeneratedCases>(Targets{&target}, drawing,
@@ -283,6 +300,8 @@ std::unique_ptr<Batch> DirectedCases::next_batch(int worker) {
   if (has_to_scout(*progress)) return std::make_unique<ScoutingTurn>(*this, *progress, worker);
   if (progress->turns % 2 == 1 && !progress->saved.empty())
     return std::make_unique<SavedTurn>(*this, *progress, worker);
+  if (progress->turns % 2 == 0 && progress->turns > 0 && !progress->single_values.empty())
+    return std::make_unique<SingleValuesTurn>(*this, *progress, worker);
   // The more seldom a case runs a changed line, the more is gained from those that did.
   const double share_of_variations = 0.75 - 0.35 * guide_.share_that_runs_a_line(*progress->target);
   if (options_.guided && progress->turns >= std::ssize(options_.io_methods) &&

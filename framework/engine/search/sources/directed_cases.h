@@ -7,8 +7,9 @@
 
 namespace streamcheck {
 
-// The search of a patch. The guide says which target is next. That gets a turn of drawn cases, of
-// variations of those that the guide has kept, or of its saved cases.
+// The search of a patch. The guide says which target is next. That gets a turn of its rare or
+// saved cases, of its example with single values changed, of drawn cases, or of variations of those
+// that the guide has kept.
 class DirectedCases : public CaseSource {
  public:
   // `are_named` gives each target some time, however far it is from the patch.
@@ -30,12 +31,14 @@ class DirectedCases : public CaseSource {
   class DrawnTurn;
   class SavedTurn;
   class ScoutingTurn;
+  class SingleValuesTurn;
   class VariedTurn;
   struct Progress {
     const Target* target;
     Generator generator;
     std::unique_ptr<GeneratedCases> drawn;
-    std::deque<SourcedCase> saved;  // the corpus's, and those that an earlier search has kept
+    std::deque<SourcedCase> saved;   // the corpus's, and those that an earlier search has kept
+    std::deque<Case> single_values;  // that are still to run
     double seconds = 0;
     double seconds_of_variations = 0;
     Number turns = 0;

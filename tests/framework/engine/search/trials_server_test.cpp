@@ -122,6 +122,13 @@ fixture = { blocks = 36, persistence = "unlogged", vacuumed_percent = 5, vacuume
 )");
 }
 
+TEST(Contracts, HoldForAVacuumUnderTwoPagesOfTheMap) {
+  expect_a_pass(R"(format = 3
+target = "heap-vacuum"
+fixture = { blocks = 40, size = "two-map-pages", indexes = 1, dead_percent = 100 }
+)");
+}
+
 TEST(Profile, TakesASlowStartAfterACachedRunForNoFinding) {
   Program streamcheck;
   streamcheck.folder.write("case.toml", R"(format = 1

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "framework/engine/generate/single_values.h"
 #include "framework/schema/schema.h"
 #include "tests/support/generated.h"
 
@@ -43,6 +44,16 @@ TEST_F(Directed, CasesAreTheRareOnesWhileAChangedLineHasNotRun) {
   DirectedCases source({&near}, false, with_a_line_left, {.io_methods = {"sync"}}, {});
   EXPECT_EQ(source.next_batch(0)->next_case({}).value().tested.steps,
             completed_case(near, near.rare_cases.at(0)).steps);
+}
+
+TEST_F(Directed, CasesGoOnWithSingleValues) {
+  DirectedCases source({&near}, false, guide, {.io_methods = {"sync"}}, {});
+  for (std::size_t rare = 0; rare < near.rare_cases.size(); ++rare)
+    source.next_batch(0)->next_case({});
+  std::vector<Values> fixtures;
+  for (int turn = 0; turn < 2; ++turn)
+    fixtures.push_back(source.next_batch(0)->next_case({}).value().tested.fixture);
+  EXPECT_THAT(fixtures, testing::Contains(with_each_single_value(near).front().fixture));
 }
 
 TEST_F(Directed, CasesEndWithTheCorpusOfTargetsThatGotNoTime) {

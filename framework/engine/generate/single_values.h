@@ -1,0 +1,12 @@
+#pragma once
+
+#include "framework/model/cases/target.h"
+
+namespace streamcheck {
+
+// The target's example with one value changed: to each option of its fixture, and to both ends of
+// each number and setting. Drawn cases share those values, so a short search would meet few of
+// them. Those that need a restart come last.
+std::vector<Case> with_each_single_value(const Target& target);
+
+}  // namespace streamcheck
