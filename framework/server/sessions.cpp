@@ -46,8 +46,9 @@ void Sessions::close_and_await_exit() {
 }
 
 void Sessions::await_leaving_io_workers() {
-  for (std::int32_t& worker : cluster_.control().leaving_io_workers)
-    await_exit_of(std::exchange(worker, 0));
+  auto& workers = cluster_.control().leaving_io_workers;
+  if (std::ranges::count(workers, 0) == std::ssize(workers)) return;
+  for (std::int32_t& worker : workers) await_exit_of(std::exchange(worker, 0));
   // The postmaster answers only when it has dealt with their ends.
   cluster_.connect();
 }

@@ -25,7 +25,7 @@ bool adds_rows(const Case& tested) {
 Script script(const Case& tested) {
   const HeapTable table(tested.fixture);
   ScanProgram program(tested, bitmap_scan(table, with_defaults(bitmap_parameters(), {})));
-  program.add_to_setup(bitmap_indexes());
+  program.add_to_setup(bitmap_indexes(tested.steps));
   if (const Number rows = tested.fixture.number("dead_one_in"); rows > 0)
     program.delete_one_in(rows);
   // It locks the rows that it finds, unless they are dead or its transaction's own.
@@ -68,6 +68,8 @@ Target target() {
       .script = script,
       .example = example_with({{"query", {{"key_count", Number{60}}}}}),
       .rare_cases = {ScanProgram::rare_case({}),
+                     {.fixture = {{"blocks", Number{40}}, {"rows_per_block", Number{3}}},
+                      .steps = {{"query", {{"rechecked", true}}}}},
                      // No row comes between its blocks.
                      {.fixture = {{"blocks", Number{40}}, {"dead_one_in", Number{1}}},
                       .steps = {{"query"}}}},

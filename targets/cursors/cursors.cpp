@@ -97,7 +97,7 @@ void open_many(ScanProgram& program, const HeapScan& scan, const Values& values)
 Script script(const Case& tested) {
   const HeapTable table(tested.fixture);
   ScanProgram program(tested, sequential_scan());
-  program.add_to_setup(bitmap_indexes());
+  program.add_to_setup(bitmap_indexes(tested.steps));
   for (const Entry& step : tested.steps) {
     program.apply(step);
     if (step.kind == "in-step") add_in_step(program, table, step.values);

@@ -153,6 +153,12 @@ Case toasted_and_temporary() {
           .steps = {{"query"}}};
 }
 
+Case killed_in_mid_scan() {
+  return {.fixture = {{"blocks", Number{20}}},
+          .steps = {{"query"}},
+          .faults = {{"crash", {{"place", "block"}, {"call", Number{5}}}}}};
+}
+
 // Apart from the others, since a known bug makes an assertion build abort.
 Case rescan_without_its_ring() {
   return {.fixture = {{"blocks", default_pool_blocks / 4 + 1}},
@@ -196,7 +202,8 @@ Target target() {
       .example = example_with({{"query"}}),
       .rare_cases = {ScanProgram::rare_case({}), reversals_and_a_foreign_table(),
                      larger_than_a_quarter_of_the_pool(), toasted_and_temporary(),
-                     rescan_without_its_ring(), rescan_into_a_ring(), parallel_in_chunks()},
+                     rescan_without_its_ring(), rescan_into_a_ring(), parallel_in_chunks(),
+                     killed_in_mid_scan()},
       .callbacks = {"heap_scan_stream_read_next_serial", "heap_scan_stream_read_next_parallel"},
       .due_states = ScanProgram::due_states(),
       .mutants = {

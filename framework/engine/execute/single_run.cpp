@@ -178,8 +178,7 @@ class SingleRun {
       throw;
     }
     end_steps();
-    if ((fired_kinds(run_) & bit_of(faults::Kind::worker_exits)) != 0)
-      reused_.sessions().await_leaving_io_workers();
+    reused_.sessions().await_leaving_io_workers();
     if (aftermath_) aftermath_->replace_a_terminated_session();
     if (is_clean()) run_.log = logged_by(control().actors[0].pid, reused_.cluster().log(log_start));
     run_.may_be_half_done = pins_may_have_mattered(input_.script, run_);
@@ -216,6 +215,8 @@ class SingleRun {
     control().mode = {};
     run_.aftermath = reused_.require({fmt::format("SELECT streamcheck.inspect({})", is_clean())});
     disarm(reused_.cluster());
+    // One may have failed a read that was left in flight. The next case must not get the blame.
+    reused_.sessions().await_leaving_io_workers();
     drain();
     reused_.note_callbacks(run_.trace);
     for (std::size_t index = 0; index < run_.relations.size(); ++index) {

@@ -189,7 +189,7 @@ struct Control {
   faults::SharedLog<ObjectUse, 1U << 12U> object_uses;
 
   std::array<std::atomic<std::int32_t>, 32> io_workers;  // their process ids
-  std::array<std::int32_t, 32> leaving_io_workers;       // that a fault has signalled
+  std::array<std::int32_t, 32> leaving_io_workers;       // after a signal or an error
 
   int hook_count;
   std::array<HookUse, max_hooks> hooks;

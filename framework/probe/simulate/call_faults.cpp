@@ -141,12 +141,20 @@ void enter_io_worker() {
     std::int32_t vacant = 0;
     if (!slot.compare_exchange_strong(vacant, MyProcPid)) continue;
     before_shmem_exit(
-        [](int, Datum own) {
+        [](int status, Datum own) {
           *reinterpret_cast<std::atomic<std::int32_t>*>(DatumGetPointer(own)) = 0;
-          mutants::as_an_io_worker_exits();
+          if (status == 0) mutants::as_an_io_worker_exits();
         },
         PointerGetDatum(&slot));
     return;
+  }
+}
+
+// One that meets an error gives up its locks, fails its read and then exits.
+void note_a_leaving_io_worker() {
+  if (!is_an_io_worker()) return;
+  for (std::size_t index = 0; index < control->io_workers.size(); ++index) {
+    if (control->io_workers[index] == MyProcPid) control->leaving_io_workers[index] = MyProcPid;
   }
 }
 
@@ -174,6 +182,7 @@ const Installer call_faults_installer([] {
   real_sync = HOOK(FileSync, sync_file);
   real_exists = HOOK(smgrexists, file_exists);
   real_count_blocks = HOOK(smgrnblocks, count_blocks);
+  hook_after<note_a_leaving_io_worker>("LWLockReleaseAll", LWLockReleaseAll);
   hook_after<enter_io_worker>("AuxiliaryProcessMainCommon", AuxiliaryProcessMainCommon);
 });
 
