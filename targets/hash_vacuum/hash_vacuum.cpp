@@ -39,6 +39,11 @@ Case splits_at(Number block, bool stay_uncleaned) {
           .events = {{"grow", {{"block", block}, {"blocks", Number{120}}}}}};
 }
 
+Case doubled_under_the_first_bucket() {
+  return {.fixture = {{"blocks", Number{1}}, {"dead_percent", Number{100}}},
+          .events = {{"grow", {{"block", Number{2}}, {"blocks", Number{35}}}}}};
+}
+
 }  // namespace
 
 Target target() {
@@ -57,7 +62,7 @@ Target target() {
        .due = {.delay_points = true, .ring = DueEffects::Ring::as_vacuum},
        .must_visit_query =
            fmt::format("SELECT block FROM pages_of('i') WHERE {} = 2", hash_page_type)});
-  target.rare_cases += {splits_at(60, false), splits_at(2, true)};
+  target.rare_cases += {doubled_under_the_first_bucket(), splits_at(60, false), splits_at(2, true)};
   target.due_states = {{"reset-for-new-buckets"}, {"reset-for-stale-metapage"}};
   target.script = [vacuum = target.script](const Case& tested) {
     Script script = vacuum(tested);

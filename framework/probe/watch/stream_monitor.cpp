@@ -30,6 +30,7 @@
 
 extern "C" {
 #include "common/hashfn.h"
+#include "replication/logicallauncher.h"
 #include "storage/lmgr.h"
 }
 
@@ -91,7 +92,8 @@ Stream& describe_new_stream(int flags, BufferAccessStrategy strategy, ForkNumber
                             std::size_t per_buffer_bytes) {
   Stream& stream = *open_stream();
   stream.reader = mode().reader;
-  stream.recording = mode().recording;
+  // That launcher reads a catalog as the server starts, which is no work of the user's command.
+  stream.recording = mode().recording && !IsLogicalLauncher();
   stream.flags = flags;
   stream.given_strategy = strategy;
   stream.fork = fork;

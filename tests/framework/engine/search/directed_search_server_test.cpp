@@ -71,7 +71,7 @@ TEST_F(DirectedSearch, OfACampaignIsNotMixedWithOneWithoutThePatch) {
 
 TEST_F(DirectedSearch, VariesItsWayToALineThatNeedsOneValueOfEachOfTwoParameters) {
   patch_and_install(
-      edited("  take_note(1);", R"c(  if (count % 16 == 5)
+      edited("  take_note(1);", R"c(  if (count % 8 == 5)
     if (RelationGetFillFactor(table, 0) % 4 == 1)
       ReadBuffer(table, 0);
   take_note(1);)c",
