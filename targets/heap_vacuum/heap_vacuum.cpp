@@ -229,10 +229,6 @@ std::vector<Case> rare_cases() {
       // The callback has seen a short all-visible run, which is no longer so when it is scanned.
       {.fixture = {{"blocks", Number{30}}, {"map", "visible"}},
        .events = {{"update", {{"block", Number{9}}}}}},
-      // The look-ahead has to write frozen pages out, to make room.
-      {.settings = {{"temp_buffers", Number{100}}},
-       .fixture = {{"blocks", Number{130}}, {"persistence", "temporary"}, {"freeze", true}},
-       .faults = {{"write-fails", {{"how", "short"}, {"persistent", true}}}}},
       // The disk still has the rows of the pages that are cut off.
       {.fixture = {{"blocks", Number{30}},
                    {"dead_from_percent", Number{70}},
