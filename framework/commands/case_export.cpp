@@ -141,10 +141,14 @@ Export export_case(const ReplayedCase& replayed, bool as_tap) {
     write(plain);  // which may refuse, and does that sooner than the trials
     return {write(proven(plain, *failure, replayed.executor, as_tap))};
   } catch (const CannotTest& refusal) {
-    const std::string words =
+    const Recipe recipe =
+        case_in_words(replayed.judged.execution->tested, replayed.target, *failure);
+    std::string words =
         wrapped(fmt::format("On PostgreSQL {}, {}.", server.install().version, failure->message),
                 "", mail_columns) +
-        case_in_words(replayed.judged.execution->tested, replayed.target, *failure).text;
+        recipe.text;
+    if (!recipe.definitions.empty()) words += "\nThe statements above need this:\n\n";
+    for (const std::string& definition : recipe.definitions) words += definition;
     return {as_tap ? words : "", refusal.problem};
   }
 }

@@ -108,6 +108,9 @@ std::shared_ptr<const Patch> chosen_patch(const Options& options) {
   announce(fmt::format("the patch is read from {}", fmt::join(diffs, ", ")));
   Patch patch = locate_patch(series.files(), tested, baseline, options.mutate);
   patch.diffs = diffs;
+  if (!patch.files.empty() && !patch.modules.empty() && !patch.modules.front().empty())
+    patch.extension =
+        extension_built_from(patch.files.front().source, patch.modules.front(), tested);
   return std::make_shared<Patch>(std::move(patch));
 }
 

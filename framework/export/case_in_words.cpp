@@ -27,7 +27,8 @@ std::string indented(const std::string& sql) {
   std::string text;
   std::istringstream lines(sql);
   lines >> std::ws;
-  for (std::string line; std::getline(lines, line);) text += "    " + line + "\n";
+  for (std::string line; std::getline(lines, line);)
+    text += (line.empty() ? "" : "    ") + line + "\n";
   return text;
 }
 
@@ -117,17 +118,6 @@ std::string cache_of(const Case& tested) {
   return text;
 }
 
-std::string helpers_in_words(const HelperFunctions& helpers) {
-  std::string text;
-  if (!helpers.names_in_c.empty())
-    text = paragraph(fmt::format("This cannot be run without streamcheck, which supplies {} in C.",
-                                 fmt::join(helpers.names_in_c, ", ")));
-  if (helpers.definitions.empty() || !helpers.names_in_c.empty()) return text;
-  text += paragraph("The statements above need this:") + "\n";
-  for (const std::string& definition : helpers.definitions) text += indented(definition + ";");
-  return text;
-}
-
 }  // namespace
 
 Recipe case_in_words(const Case& tested, const Target& target, const Failure& failure) {
@@ -147,7 +137,16 @@ Recipe case_in_words(const Case& tested, const Target& target, const Failure& fa
   for (const Statement& statement : script.setup + script.steps + checks)
     all_sql += " " + statement.sql;
   const HelperFunctions helpers = helper_functions_of(all_sql, target);
-  return {text + helpers_in_words(helpers), !helpers.names_in_c.empty()};
+  if (!helpers.names_in_c.empty()) {
+    return {text + paragraph(fmt::format(
+                       "This cannot be run without streamcheck, which supplies {} in C.",
+                       fmt::join(helpers.names_in_c, ", "))),
+            true};
+  }
+  Recipe recipe{text};
+  for (const std::string& definition : helpers.definitions)
+    recipe.definitions.push_back(indented(definition + ";"));
+  return recipe;
 }
 
 }  // namespace streamcheck

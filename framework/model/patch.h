@@ -75,6 +75,7 @@ struct Patch {
   std::vector<UnwatchedPart> unwatched;
   bool may_be_anywhere = false;  // one of those lies in no known function
   std::vector<std::string> notes;
+  std::string extension;           // "NAME at commit ID", if it has a repository of its own
   std::vector<std::string> diffs;  // the files that it was read from
 
   [[nodiscard]] bool has_code() const { return !points.empty() || !unwatched.empty(); }

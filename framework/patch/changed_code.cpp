@@ -1,6 +1,7 @@
 #include "framework/patch/changed_code.h"
 
 #include <algorithm>
+#include <regex>
 
 #include "framework/patch/impossible_code.h"
 
@@ -132,7 +133,21 @@ class ChangeFinder {
         has_a_frame |= piece.kind == Kind::conditional || piece.kind == Kind::punctuation;
       }
     }
-    change.has_code |= has_a_frame && !has_whole_definitions;
+    change.has_code |= has_a_frame && !has_whole_definitions && !has_only_includes(first, end);
+  }
+
+  // With any #if around them whole, so that it decides about nothing else.
+  [[nodiscard]] bool has_only_includes(std::size_t first, std::size_t end) const {
+    static const std::regex directive(R"(^\s*(?:#\s*(if|endif|include)|$))");
+    std::array<int, 2> depths{};
+    for (std::size_t index = first; index < end; ++index) {
+      std::smatch match;
+      if (!std::regex_search(lines_[index].text, match, directive)) return false;
+      int& depth = depths.at(lines_[index].is_removed ? 1 : 0);
+      depth += match[1] == "if" ? 1 : match[1] == "endif" ? -1 : 0;
+      if (depth < 0) return false;
+    }
+    return depths == std::array{0, 0};
   }
 
   const BuiltFile& file_;

@@ -106,7 +106,7 @@ CREATE FUNCTION statements_that_clean_up() RETURNS SETOF text LANGUAGE sql AS $$
 -- Makes a test's table larger, and keeps its own rows where they are. It adds copies of them, in
 -- which the first number of a value may be a new one. Of the copies it then deletes some here and
 -- there, and a run of whole blocks.
-CREATE FUNCTION vary_table(tab regclass, more_rows int, fillfactor int, new_values bool,
+CREATE FUNCTION vary_table(tab regclass, more_rows int, spread int, new_values int,
                            dead_percent int, emptied_percent int) RETURNS void
   LANGUAGE plpgsql SET session_replication_role = replica SET client_min_messages = error AS $$
 DECLARE
@@ -123,9 +123,9 @@ DECLARE
 BEGIN
   EXECUTE 'SELECT count(*) FROM ' || own_rows INTO row_count;
   IF row_count = 0 THEN RETURN; END IF;
-  IF fillfactor < 100 THEN EXECUTE format('ALTER TABLE %s SET (fillfactor = %s)', tab, fillfactor); END IF;
+  IF spread > 0 THEN EXECUTE format('ALTER TABLE %s SET (fillfactor = %s)', tab, 100 - 30 * spread); END IF;
   FOR col IN SELECT attname, format_type(atttypid, atttypmod) AS type,
-                    new_values OR EXISTS (SELECT FROM pg_index WHERE indrelid = tab AND indisunique
+                    new_values > 0 OR EXISTS (SELECT FROM pg_index WHERE indrelid = tab AND indisunique
                                           AND attnum = ANY (indkey)) AS is_renewed
              FROM pg_attribute
              WHERE attrelid = tab AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum

@@ -100,13 +100,17 @@ std::string opening_of(const Summary& summary, Number problems) {
     if (summary.has_baseline())
       text += item("The baseline is " + build_in_words(summary.baseline) + ".");
   }
+  if (summary.patch && !summary.patch->extension.empty())
+    text += item("The patch is for the extension " + summary.patch->extension + ".");
   for (const auto& [name, value] : summary.settings)
     text += item(fmt::format("The servers ran with {}={}.", name, value));
   return text;
 }
 
-std::string problem_in_words(const Summary& summary, const Finding& bug, Number number) {
-  std::string text = mail_paragraph(fmt::format("Problem {}: {}.", number, bug.failure.message));
+std::string problem_in_words(const Summary& summary, const Finding& bug,
+                             const std::vector<Finding>& earlier) {
+  std::string text =
+      mail_paragraph(fmt::format("Problem {}: {}.", earlier.size() + 1, bug.failure.message));
   if (!bug.where.backtrace.empty()) text += "\n" + backtrace_text(summary, bug, "    ");
   text += bug.statement.empty() ? bug.recipe.text
                                 : section("The statement was", "    " + bug.statement + "\n");
@@ -116,7 +120,18 @@ std::string problem_in_words(const Summary& summary, const Finding& bug, Number 
     if (other.property != "same-result" && other.property != "expected-result")
       remarks.push_back("Also, " + other.message + ".");
   }
-  remarks += place_sentences(summary, bug);
+  const std::vector<std::string> places = place_sentences(summary, bug);
+  const auto alike = std::ranges::find_if(earlier, [&](const Finding& other) {
+    return !places.empty() && bug.where.backtrace.empty() &&
+           place_sentences(summary, other) == places;
+  });
+  remarks += alike == earlier.end()
+                 ? places
+                 : std::vector{fmt::format(
+                       "It shows in the same code as problem {}, and may be the same bug.",
+                       alike - earlier.begin() + 1)};
+  if (!bug.recipe.definitions.empty())
+    remarks.emplace_back("The functions that it needs are at the end of this mail.");
   if (!remarks.empty()) text += mail_paragraph(fmt::format("{}", fmt::join(remarks, " ")));
   const auto is_bundled = [&](const TargetTally& target) {
     return target.name == bug.target && target.sides.streamified_by == StreamifiedBy::bundled;
@@ -210,25 +225,32 @@ std::string what_was_not_tested(const Summary& summary) {
 
 std::string mail_summary(const Summary& summary) {
   std::string problems;
-  Number problem_count = 0;
+  std::vector<Finding> told;
+  std::string definitions;
   std::map<std::string, std::string> items;
   for (const Finding& bug : bugs_of(summary)) {
     const std::string label = label_of(summary, bug);
     const Waiver* waiver = waiver_of(summary, bug);
-    if (label == "FAIL") problems += problem_in_words(summary, bug, ++problem_count);
+    if (label == "FAIL") {
+      problems += problem_in_words(summary, bug, told);
+      told.push_back(bug);
+      for (const std::string& definition : bug.recipe.definitions)
+        definitions += definitions.find(definition) == std::string::npos ? definition : "";
+    }
     items[label] += item(
         as_a_sentence(bug.known ? bug.known->cause
                                 : fmt::format("in {}, {}", bug.target, bug.failure.message)) +
         (waiver != nullptr && !waiver->reason.empty() ? " The reason: " + waiver->reason : ""));
   }
   return without_local_paths(
-      opening_of(summary, problem_count) + problems +
+      opening_of(summary, std::ssize(told)) + problems +
       section("The baseline has these problems, and the tested build does not", items["FIXED"]) +
       section("Both builds have these problems", items["UNCHANGED"]) +
       section("I have accepted these differences", items["WAIVED"]) +
       section("What was tested", what_was_tested(summary)) +
       section("How the I/O changed", io_in_words(summary)) +
-      section("What was not tested", what_was_not_tested(summary)));
+      section("What was not tested", what_was_not_tested(summary)) +
+      section("The examples need these functions", definitions));
 }
 
 }  // namespace streamcheck

@@ -8,6 +8,21 @@
 #include "framework/system/process.h"
 
 namespace streamcheck {
+namespace {
+
+// Both builds often come from one tree, so its HEAD of today would be wrong for one of them.
+std::string commit_when_built(const std::filesystem::path& tree,
+                              const std::filesystem::path& built) {
+  const std::optional<std::filesystem::path> git = find_program("git");
+  struct stat file {};
+  if (!git || !exists(tree / ".git") || stat(built.c_str(), &file) != 0) return "";
+  const Finished answer = run_to_end(
+      {{*git, "-C", tree, "rev-parse", "--short=10", fmt::format("HEAD@{{{}}}", file.st_mtime)}});
+  return answer.output.find_first_not_of("0123456789abcdef") == std::string::npos ? answer.output
+                                                                                  : "";
+}
+
+}  // namespace
 
 std::filesystem::path pgxs_folder_of(const Install& install) {
   return install.library_folder / "pgxs";
@@ -25,18 +40,19 @@ std::optional<std::filesystem::path> source_tree_of(const Install& install) {
   return {};
 }
 
-// Both builds often come from one tree, so its HEAD of today would be wrong for one of them.
 std::string commit_of(const Install& install) {
   const std::optional<std::filesystem::path> tree = source_tree_of(install);
-  const std::optional<std::filesystem::path> git = find_program("git");
-  struct stat server {};
-  if (!tree || !git || !exists(*tree / ".git") ||
-      stat((install.bin_folder / "postgres").c_str(), &server) != 0)
-    return "";
-  const Finished answer = run_to_end({{*git, "-C", *tree, "rev-parse", "--short=10",
-                                       fmt::format("HEAD@{{{}}}", server.st_mtime)}});
-  return answer.output.find_first_not_of("0123456789abcdef") == std::string::npos ? answer.output
-                                                                                  : "";
+  return tree ? commit_when_built(*tree, install.bin_folder / "postgres") : "";
+}
+
+std::string extension_built_from(const std::filesystem::path& source,
+                                 const std::filesystem::path& module, const Install& install) {
+  std::error_code unreadable;
+  std::filesystem::path tree = source.parent_path();
+  while (tree.has_relative_path() && !exists(tree / ".git", unreadable)) tree = tree.parent_path();
+  if (exists(tree / "src/backend", unreadable)) return "";
+  const std::string commit = commit_when_built(tree, install.library_folder / module);
+  return commit.empty() ? "" : module.stem().string() + " at commit " + commit;
 }
 
 }  // namespace streamcheck

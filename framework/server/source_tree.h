@@ -14,4 +14,8 @@ std::optional<std::filesystem::path> source_tree_of(const Install& install);
 // The one that was checked out when the server was installed, or nothing if git cannot tell.
 std::string commit_of(const Install& install);
 
+// "NAME at commit ID" for a module that was built from `source`, if that is in another repository.
+std::string extension_built_from(const std::filesystem::path& source,
+                                 const std::filesystem::path& module, const Install& install);
+
 }  // namespace streamcheck

@@ -29,8 +29,8 @@ std::string parameter_lines(Number most_added_rows) {
 
 SqlTexts variations_of(const std::string& table, bool keeps_dead_rows) {
   SqlTexts statements{
-      fmt::format("SELECT vary_table({}, more_rows => :more_rows, fillfactor => 100 - 30 * "
-                  ":spread,\n  new_values => :new_values::bool, "
+      fmt::format("SELECT vary_table({}, more_rows => :more_rows, spread => :spread, "
+                  "new_values => :new_values,\n  "
                   "dead_percent => :dead_percent, emptied_percent => :emptied_percent)",
                   sql::quote_literal(table))};
   if (!keeps_dead_rows)

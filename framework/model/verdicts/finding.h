@@ -93,6 +93,7 @@ struct Whereabouts {
 struct Recipe {
   std::string text;
   bool needs_our_code = false;
+  std::vector<std::string> definitions;  // of the functions that it calls, indented
 };
 
 struct Finding {

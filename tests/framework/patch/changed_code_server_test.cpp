@@ -61,6 +61,14 @@ TEST_P(ChangedCode, OfCommentsAndWhiteSpaceIsNone) {
   EXPECT_FALSE(located().has_code());
 }
 
+TEST_P(ChangedCode, OfAnIncludeWithItsOwnIfIsNone) {
+  const std::string include = "#include \"fmgr.h\"\n";
+  patch_and_install(
+      edited(include, include + "#if PG_VERSION_NUM > 0\n#include <time.h>\n#endif\n"), GetParam(),
+      "");
+  EXPECT_FALSE(located().has_code());
+}
+
 INSTANTIATE_TEST_SUITE_P(Built, ChangedCode,
                          testing::Values(Words{"-g", "-O0"}, Words{"-g", "-O2"},
                                          Words{"-g", "-gsplit-dwarf", "-O2"}, Words{"-g1", "-O0"}));

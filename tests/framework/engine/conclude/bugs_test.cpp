@@ -139,6 +139,17 @@ TEST(TerminalReport, BeginsAndEndsWithWhatIsWrongAndWhatToType) {
                         ".*FAIL t: new-one.*GAP .*\nKNOWN: 1 bug[^\n]*\n\n.*a note.*" + overview));
 }
 
+TEST(MailSummary, DefinesAFunctionOnceAndAtItsEnd) {
+  Summary summary = long_summary();
+  summary.findings[1].recipe = {"\n    SELECT f();\n", false, {"    CREATE FUNCTION f();\n"}};
+  summary.findings.push_back(summary.findings[1]);
+  summary.findings.back().failure.signature += "-too";
+  summary.findings.back().smallest.seed += 1;
+  const std::string text = mail_summary(summary);
+  EXPECT_THAT(text, testing::HasSubstr("Problem 2"));
+  EXPECT_THAT(text, testing::EndsWith("need these functions:\n\n    CREATE FUNCTION f();\n"));
+}
+
 TEST(MailSummary, HasTheFindingAndNothingOfThisMachine) {
   Summary summary = long_summary();
   summary.server.commit = "0123456789";
