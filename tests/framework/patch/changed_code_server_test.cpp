@@ -63,9 +63,10 @@ TEST_P(ChangedCode, OfCommentsAndWhiteSpaceIsNone) {
 
 TEST_P(ChangedCode, OfAnIncludeWithItsOwnIfIsNone) {
   const std::string include = "#include \"fmgr.h\"\n";
-  patch_and_install(
-      edited(include, include + "#if PG_VERSION_NUM > 0\n#include <time.h>\n#endif\n"), GetParam(),
-      "");
+  const std::string after =
+      edited(include, include + "#if PG_VERSION_NUM > 0\n#include <time.h>\n#endif\n");
+  patch_and_install(after, GetParam(), "");
+  write_diff(tally_source, after);
   EXPECT_FALSE(located().has_code());
 }
 
