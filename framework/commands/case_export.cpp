@@ -4,6 +4,7 @@
 
 #include "framework/commands/chosen_servers.h"
 #include "framework/commands/replay_debugging.h"
+#include "framework/evidence/runs.h"
 #include "framework/export/case_in_words.h"
 #include "framework/export/injection.h"
 #include "framework/export/psql_script.h"
@@ -74,7 +75,8 @@ struct BuildTrials {
   std::string flaw;  // why the test does not tell the two builds apart
 };
 
-BuildTrials try_on_both_builds(const StockCase& plain, const Failure& failure, Executor& executor) {
+BuildTrials try_once_on_both_builds(const StockCase& plain, const Failure& failure,
+                                    Executor& executor) {
   BuildTrials trials;
   const auto try_on = [&](ReusedCluster& cluster, const char* build, bool is_to_fail) {
     const TestTrial trial = try_tap_test(tap_test(plain), cluster.server().environment());
@@ -101,13 +103,20 @@ BuildTrials try_on_both_builds(const StockCase& plain, const Failure& failure, E
 }
 
 // Later rows may depend on random numbers, which only our own servers draw alike.
-StockCase proven(StockCase plain, const Failure& failure, Executor& executor, bool as_tap) {
-  BuildTrials trials = try_on_both_builds(plain, failure, executor);
+StockCase proven(StockCase plain, const Failure& failure, Executor& executor, bool as_tap,
+                 bool is_random) {
+  const auto try_on_both_builds = [&] {
+    BuildTrials trials;
+    for (int left = is_random ? 4 : 1; left > 0 && trials.flaw.empty(); --left)
+      trials = try_once_on_both_builds(plain, failure, executor);
+    return trials;
+  };
+  BuildTrials trials = try_on_both_builds();
   if (Due& due = plain.due; as_tap && !trials.flaw.empty() && due.kind == Due::rows &&
                             due.right_rows < due.wanted_rows.size()) {
     due.kind = Due::first_rows;
     due.wanted_rows.resize(due.right_rows + 1);
-    trials = try_on_both_builds(plain, failure, executor);
+    trials = try_on_both_builds();
   }
   if (!trials.flaw.empty()) {
     throw CannotTest(fmt::format("a test in plain SQL {}. The finding may depend on timing, or on "
@@ -139,7 +148,8 @@ Export export_case(const ReplayedCase& replayed, bool as_tap) {
     const auto write = as_tap ? tap_test : psql_script;
     const StockCase plain = stock_case_of(execution, replayed.target, *failure, stock);
     write(plain);  // which may refuse, and does that sooner than the trials
-    return {write(proven(plain, *failure, replayed.executor, as_tap))};
+    return {write(
+        proven(plain, *failure, replayed.executor, as_tap, may_follow_random_numbers(execution)))};
   } catch (const CannotTest& refusal) {
     const Recipe recipe =
         case_in_words(replayed.judged.execution->tested, replayed.target, *failure);

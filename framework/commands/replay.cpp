@@ -77,6 +77,12 @@ void print_trace(const SavedCase& saved, const JudgedCase& judged, const Options
                           judged.execution->script, !options.baseline.empty()));
 }
 
+bool has_a_new_failure(const Judgement& judgement) {
+  return std::ranges::any_of(judgement.failures, [&](const Failure& failure) {
+    return !failure.shared && !judgement.known_bug_of(failure);
+  });
+}
+
 }  // namespace
 
 Replayed replay_command(const Options& options) {
@@ -84,8 +90,6 @@ Replayed replay_command(const Options& options) {
   std::vector<SavedCase> cases = catalog.load_cases(options.operands);
   require_writable_report(options.junit);
   const bool exports = options.sql || options.tap;
-  if (exports && cases.size() > 1)
-    throw CannotTest("--sql and --tap print the script of one case", "Give one file.");
   const Targets targets = targets_of(cases, catalog);
   std::map<const SavedCase*, std::string> saved_mutants;
   for (SavedCase& saved : cases) {
@@ -115,7 +119,7 @@ Replayed replay_command(const Options& options) {
 
   Recorder recorder(start, options.out);
   const Judge judge{properties, {known, chosen.builds()}};
-  std::string exported;
+  std::optional<Export> exported;  // the first test that works, or else the first refusal
   SearchOptions search_options{.fail_fast = options.fail_fast};
   search_options.on_sides_chosen = [&](const Target& target, const SideChoice& choice, Executor&) {
     for (const SavedCase& saved : cases) require_mutant_in_use(saved.tested.mutant, target, choice);
@@ -132,10 +136,12 @@ Replayed replay_command(const Options& options) {
                         chosen.servers());
       });
     }
-    if (exports) {
-      const Export result = export_case({saved, target, judged, judge, executor}, options.tap);
-      exported = result.text;
-      if (result.refusal) recorder.note_problem(*result.refusal);
+    if (exports && (!exported || exported->refusal) &&
+        (cases.size() == 1 || has_a_new_failure(judged.judgement))) {
+      Export result = export_case({saved, target, judged, judge, executor}, options.tap);
+      if (cases.size() > 1)
+        announce(fmt::format("{} gives {} test", saved.file.string(), result.refusal ? "no" : "a"));
+      if (!exported || !result.refusal) exported = std::move(result);
     }
     if (options.trace) print_trace(saved, judged, options);
     if (options.wait) replay_under_debugger(saved, target, judged, executor);
@@ -143,7 +149,11 @@ Replayed replay_command(const Options& options) {
   Search search(chosen.servers(), judge, recorder, search_options);
   SavedCases source(sourced_cases, catalog.lookup());
   search.run(source);
-  return {closing_summary(recorder, search), exported};
+  if (exported && exported->refusal) recorder.note_problem(*exported->refusal);
+  if (exports && !exported && cases.size() > 1)
+    recorder.note_problem(
+        {"none of these cases shows a new bug", "Give the file of the one that you want."});
+  return {closing_summary(recorder, search), exported ? exported->text : ""};
 }
 
 }  // namespace streamcheck

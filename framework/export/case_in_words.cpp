@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <regex>
 #include <sstream>
 
 #include "framework/export/helper_functions.h"
@@ -95,6 +96,8 @@ std::string settings_of(const Case& tested, const Target& target) {
   Settings settings = settings_among(tested, server_settings(target) + session_settings(target));
   settings.emplace("shared_buffers", pool_settings.at("shared_buffers"));
   settings["io_method"] = tested.io_method;
+  if (tested.io_method != "worker")
+    std::erase_if(settings, [](const auto& each) { return each.first.starts_with("io_worker"); });
   for (const auto& [name, value] : target.settings) settings[name] = value;
   std::vector<std::string> assignments;
   for (const auto& [name, value] : settings)
@@ -102,9 +105,11 @@ std::string settings_of(const Case& tested, const Target& target) {
   return fmt::format("{}", fmt::join(assignments, ", "));
 }
 
-std::string cache_of(const Case& tested) {
+std::string cache_of(const Case& tested, const Target& target) {
   std::string text =
-      "Evict these relations from the buffer pool, as pg_buffercache_evict_relation() does";
+      fmt::format("Evict {} from the buffer pool, as pg_buffercache_evict_relation() does",
+                  std::regex_replace(fmt::format("{}", fmt::join(target.relations, ", ")),
+                                     std::regex("([^ ]+):toast"), "the TOAST table of $1"));
   for (const Entry& range : tested.cached) {
     const Number first = range.values.number("first");
     const Number stride = range.values.number("stride");
@@ -127,10 +132,13 @@ Recipe case_in_words(const Case& tested, const Target& target, const Failure& fa
     return failure.signature.find(check.label, failure.signature.rfind('/')) == std::string::npos;
   });
   checks.resize(std::min<std::size_t>(checks.size(), 1));
+  const bool is_enlarged = target.is_recorded && tested.fixture.number_or("more_rows", 0) > 0;
   const std::string text =
+      (is_enlarged ? paragraph("The regression test has fewer rows. Here vary_table() adds some.")
+                   : "") +
       listing(fmt::format("On a server with {}, set up:", settings_of(tested, target)),
               script.setup) +
-      listing(cache_of(tested) + ". Then run:", script.steps, failure.message) +
+      listing(cache_of(tested, target) + ". Then run:", script.steps, failure.message) +
       disturbances_of(tested, target, script) +
       listing("This shows it afterwards:", checks, failure.message);
   std::string all_sql;

@@ -139,8 +139,8 @@ class PatchLocator {
     for (const auto& [function, numbers] : without_code) {
       patch_.unwatched.push_back(
           {unwatched_key(file.path, function),
-           fmt::format("the build cannot show whether {} {} of {} ran, since the compiler merged "
-                       "or dropped that code",
+           fmt::format("the build cannot show whether {} {} of {} ran, since an #if leaves that "
+                       "code out or the compiler merged it",
                        numbers.size() == 1 ? "line" : "lines", line_list(numbers), file.path),
            "Unless an #if leaves those lines out, build with -O0 and assertions to see them."});
     }

@@ -107,29 +107,43 @@ std::string opening_of(const Summary& summary, Number problems) {
   return text;
 }
 
+// Where a stream was begun says too little, since many bugs share that.
+std::optional<std::size_t> first_with_the_same_cause(const Summary& summary, const Finding& bug,
+                                                     const std::vector<Finding>& earlier) {
+  const std::vector<std::string> places = place_sentences(summary, bug);
+  if (bug.where.places.empty() || bug.where.places.front().what.ends_with("begun") ||
+      !bug.where.backtrace.empty())
+    return {};
+  for (std::size_t index = 0; index < earlier.size(); ++index) {
+    if (place_sentences(summary, earlier[index]) == places) return index;
+  }
+  return {};
+}
+
 std::string problem_in_words(const Summary& summary, const Finding& bug,
                              const std::vector<Finding>& earlier) {
   std::string text =
       mail_paragraph(fmt::format("Problem {}: {}.", earlier.size() + 1, bug.failure.message));
+  const std::vector<std::string> places = place_sentences(summary, bug);
+  if (const auto alike = first_with_the_same_cause(summary, bug, earlier)) {
+    return text + mail_paragraph(fmt::format("It shows at the same place as problem {}, and may be "
+                                             "the same bug, so its example is left out.",
+                                             *alike + 1));
+  }
   if (!bug.where.backtrace.empty()) text += "\n" + backtrace_text(summary, bug, "    ");
+  if (!places.empty()) text += mail_paragraph(fmt::format("{}", fmt::join(places, " ")));
   text += bug.statement.empty() ? bug.recipe.text
                                 : section("The statement was", "    " + bug.statement + "\n");
   std::vector<std::string> remarks;
+  if (bug.where.follows_random_numbers)
+    remarks.emplace_back(
+        "The server draws random numbers here. streamcheck gives both builds the same ones, and "
+        "SQL cannot, so by hand the exact values may vary on either build.");
   if (bug.is_partly_shrunk) remarks.emplace_back("The example may be larger than it need be.");
   for (const Failure& other : bug.also) {
     if (other.property != "same-result" && other.property != "expected-result")
       remarks.push_back("Also, " + other.message + ".");
   }
-  const std::vector<std::string> places = place_sentences(summary, bug);
-  const auto alike = std::ranges::find_if(earlier, [&](const Finding& other) {
-    return !places.empty() && bug.where.backtrace.empty() &&
-           place_sentences(summary, other) == places;
-  });
-  remarks += alike == earlier.end()
-                 ? places
-                 : std::vector{fmt::format(
-                       "It shows in the same code as problem {}, and may be the same bug.",
-                       alike - earlier.begin() + 1)};
   if (!bug.recipe.definitions.empty())
     remarks.emplace_back("The functions that it needs are at the end of this mail.");
   if (!remarks.empty()) text += mail_paragraph(fmt::format("{}", fmt::join(remarks, " ")));

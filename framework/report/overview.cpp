@@ -31,7 +31,9 @@ void add_next_step(const Summary& summary, const std::vector<Finding>& failing,
   if (!failing.empty()) {
     if (failing.front().file.empty() || !failing.front().unsaved_case.empty()) return;
     lines += {{"Next", replay_command_of(summary, failing.front()), true},
-              {"", "Add --trace to see the reads, or --tap for a test to post."}};
+              {"",
+               "Add --trace to see the reads. For a test to post, give --tap and the file's "
+               "folder, which tries each finding."}};
   } else if (const std::optional<Problem> why = why_untested(summary)) {
     lines.push_back({"Next", why->remedy});
   } else if (std::vector<GapGroup> groups = grouped_gaps(summary); !groups.empty()) {

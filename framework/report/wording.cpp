@@ -214,7 +214,7 @@ std::string verdict_text(const Summary& summary) {
                         : conclusion_of(summary) == Conclusion::pass ? "PASS: every check held"
                         : gaps > 0 ? "INCOMPLETE: " + counted(gaps, "gap") + " and no " + finding
                                    : "INCOMPLETE: no finding before it had to stop";
-  if (labels["KNOWN"] > 0)
+  if (labels["KNOWN"] > 0 && !summary.patch)
     verdict += ", besides " + counted(labels["KNOWN"], "known bug") + " of PostgreSQL's";
   for (const auto& [label, word] :
        {std::pair{"UNCHANGED", "unchanged"}, {"WAIVED", "waived"}, {"FIXED", "fixed"}}) {

@@ -86,7 +86,11 @@ Script script_of(const TargetFile& file, const Case& tested) {
       .effect = file.operation.options.contains("compare-pages") ? Effect::writes : Effect::changes,
       .may_fail = true,
       .is_recorded = !file.recorded_from.empty()};
-  if (script.is_recorded) script.steps.back().origin = file.recorded_from;
+  if (script.is_recorded) {
+    // The target's own lines are in no file that the user has.
+    for (Statement& observation : script.observations) observation.origin.clear();
+    script.steps.back().origin = file.recorded_from;
+  }
   for (Statement query : statements_of(file.expect, "expect", tested, with_own_event)) {
     query.compare = Compare::ignored;
     query.expected = Rows{"t"};

@@ -50,9 +50,11 @@ std::vector<Gap> gaps_of_conditions(const Summary& summary) {
                     "untried/patch/" + name});
   };
   if (patch_runs_in(summary).faulted_runs == 0) {
-    gaps.push_back({"patch", "no changed line ran in a run that had a fault",
-                    "no fault was tried on the patch",
-                    "Give more --time or --cases, or waive the gap.", "untried/patch/faults"});
+    return {{"patch", "no changed line ran in a run that had a fault",
+             "no fault was tried on the patch",
+             "A case that fails without faults gets none, so first fix any finding. Otherwise give "
+             "more --time or --cases, or waive the gap.",
+             "untried/patch/faults"}};
   }
   std::set<std::string> due(kinds_of_reads().begin(), kinds_of_reads().end());
   for (const TargetTally& target : summary.targets) {

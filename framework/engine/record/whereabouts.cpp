@@ -152,6 +152,7 @@ Whereabouts whereabouts_of(const Execution& execution, const Failure& failure) {
   if (call != nullptr && first_call_after_an_end(execution.legacy.clean) == nullptr)
     finder.add_call_after_the_end(*call);
   finder.add_streams_of_step(failure.step);
+  where.follows_random_numbers = may_follow_random_numbers(execution);
   return where;
 }
 

@@ -86,7 +86,8 @@ struct Whereabouts {
     Frame frame;
   };
   std::vector<Place> places;
-  CodePoints points_run;  // of the patch; not saved
+  CodePoints points_run;                // of the patch; not saved
+  bool follows_random_numbers = false;  // not saved
 };
 
 // A case in SQL and plain words.

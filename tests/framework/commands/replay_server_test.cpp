@@ -110,6 +110,31 @@ TEST(ReplayTap, PrintsPerlOrElseTheCaseInWords) {
               HasSubstr("At visit 1 of block 0 of t, the wraparound failsafe becomes due."));
 }
 
+TEST(ReplayTap, OfAFolderIsTheFirstTestThatCanBeWritten) {
+  Program streamcheck;
+  const std::string failing = R"(format = 3
+target = "my.sql"
+sql = """
+-- streamcheck: relations t
+-- streamcheck: setup
+CREATE TABLE t AS SELECT generate_series(1, 900); ANALYZE t;
+-- streamcheck: operation
+SELECT count(*) FROM t;
+-- streamcheck: expect
+SELECT count(*) = 1 FROM t;"""
+fixture = {}
+)";
+  streamcheck.folder.write("cases/a.toml", failing + "events = [{ kind = 'evict' }]\n");
+  streamcheck.folder.write("cases/b.toml", failing);
+  const Ran ran = streamcheck.run({"replay", "--tap", "cases"});
+  EXPECT_EQ(ran.status, 0) << ran;
+  EXPECT_THAT(ran.err, testing::ContainsRegex("a.toml gives no test.*b.toml gives a test"));
+  EXPECT_THAT(ran.out, HasSubstr("use PostgreSQL::Test::Cluster;"));
+  // ANALYZE has drawn some.
+  EXPECT_THAT(streamcheck.run({"replay", "--summary", "cases/b.toml"}).out,
+              testing::ContainsRegex("draws.random.numbers"));
+}
+
 TEST(Replay, KnowsABugThatHasItsOwnSqlTarget) {
   const Ran ran =
       Program().run({"replay", known_bug("index-only-scan-beside-vacuum"), "--pg", "18.6"});
