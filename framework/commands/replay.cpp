@@ -77,11 +77,38 @@ void print_trace(const SavedCase& saved, const JudgedCase& judged, const Options
                           judged.execution->script, !options.baseline.empty()));
 }
 
-bool has_a_new_failure(const Judgement& judgement) {
-  return std::ranges::any_of(judgement.failures, [&](const Failure& failure) {
-    return !failure.shared && !judgement.known_bug_of(failure);
-  });
-}
+// The first test that works, or else the first refusal.
+class FirstExport {
+ public:
+  FirstExport(bool as_tap, bool has_several_cases)
+      : as_tap_(as_tap), has_several_cases_(has_several_cases) {}
+
+  void offer(const ReplayedCase& replayed) {
+    const Judgement& judgement = replayed.judged.judgement;
+    const auto is_new = [&](const Failure& failure) {
+      return !failure.shared && !judgement.known_bug_of(failure);
+    };
+    if ((first_ && !first_->refusal) ||
+        (has_several_cases_ && std::ranges::none_of(judgement.failures, is_new)))
+      return;
+    Export made = export_case(replayed, as_tap_);
+    if (has_several_cases_)
+      announce(
+          fmt::format("{} gives {} test", replayed.saved.file.string(), made.refusal ? "no" : "a"));
+    if (!first_ || !made.refusal) first_ = std::move(made);
+  }
+
+  [[nodiscard]] Export result() const {
+    if (first_ || !has_several_cases_) return first_.value_or(Export{});
+    return {"", Problem{"none of these cases shows a new bug",
+                        "Give the file of the one that you want."}};
+  }
+
+ private:
+  bool as_tap_;
+  bool has_several_cases_;
+  std::optional<Export> first_;
+};
 
 }  // namespace
 
@@ -119,7 +146,7 @@ Replayed replay_command(const Options& options) {
 
   Recorder recorder(start, options.out);
   const Judge judge{properties, {known, chosen.builds()}};
-  std::optional<Export> exported;  // the first test that works, or else the first refusal
+  FirstExport exported(options.tap, cases.size() > 1);
   SearchOptions search_options{.fail_fast = options.fail_fast};
   search_options.on_sides_chosen = [&](const Target& target, const SideChoice& choice, Executor&) {
     for (const SavedCase& saved : cases) require_mutant_in_use(saved.tested.mutant, target, choice);
@@ -136,24 +163,16 @@ Replayed replay_command(const Options& options) {
                         chosen.servers());
       });
     }
-    if (exports && (!exported || exported->refusal) &&
-        (cases.size() == 1 || has_a_new_failure(judged.judgement))) {
-      Export result = export_case({saved, target, judged, judge, executor}, options.tap);
-      if (cases.size() > 1)
-        announce(fmt::format("{} gives {} test", saved.file.string(), result.refusal ? "no" : "a"));
-      if (!exported || !result.refusal) exported = std::move(result);
-    }
+    if (exports) exported.offer({saved, target, judged, judge, executor});
     if (options.trace) print_trace(saved, judged, options);
     if (options.wait) replay_under_debugger(saved, target, judged, executor);
   };
   Search search(chosen.servers(), judge, recorder, search_options);
   SavedCases source(sourced_cases, catalog.lookup());
   search.run(source);
-  if (exported && exported->refusal) recorder.note_problem(*exported->refusal);
-  if (exports && !exported && cases.size() > 1)
-    recorder.note_problem(
-        {"none of these cases shows a new bug", "Give the file of the one that you want."});
-  return {closing_summary(recorder, search), exported ? exported->text : ""};
+  const Export result = exports ? exported.result() : Export{};
+  if (result.refusal) recorder.note_problem(*result.refusal);
+  return {closing_summary(recorder, search), result.text};
 }
 
 }  // namespace streamcheck
