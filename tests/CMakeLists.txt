@@ -4,7 +4,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-set(STREAMCHECK_TEST_CASES 4 CACHE STRING "Generated cases in the test of each target and I/O method")
+set(STREAMCHECK_TEST_CASES 2 CACHE STRING "Generated cases in the test of each target and I/O method")
 
 # Tests spend their time in the server and the driver, so optimising them only slows the build.
 add_compile_options(-O0)

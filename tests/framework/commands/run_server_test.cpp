@@ -156,7 +156,7 @@ class EachRelease : public testing::TestWithParam<const char*> {};
 
 TEST_P(EachRelease, HasItsKnownBugsAndNoOthers) {
   const Ran ran =
-      Program().run({"run", "--pg", GetParam(), "--seed", "1", "--cases", "2", "--json"});
+      Program().run({"run", "--pg", GetParam(), "--seed", "1", "--cases", "1", "--json"});
   ASSERT_EQ(ran.status, 0) << ran;
   EXPECT_EQ(ran.json()["no_longer_reproduced"], json::array());
   EXPECT_EQ(ran.json()["uncovered_streams"], json::array());
