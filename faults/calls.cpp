@@ -52,6 +52,8 @@ void add_to_list(CallList& list, const Call& call, const Caller& caller) {
       std::atomic_ref(entry->count).fetch_add(1, std::memory_order_relaxed) + 1;
   if (caller.has_a_stream && entry->first_in_a_stream == 0) entry->first_in_a_stream = number;
   if (caller.has_a_stream) entry->last_in_a_stream = number;
+  if (list.last_run_with_a_line == list.run && entry->first_after_a_line == 0)
+    entry->first_after_a_line = number;
 
   // The compiler may show that a line ran only after the call that it makes.
   struct Listed {

@@ -21,11 +21,13 @@ struct CallsAtPlace {
   std::uint32_t last_in_a_stream;
   std::uint32_t near_count;
   std::array<std::uint32_t, 4> near_the_patch;  // each comes just before or after a changed line
+  std::uint32_t first_after_a_line;             // 0 if none came after one
 };
 
 struct CallList {
   std::atomic<bool> is_wanted;
   std::uint32_t run;  // tells one list from the next
+  std::uint32_t last_run_with_a_line;
   std::atomic<std::uint32_t> place_count;
   std::array<CallsAtPlace, 96> places;
 };

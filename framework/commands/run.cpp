@@ -131,11 +131,10 @@ Summary run_command(const Options& given) {
   const auto cases = cases_to_search(targets, options, generation, guide.get(), from_corpus);
   FaultPlanCases with_faults(*cases, false);
   if (derives_later) {
-    // Our own targets go first, if they come near the patch.
+    // Our own targets go first, and for longer if they come near the patch.
     auto& directed = dynamic_cast<DirectedCases&>(*cases);
-    directed.pause_after(guide->has_entered_a_changed_function()
-                             ? std::min(time_before_tests, *generation.time.length / 6)
-                             : Seconds{});
+    directed.pause_after(std::min(time_before_tests, *generation.time.length / 6) /
+                         (guide->has_entered_a_changed_function() ? 1 : 4));
     run_showing_progress(search, with_faults, recorder, generation.time);
     const bool is_over = search.is_stopping() || recorder.snapshot().interrupted;
     directed.go_on_with(guide->has_lines_left() && !is_over ? derive(guide->points_run())

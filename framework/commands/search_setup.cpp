@@ -45,7 +45,7 @@ std::unique_ptr<PatchGuide> guide_for(const Patch* patch, const Options& options
       [&guide = *guide, &catalog, before = search_options.on_case_recorded](
           const SourcedCase& sourced, const JudgedCase& judged, Executor& executor) {
         if (before) before(sourced, judged, executor);
-        guide.take(catalog.target_of(sourced.tested), judged);
+        guide.take(catalog.target_of(sourced.tested), sourced, judged);
       };
   return guide;
 }

@@ -73,6 +73,10 @@ inline bool may_fail_a_read(const Entry& fault) {
          (row_of(fault).answer != faults::Answer::nothing || ends_inside_a_block(fault));
 }
 
+inline bool may_end_the_steps(const Entry& fault) {
+  return row_of(fault).answer != faults::Answer::nothing || may_fail_a_read(fault);
+}
+
 // Some releases get past it, and others raise an error.
 inline bool may_be_retried(const Entry& fault) {
   return kind_of(fault) == faults::Kind::eintr || ends_inside_a_block(fault);

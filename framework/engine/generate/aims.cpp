@@ -1,7 +1,10 @@
 #include "framework/engine/generate/aims.h"
 
+#include <span>
+
 #include "framework/evidence/runs.h"
 #include "framework/model/cases/parameter.h"
+#include "framework/schema/address.h"
 
 namespace streamcheck {
 namespace {
@@ -92,6 +95,24 @@ std::vector<Aims> sorts_of_aims(const Run& run) {
   sorts += sorts_near_the_patch(sorts, run);
   std::erase_if(sorts, is_empty);
   return sorts;
+}
+
+bool may_end_it_before_the_patch(const Entry& fault, const Execution& execution) {
+  const Run& run = execution.streamified.clean;
+  if (!may_end_the_steps(fault)) return false;
+  if (is_of_a_read(fault)) {
+    const auto earlier = std::min(*run.reads_before_changed_lines.begin(), run.reads.size());
+    const auto is_of_its_block = [&](const faults::Read& read) {
+      return covers(read, fault, execution.relations);
+    };
+    return std::ranges::count_if(std::span(run.reads).first(earlier), is_of_its_block) >=
+           fault.values.number("attempt");
+  }
+  return std::ranges::any_of(run.calls, [&](const faults::CallsAtPlace& place) {
+    return place.site == row_of(fault).site && fault.values.word("place") == place.name.data() &&
+           (place.first_after_a_line == 0 ||
+            fault.values.number("call") < place.first_after_a_line);
+  });
 }
 
 std::vector<TraceRecord> visits_before_the_patch(const Run& run) {

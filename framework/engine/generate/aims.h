@@ -22,6 +22,9 @@ using Aims = std::vector<Aim>;
 // Where a changed line ran, most sorts hold the reads that it made or waited for, or later ones.
 std::vector<Aims> sorts_of_aims(const Run& run);
 
+// By the clean run, in which a changed line has run.
+bool may_end_it_before_the_patch(const Entry& fault, const Execution& execution);
+
 // A few visits at which an event would come just before changed code runs, or else the first.
 std::vector<TraceRecord> visits_before_the_patch(const Run& run);
 

@@ -50,8 +50,10 @@ class CallDraws : ValueGenerator {
     if (in_a_stream) std::erase_if(places, has_no_stream);
     const CallsAtPlace& place =
         is_early ? **std::ranges::max_element(places, {}, &CallsAtPlace::count) : *any_of(places);
-    const Number first = in_a_stream ? place.first_in_a_stream : 1;
+    Number first = in_a_stream ? place.first_in_a_stream : 1;
     const Number last = in_a_stream ? place.last_in_a_stream : place.count;
+    if (place.first_after_a_line > first && place.first_after_a_line <= last && !one_in(4))
+      first = place.first_after_a_line;
     Entry fault = in_any_way(
         kind,
         fault_of_call(kind, place, number_between(first, is_early ? (first + last) / 2 : last)));

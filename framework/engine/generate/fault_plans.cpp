@@ -109,4 +109,21 @@ std::vector<Entries> aimed_plans(const Execution& execution, const Target& targe
   return plans;
 }
 
+std::vector<Entries> on_top_of(const Entries& kept, const std::vector<Entries>& plans) {
+  const auto is_in_the_way = [&](const Entry& fault) {
+    return std::ranges::any_of(kept, [&](const Entry& other) {
+      return (may_end_the_steps(fault) && may_end_the_steps(other)) ||
+             (is_of_a_read(fault) && is_of_a_read(other) &&
+              fault.values.at("block") == other.values.at("block"));
+    });
+  };
+  std::vector<Entries> stacked;
+  for (Entries plan : plans) {
+    std::erase_if(plan, is_in_the_way);
+    if (!plan.empty() && kept.size() + plan.size() <= faults::max_faults)
+      stacked.push_back(kept + plan);
+  }
+  return stacked;
+}
+
 }  // namespace streamcheck

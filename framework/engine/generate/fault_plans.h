@@ -15,4 +15,7 @@ Number affordable_plans(const Execution& execution, double budgets = 1);
 std::vector<Entries> aimed_plans(const Execution& execution, const Target& target, Number count,
                                  Counts fired);
 
+// The plans, each after `kept`. Left out are the faults that would take the place of one of those.
+std::vector<Entries> on_top_of(const Entries& kept, const std::vector<Entries>& plans);
+
 }  // namespace streamcheck

@@ -250,6 +250,16 @@ std::vector<Case> Generator::batch(Number index, const SideChoice& choice) const
   return cases;
 }
 
+Case Generator::on_the_example(Number index, const SideChoice& choice) const {
+  CaseDraws draws(target_, schema_, key_of(target_.name + " example", seed_, index), choice);
+  draws.favours_look_ahead = false;
+  Case tested = example_of(target_, 1);
+  tested.cached = tested.steps = tested.events = {};
+  draws.settings(tested, settings_without_restart(target_));
+  draws.program(tested);
+  return tested;
+}
+
 std::vector<Case> Generator::variations(const Case& parent, Number index, Number count,
                                         const SideChoice& choice) const {
   CaseDraws draws(target_, schema_, key_of(target_.name, seed_, index), choice);

@@ -22,6 +22,9 @@ class Generator {
   // Batches with the same key have the same server settings, also those of other targets.
   [[nodiscard]] std::uint64_t server_key(Number index) const;
 
+  // Drawn steps and settings on the example's fixture. These are the cheapest cases.
+  [[nodiscard]] Case on_the_example(Number index, const SideChoice& choice) const;
+
   // Cases that differ from `parent` in a few values, and need no other server start than it does.
   [[nodiscard]] std::vector<Case> variations(const Case& parent, Number index, Number count,
                                              const SideChoice& choice) const;

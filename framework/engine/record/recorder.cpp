@@ -68,8 +68,7 @@ std::vector<Finding> Recorder::record_case(const SourcedCase& sourced, const Jud
     update([&](Summary& summary) {
       TargetTally& tally = tally_of(summary, target.name);
       tally.points_run += points;
-      tally.runs += std::ssize(runs_of(judged.execution->streamified)) -
-                    (judged.execution->reuses_clean_runs ? 1 : 0);
+      tally.runs += new_runs_in(*judged.execution);
       tally.patch_runs += patch_runs_of(*judged.execution);
       if (tally.patch_runs.runs > 0 && !summary.first_reached_seconds)
         summary.first_reached_seconds = since_start_.elapsed().count();

@@ -65,6 +65,10 @@ void count_faults(const faults::Read& read, Counts& fired) {
   for (const std::string& kind : names_of_kinds(read.fired_kinds)) ++fired[kind];
 }
 
+Number new_runs_in(const Execution& execution) {
+  return std::ssize(runs_of(execution.streamified)) - (execution.reuses_clean_runs ? 1 : 0);
+}
+
 PatchRuns patch_runs_of(const Execution& execution) {
   PatchRuns runs;
   for (const Run* run : runs_of(execution.streamified)) {

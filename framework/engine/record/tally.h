@@ -14,6 +14,8 @@ void count_verdicts(const Judgement& judgement, TargetTally& tally);
 // What one case, or one further plan of faults, adds to its target's tally.
 TargetTally tally_case(const JudgedCase& judged, const SourcedCase& sourced);
 
+// Of the tested side, without the clean run that it has from an earlier case.
+Number new_runs_in(const Execution& execution);
 PatchRuns patch_runs_of(const Execution& execution);
 
 }  // namespace streamcheck

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "framework/engine/generate/fault_plans.h"
 #include "framework/engine/record/campaign.h"
 #include "framework/model/cases/target.h"
 #include "framework/model/verdicts/judgement.h"
@@ -32,8 +33,8 @@ class Batch {
 
   // For a source that adds cases to another's.
   [[nodiscard]] virtual bool has_time() const { return true; }
-  // As a multiple of the plans that a case usually gets.
-  virtual double plans_for(const Execution& /*last*/) { return 1; }
+  virtual bool is_worth_a_run(const SourcedCase& /*planned*/) { return true; }
+  virtual Number plans_for(const Execution& last) { return affordable_plans(last); }
 
  private:
   const Target& target_;

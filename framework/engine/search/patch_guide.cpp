@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "framework/engine/generate/aims.h"
+#include "framework/engine/record/tally.h"
 #include "framework/evidence/runs.h"
 
 namespace streamcheck {
@@ -18,8 +19,9 @@ constexpr double weight_around = 0.3;
 constexpr double weight_of_nearness = 8;
 constexpr double promise_without_a_line = 0.05;
 constexpr Number near_misses_per_faulted_one = 4;
-// For the targets that have run no changed line, while another has.
-constexpr double exploring_share_with_lines_left = 0.15;
+constexpr Number cases_of_a_first_look = 6;
+// For the targets that only come close to a changed line, once some target has run one.
+constexpr double exploring_share_with_lines_left = 0.2;
 constexpr double exploring_share = 0.04;
 
 void scale_to(double total, std::vector<double>& shares) {
@@ -29,7 +31,11 @@ void scale_to(double total, std::vector<double>& shares) {
 
 }  // namespace
 
-PatchGuide::PatchGuide(const Patch& patch) : patch_(patch) {
+PatchGuide::PatchGuide(const Patch& patch)
+    : patch_(patch),
+      is_in_the_server_(std::ranges::any_of(
+          patch.files, [](const PatchedFile& file) { return file.path.starts_with("src/"); })),
+      yield_(!patch.may_be_anywhere) {
   measure_distances();
 }
 
@@ -39,12 +45,13 @@ void PatchGuide::measure_distances() {
   const auto has_run = [&](CodePoint point) { return points_.contains(point); };
   for (const PatchedFile& file : patch_.files) {
     for (const PatchLine& line : file.lines) {
-      if (line.cannot_happen || std::ranges::any_of(line.points, has_run)) continue;
-      for (const CodePoint point : line.points) {
-        if (distances_.emplace(point, 0).second) open.push_back(point);
-      }
+      if (!line.cannot_happen && std::ranges::none_of(line.points, has_run))
+        open.insert(open.end(), line.points.begin(), line.points.end());
     }
   }
+  has_lines_left_ = !open.empty();
+  if (open.empty()) open.assign(patch_.points_of_lines.begin(), patch_.points_of_lines.end());
+  for (const CodePoint point : open) distances_[point] = 0;
   for (; !open.empty(); open.pop_front()) {
     const auto before = patch_.predecessors.find(open.front());
     if (before == patch_.predecessors.end()) continue;
@@ -59,7 +66,8 @@ double PatchGuide::weight_of(CodePoint point) const {
                      : patch_.points_around.contains(point) ? weight_around
                                                             : 1;
   const auto distance = distances_.find(point);
-  return own + (distance != distances_.end() ? weight_of_nearness / (1 + distance->second) : 0);
+  if (!has_lines_left_ || distance == distances_.end()) return own;
+  return own + weight_of_nearness / (1 + distance->second);
 }
 
 void PatchGuide::note_points(const CodePoints& points, OfTarget& of_target) {
@@ -79,6 +87,7 @@ void PatchGuide::take_example(const Target& target, const SideChoice& choice) {
   of_target.has_run_its_example = true;
   of_target.has_finished_its_example = !choice.example_is_lost;
   if (choice.skipped.empty()) note_points(choice.example_points, of_target);
+  if (of_target.runs_a_line) yield_.take_example();
 }
 
 bool PatchGuide::has_finished_its_example(const Target& target) {
@@ -96,7 +105,7 @@ bool PatchGuide::has_run_a_line(const Target& target) {
   return targets_[target.name].runs_a_line;
 }
 
-void PatchGuide::take(const Target& target, const JudgedCase& judged) {
+void PatchGuide::take(const Target& target, const SourcedCase& sourced, const JudgedCase& judged) {
   if (!judged.execution) return;
   const Execution& execution = *judged.execution;
   CodePoints points = points_run_by(execution).at_all;
@@ -122,10 +131,7 @@ void PatchGuide::take(const Target& target, const JudgedCase& judged) {
   const bool runs_a_line = ran_a_changed_line(execution.streamified.clean);
   a_clean_run_has_a_line_ |= runs_a_line;
   if (has_a_new_point && runs_a_line) of_target.last_to_come_further = execution.tested;
-  if (!execution.reuses_clean_runs) {
-    ++of_target.cases;
-    of_target.cases_with_a_line += runs_a_line ? 1 : 0;
-  }
+  yield_.take(sourced, execution);
   const bool is_first_line =
       patch_.has_a_line_among(points) && std::ranges::none_of(of_target.kept, &Kept::runs_a_line);
   // Its variations would mostly fail in the same way.
@@ -199,28 +205,52 @@ double PatchGuide::nearness_of(const OfTarget& of_target) const {
   return nearness;
 }
 
+// By its nearest point alone. A sum would grow with each turn, and so give it the next one too.
+double PatchGuide::closeness_of(const OfTarget& of_target) const {
+  constexpr int farthest = 30;
+  int least = farthest;
+  for (const CodePoint point : of_target.points) {
+    if (const auto distance = distances_.find(point); distance != distances_.end())
+      least = std::min(least, distance->second);
+  }
+  return of_target.points.empty() ? 0 : 1.0 / (1 + least);
+}
+
 std::vector<double> PatchGuide::shares_of_time(const Targets& targets) {
   const std::lock_guard lock(mutex_);
   std::vector<double> reaching(targets.size());
   std::vector<double> exploring(targets.size());
+  bool has_a_first_look_left = false;
   for (std::size_t index = 0; index < targets.size(); ++index) {
     const OfTarget& of_target = targets_[targets[index]->name];
+    const LineYield::Share cases = yield_.cases_of(*targets[index]);
+    const double usual_share = targets[index]->share_of_time;
+    if (has_lines_left_ || !of_target.runs_a_line)
+      exploring[index] = usual_share * closeness_of(of_target);
+    // An example has only the first I/O method, so the broadest targets show more in a few cases.
+    if (usual_share > 1 && cases.all < cases_of_a_first_look && is_in_the_server_) {
+      exploring[index] = usual_share;
+      has_a_first_look_left = true;
+    }
+    if (!of_target.runs_a_line) continue;
     const double nearness = nearness_of(of_target);
     const double gains_a_second = (of_target.gains + 1) / (of_target.seconds + 0.1);
-    (of_target.runs_a_line ? reaching : exploring)[index] =
-        nearness * nearness * targets[index]->share_of_time * std::sqrt(1 + gains_a_second);
+    reaching[index] =
+        nearness * nearness * usual_share * std::sqrt(1 + gains_a_second) * cases.guess();
   }
   const auto is_some = [](double share) { return share > 0; };
   const bool is_reached = std::ranges::any_of(reaching, is_some);
   // A case other than its example may still reach the patch, and nothing says which target's.
   if (!is_reached || patch_.may_be_anywhere) {
-    scale_to(3, exploring);
-    for (double& share : exploring) share += 1.0 / static_cast<double>(targets.size());
+    scale_to(6 * static_cast<double>(targets.size()), exploring);
+    for (std::size_t index = 0; index < targets.size(); ++index)
+      exploring[index] += targets[index]->share_of_time;
   }
   const double for_exploring = !is_reached              ? 1
                                : patch_.may_be_anywhere ? 0.5
-                               : distances_.empty()     ? exploring_share
-                                                        : exploring_share_with_lines_left;
+                               : has_lines_left_ || has_a_first_look_left
+                                   ? exploring_share_with_lines_left
+                                   : exploring_share;
   scale_to(for_exploring, exploring);
   scale_to(1 - for_exploring, reaching);
   std::ranges::transform(reaching, exploring, reaching.begin(), std::plus<>());
@@ -241,27 +271,24 @@ bool PatchGuide::has_entered_a_changed_function() {
 
 bool PatchGuide::has_lines_left() {
   const std::lock_guard lock(mutex_);
-  return !distances_.empty();
-}
-
-double PatchGuide::share_that_runs_a_line(const Target& target) {
-  const std::lock_guard lock(mutex_);
-  const OfTarget& of_target = targets_[target.name];
-  return static_cast<double>(of_target.cases_with_a_line) /
-         static_cast<double>(std::max<Number>(1, of_target.cases));
+  return has_lines_left_;
 }
 
 bool PatchGuide::is_worth_faults(const Execution& execution) {
   const Run& clean = execution.streamified.clean;
-  if (patch_.may_be_anywhere || ran_a_changed_line(clean)) return true;
+  if (patch_.may_be_anywhere || patch_runs_of(execution).runs > 0) return true;
   const std::lock_guard lock(mutex_);
-  const auto leads_to_a_line = [&](CodePoint point) { return distances_.contains(point); };
+  const auto leads_to_a_line = [&](CodePoint point) {
+    return has_lines_left_ && distances_.contains(point);
+  };
   const bool may_lead_there = a_clean_run_has_a_line_
                                   ? std::ranges::any_of(clean.points_run.at_all, leads_to_a_line)
                                   : !clean.points_run.at_all.empty() || points_.empty();
+  const OfTarget& of_target = targets_[execution.tested.target];
+  if (of_target.runs_a_line && !yield_.has_had_a_fault_under(execution.tested.io_method))
+    return true;
   // Until a line has run, a rarer case is as likely a way to it as a fault is.
-  const bool only_faults_reach_it =
-      !a_clean_run_has_a_line_ && targets_[execution.tested.target].runs_a_line;
+  const bool only_faults_reach_it = !a_clean_run_has_a_line_ && of_target.runs_a_line;
   return only_faults_reach_it ||
          (may_lead_there && ++near_misses_ % near_misses_per_faulted_one == 0);
 }

@@ -7,9 +7,11 @@
 #include <memory>
 #include <mutex>
 
+#include "framework/engine/search/line_yield.h"
 #include "framework/engine/search/traits.h"
 #include "framework/model/cases/target.h"
 #include "framework/model/verdicts/judgement.h"
+#include "framework/model/verdicts/sourced_case.h"
 
 namespace streamcheck {
 
@@ -24,7 +26,9 @@ class PatchGuide {
   explicit PatchGuide(const Patch& patch);
 
   void take_example(const Target& target, const SideChoice& choice);
-  void take(const Target& target, const JudgedCase& judged);
+  void take(const Target& target, const SourcedCase& sourced, const JudgedCase& judged);
+
+  LineYield& yield() { return yield_; }
 
   // One for each target, and at most 1 in all. A target far from the patch has none.
   std::vector<double> shares_of_time(const Targets& targets);
@@ -35,8 +39,6 @@ class PatchGuide {
   bool has_entered_a_changed_function();
   CodePoints points_run();
   bool has_run_a_line(const Target& target);
-  // Of its drawn cases and their variations. 0 before the first.
-  double share_that_runs_a_line(const Target& target);
   // Faults may lead a case to a line that it does not run without them.
   bool is_worth_faults(const Execution& execution);
 
@@ -61,8 +63,6 @@ class PatchGuide {
     bool has_run_its_example = false;
     bool has_finished_its_example = false;
     bool runs_a_line = false;
-    Number cases = 0;
-    Number cases_with_a_line = 0;
     // Both fade, so that their ratio is what the target has gained lately.
     double gains = 0;
     double seconds = 0;
@@ -75,6 +75,7 @@ class PatchGuide {
     Traits traits;
   };
 
+  [[nodiscard]] double closeness_of(const OfTarget& of_target) const;
   void note_points(const CodePoints& points, OfTarget& of_target);
   void measure_distances();
   void keep(const JudgedCase& judged, CodePoints points, OfTarget& of_target);
@@ -83,10 +84,14 @@ class PatchGuide {
   [[nodiscard]] double nearness_of(const OfTarget& of_target) const;
 
   const Patch& patch_;
+  bool is_in_the_server_;  // and not only in modules
+  LineYield yield_;
   std::mutex mutex_;
   std::map<std::string, OfTarget> targets_;
   std::map<CodePoint, AtPoint> points_;  // that have run
-  std::map<CodePoint, int> distances_;   // in blocks, to the nearest line that has not run
+  // In blocks, to the nearest line that has not run or, if none is left, to any.
+  std::map<CodePoint, int> distances_;
+  bool has_lines_left_ = true;
   Number near_misses_ = 0;
   bool a_clean_run_has_a_line_ = false;
 };

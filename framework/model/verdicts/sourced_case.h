@@ -13,6 +13,7 @@ struct SourcedCase {
   bool keeps_its_file = false;       // its findings point there, and are neither saved nor shrunk
   Number least_plans = 0;            // of faults, whatever they cost
   bool is_rare = false;              // one of those that its target has written out
+  const Case* varied_from = nullptr;
 
   // Of a case that differs from an earlier one only in its faults and its schedule.
   const Execution* clean_runs = nullptr;

@@ -72,7 +72,10 @@ bool note_hit(std::uint32_t place) {
   if (first == end || first->place != place) return false;
   for (WatchedPoint* watched = first; watched != end && watched->place == place; ++watched) {
     if (watched->hits == 0) watched->reads_before = plan->reads.appended();
-    if (watched->is_of_a_line) streamcheck_sites_near_the_patch = ~0U;
+    if (watched->is_of_a_line) {
+      streamcheck_sites_near_the_patch = ~0U;
+      plan->calls.last_run_with_a_line = plan->calls.run;
+    }
     watched->hits |= hit_at_all | (code->fault_has_fired ? hit_after_a_fault : 0);
   }
   code->bytes[place] = first->covered_byte;

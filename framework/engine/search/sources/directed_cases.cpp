@@ -1,7 +1,7 @@
 #include "framework/engine/search/sources/directed_cases.h"
 
 #include "framework/engine/generate/single_values.h"
-#include "framework/evidence/runs.h"
+#include "framework/engine/record/tally.h"
 #include "framework/schema/schema.h"
 #include "framework/schema/settings.h"
 
@@ -10,12 +10,16 @@ namespace {
 
 // Long enough to be worth a restart.
 constexpr Seconds length_of_a_turn{0.7};
+// Of a target that has run no changed line, so that all get one soon.
+constexpr Seconds length_of_an_exploring_turn{0.08};
+constexpr Number exploring_turns_per_restart = 10;
 // What a turn is taken to cost until it has ended, so that two workers don't take the same target.
-constexpr double seconds_in_advance = 0.3;
+constexpr double seconds_in_advance = 0.1;
 // What is left of the corpus is replayed when the time is up, or after this long.
 constexpr Seconds longest_wait_of_the_corpus{60};
 constexpr double least_share_if_named = 0.05;
 constexpr Number children_of_a_parent = 4;
+constexpr Number plans_to_catch_up = 16;
 // The other turns keep the servers as they are, which also tries the case under other settings.
 constexpr Number turns_per_own_server = 3;
 
@@ -45,14 +49,21 @@ class DirectedCases::Turn : public Batch {
 
   ~Turn() override {
     const std::lock_guard lock(source_.mutex_);
-    progress_.seconds += stopwatch_.elapsed().count() - seconds_in_advance;
-    if (varies_) progress_.seconds_of_variations += stopwatch_.elapsed().count();
+    // One whose cases were all passed over must make way for another kind.
+    const double seconds = std::max(stopwatch_.elapsed().count(), seconds_in_advance / 2);
+    progress_.seconds += seconds - seconds_in_advance;
+    if (varies_) progress_.seconds_of_variations += seconds;
   }
 
+  void explore_under(std::string io_method) { exploring_method_ = std::move(io_method); }
+
   std::optional<SourcedCase> next_case(const SideChoice& choice) final {
-    const bool is_over = !has_time() || stopwatch_.elapsed() > length_of_a_turn;
+    const bool is_over =
+        !has_time() ||
+        stopwatch_.elapsed() > (exploring_method_ ? length_of_an_exploring_turn : length_of_a_turn);
     if (std::exchange(has_begun_, true) && is_over) return std::nullopt;
     std::optional<SourcedCase> sourced = next_own_case(choice);
+    if (sourced && exploring_method_) sourced->tested.io_method = *exploring_method_;
     const std::lock_guard lock(source_.mutex_);
     if (sourced) source_.last_cases_[worker_] = sourced->tested;
     return sourced;
@@ -64,14 +75,22 @@ class DirectedCases::Turn : public Batch {
     return !source_.options_.time.is_spent() && !has_had_enough;
   }
 
+  bool is_worth_a_run(const SourcedCase& sourced) final {
+    return source_.guide_.yield().is_worth_a_run(sourced);
+  }
+
   // The more seldom a case runs a changed line, the more is made of one that does.
-  double plans_for(const Execution& last) override {
+  Number plans_for(const Execution& last) override {
     PatchGuide& guide = source_.guide_;
     if (!guide.is_worth_faults(last))
-      return source_.are_named_ && !guide.has_run_a_line(target()) ? 1 : 0;
-    if (!ran_a_changed_line(last.streamified.clean)) return 1;
-    if (guide.has_come_further(last.tested)) return plenty_of_plans;
-    return 1 / std::max(guide.share_that_runs_a_line(target()), 1 / plenty_of_plans);
+      return source_.are_named_ && !guide.has_run_a_line(target()) ? affordable_plans(last) : 0;
+    if (patch_runs_of(last).runs == 0) return affordable_plans(last);
+    LineYield& yield = guide.yield();
+    if (guide.has_come_further(last.tested)) return affordable_plans(last, plenty_of_plans);
+    if (yield.is_too_low() && !yield.plans_do_better_than_cases(target()))
+      return affordable_plans(last);
+    const double budgets = std::min(1 / yield.cases_of(target()).guess(), plenty_of_plans);
+    return std::max(affordable_plans(last, budgets), yield.is_too_low() ? plans_to_catch_up : 0);
   }
 
  protected:
@@ -85,6 +104,7 @@ class DirectedCases::Turn : public Batch {
 
  private:
   bool has_begun_ = false;
+  std::optional<std::string> exploring_method_;
   Stopwatch stopwatch_;
 };
 
@@ -97,17 +117,33 @@ class DirectedCases::DrawnTurn : public Turn {
  private:
   std::optional<SourcedCase> next_own_case(const SideChoice& choice) override {
     if (!batch_) batch_ = progress_.drawn->next_batch(worker_);
-    return batch_ ? batch_->next_case(choice) : std::nullopt;
+    while (auto sourced = batch_ ? batch_->next_case(choice) : std::nullopt) {
+      if (sourced->least_plans > 0 || is_worth_a_run(*sourced)) return sourced;
+      batch_->take_result({});
+    }
+    return std::nullopt;
   }
 
   std::unique_ptr<Batch> batch_;
+};
+
+class DirectedCases::ExampleTurn : public Turn {
+ public:
+  using Turn::Turn;
+
+ private:
+  std::optional<SourcedCase> next_own_case(const SideChoice& choice) override {
+    const std::lock_guard lock(source_.mutex_);
+    return SourcedCase{source_.in_this_search(
+        progress_.generator.on_the_example(progress_.draws_on_the_example++, choice))};
+  }
 };
 
 class DirectedCases::SavedTurn : public Turn {
  public:
   using Turn::Turn;
 
-  double plans_for(const Execution& /*last*/) override { return 0; }
+  Number plans_for(const Execution& /*last*/) override { return 0; }
 
  private:
   std::optional<SourcedCase> next_own_case(const SideChoice& /*choice*/) override {
@@ -125,8 +161,8 @@ class DirectedCases::ScoutingTurn : public Turn {
  public:
   using Turn::Turn;
 
-  double plans_for(const Execution& last) override {
-    return source_.guide_.has_come_further(last.tested) ? 1 : 0;
+  Number plans_for(const Execution& last) override {
+    return source_.guide_.has_come_further(last.tested) ? affordable_plans(last) : 0;
   }
 
  private:
@@ -159,24 +195,34 @@ class DirectedCases::VariedTurn : public Turn {
       : Turn(source, progress, worker) {
     varies_ = true;
     const auto last = source.last_cases_.find(worker);
-    if (last != source.last_cases_.end() && number_ % turns_per_own_server != 0)
+    if (last != source.last_cases_.end() && number_ % turns_per_own_server != 0 &&
+        !source.guide_.yield().is_in_vain(target(), last->second.io_method))
       server_ = last->second;
   }
 
  private:
   std::optional<SourcedCase> next_own_case(const SideChoice& choice) override {
-    if (children_.empty()) vary_a_parent(choice);
-    if (children_.empty()) return std::nullopt;
-    SourcedCase sourced{on_the_server_of(*server_, std::move(children_.back()), target())};
-    sourced.tested.mutant = source_.options_.mutant;
-    children_.pop_back();
-    return sourced;
+    for (;;) {
+      if (children_.empty()) vary_a_parent(choice);
+      if (children_.empty()) return std::nullopt;
+      SourcedCase sourced{
+          .tested = on_the_server_of(*server_, std::move(children_.back()), target()),
+          .varied_from = &parent_->tested};
+      sourced.tested.mutant = source_.options_.mutant;
+      children_.pop_back();
+      if (is_worth_a_run(sourced)) return sourced;
+    }
   }
 
   void vary_a_parent(const SideChoice& choice) {
-    const auto parent = source_.guide_.next_parent(target());
+    const auto parent = parent_ = source_.guide_.next_parent(target());
     if (!parent) return;
-    if (!server_) server_ = parent->tested;
+    if (!server_) {
+      server_ = parent->tested;
+      const std::vector<std::string>& methods = source_.options_.io_methods;
+      const std::string& method = methods[number_ / turns_per_own_server % std::ssize(methods)];
+      if (!source_.guide_.yield().is_in_vain(target(), method)) server_->io_method = method;
+    }
     std::unique_lock lock(source_.mutex_);
     const Shard& shard = source_.options_.shard;
     const Number turn = progress_.variations++;
@@ -189,6 +235,7 @@ class DirectedCases::VariedTurn : public Turn {
           progress_.generator.with_event(parent->tested, parent->visits, turn, choice);
   }
 
+  std::shared_ptr<const PatchGuide::Parent> parent_;
   std::optional<Case> server_;
   std::vector<Case> children_;
 };
@@ -226,7 +273,7 @@ void DirectedCases::go_on_with(const Targets& more) {
 }
 
 Case DirectedCases::in_this_search(Case tested) const {
-  tested.io_method = options_.io_methods.front();
+  tested.io_method = guide_.yield().usual_method(options_.io_methods);
   tested.mutant = options_.mutant;
   tested.seed = options_.seed;
   return tested;
@@ -284,6 +331,29 @@ bool DirectedCases::has_to_scout(const Progress& progress) {
          (guide_.has_lines_left() || guide_.has_run_a_line(*progress.target));
 }
 
+// Cheap cases of several kinds. The examples have run under the first I/O method, so these begin
+// with the others. Null if it is time for a usual turn.
+std::unique_ptr<Batch> DirectedCases::exploring_turn(Progress& progress, int worker) {
+  constexpr Number turns_of_a_round = 8;
+  const Number place = progress.turns % turns_of_a_round;
+  if (progress.target->is_recorded || place == turns_of_a_round - 1) return nullptr;
+  std::unique_ptr<Turn> turn;
+  if (place % 2 == 1 && has_to_scout(progress)) {
+    turn = std::make_unique<ScoutingTurn>(*this, progress, worker);
+  } else if (place % 4 != 0 && !progress.single_values.empty()) {
+    turn = std::make_unique<SingleValuesTurn>(*this, progress, worker);
+  } else if (progress.turns < turns_of_a_round) {
+    turn = std::make_unique<ExampleTurn>(*this, progress, worker);
+  } else {
+    return nullptr;
+  }
+  const std::vector<std::string>& methods = options_.io_methods;
+  const Number place_of_method = 1 + worker + exploring_turns_++ / exploring_turns_per_restart;
+  turn->explore_under(guide_.has_lines_left() ? methods[place_of_method % std::ssize(methods)]
+                                              : guide_.yield().usual_method(methods));
+  return turn;
+}
+
 std::unique_ptr<Batch> DirectedCases::next_batch(int worker) {
   const std::lock_guard lock(mutex_);
   if (Progress* due = target_with_an_example_due())
@@ -297,13 +367,17 @@ std::unique_ptr<Batch> DirectedCases::next_batch(int worker) {
     if (waiting != targets_.end()) return std::make_unique<SavedTurn>(*this, *waiting, worker);
   }
   if (progress == nullptr) return nullptr;
+  if (!guide_.has_run_a_line(*progress->target)) {
+    if (std::unique_ptr<Batch> turn = exploring_turn(*progress, worker)) return turn;
+  }
   if (has_to_scout(*progress)) return std::make_unique<ScoutingTurn>(*this, *progress, worker);
   if (progress->turns % 2 == 1 && !progress->saved.empty())
     return std::make_unique<SavedTurn>(*this, *progress, worker);
   if (progress->turns % 2 == 0 && progress->turns > 0 && !progress->single_values.empty())
     return std::make_unique<SingleValuesTurn>(*this, *progress, worker);
   // The more seldom a case runs a changed line, the more is gained from those that did.
-  const double share_of_variations = 0.75 - 0.35 * guide_.share_that_runs_a_line(*progress->target);
+  const double share_of_variations =
+      0.75 - 0.35 * guide_.yield().cases_of(*progress->target).guess();
   if (options_.guided && progress->turns >= std::ssize(options_.io_methods) &&
       progress->seconds_of_variations < share_of_variations * progress->seconds &&
       guide_.has_parents(*progress->target))

@@ -29,6 +29,7 @@ class DirectedCases : public CaseSource {
  private:
   class Turn;
   class DrawnTurn;
+  class ExampleTurn;
   class SavedTurn;
   class ScoutingTurn;
   class SingleValuesTurn;
@@ -43,6 +44,7 @@ class DirectedCases : public CaseSource {
     double seconds_of_variations = 0;
     Number turns = 0;
     Number variations = 0;
+    Number draws_on_the_example = 0;
     std::size_t scouted = 0;  // of its rare cases
     bool dropped = false;
   };
@@ -51,6 +53,7 @@ class DirectedCases : public CaseSource {
   Progress* target_with_an_example_due();
   Progress* next_target();
   [[nodiscard]] Case in_this_search(Case tested) const;
+  std::unique_ptr<Batch> exploring_turn(Progress& progress, int worker);
   bool has_to_scout(const Progress& progress);
 
   bool are_named_;
@@ -59,6 +62,7 @@ class DirectedCases : public CaseSource {
   std::optional<Seconds> pause_;
   std::mutex mutex_;
   std::vector<Progress> targets_;
+  Number exploring_turns_ = 0;
   std::map<int, Case> last_cases_;  // by worker, for the settings that its servers have
 };
 

@@ -23,13 +23,13 @@ class FaultPlanBatch : public Batch {
       : Batch(inner->target()), inner_(std::move(inner)), sweeps_(sweeps) {}
 
   std::optional<SourcedCase> next_case(const SideChoice& choice) override {
-    if (next_plan_ < plans_.size() && inner_->has_time()) {
-      SourcedCase planned{
-          .tested = base_->execution->tested,
-          .clean_runs = &*base_->execution,
-          .faults_legacy = is_sweep_ || ++plans_given_ % plans_per_faulted_legacy_run == 0,
-          .counts_as_a_case = is_sweep_};
+    while (next_plan_ < plans_.size() && inner_->has_time()) {
+      SourcedCase planned{.tested = base_->execution->tested,
+                          .clean_runs = &*base_->execution,
+                          .counts_as_a_case = is_sweep_};
       planned.tested.faults = plans_[next_plan_++];
+      if (!inner_->is_worth_a_run(planned)) continue;
+      planned.faults_legacy = is_sweep_ || ++plans_given_ % plans_per_faulted_legacy_run == 0;
       return planned;
     }
     if (next_schedule_ < schedules_.size() && inner_->has_time()) {
@@ -76,17 +76,19 @@ class FaultPlanBatch : public Batch {
   }
 
  private:
-  void draw_plans(const Execution& execution, double multiple) {
-    if (multiple == 0) return;
+  void draw_plans(const Execution& execution, Number wanted) {
+    if (wanted == 0) return;
     if (sweeps_) {
       for (const Entry& fault : every_single_fault(execution, target())) plans_.push_back({fault});
     }
     is_sweep_ = !plans_.empty();
     if (is_sweep_) return;
     const Number count = std::max(affordable_plans(execution), least_plans_);
-    plans_ = aimed_plans(execution, target(),
-                         std::max(count, affordable_plans(execution, multiple)), fired_);
+    plans_ = aimed_plans(execution, target(), std::max(count, wanted), fired_);
     add_call_plans(execution);
+    const std::optional<Run>& faulted = execution.streamified.faulted;
+    if (faulted && ran_a_changed_line(*faulted) && !ran_a_changed_line(execution.streamified.clean))
+      plans_ = on_top_of(execution.tested.faults, plans_);
     const bool must_meet = least_plans_ > 0 && !batch_has_met_;
     const Number schedules = affordable_schedules(execution, count);
     schedules_ = aimed_schedules(execution, target(), *choice_,

@@ -80,8 +80,9 @@ class GeneratedCases::GeneratedBatch : public Batch {
 
   // With a baseline a case costs two restarts and two fixtures, and most of its plans run on one
   // build. What is still untried needs other cases more.
-  double plans_for(const Execution& last) override {
-    return last.sides.legacy_by == LegacyBy::baseline && !fills_gaps_ ? plenty_of_plans : 1;
+  Number plans_for(const Execution& last) override {
+    const bool gets_plenty = last.sides.legacy_by == LegacyBy::baseline && !fills_gaps_;
+    return affordable_plans(last, gets_plenty ? plenty_of_plans : 1);
   }
 
   void take_result(const JudgedCase& judged) override {

@@ -31,6 +31,16 @@ class FaultPlans : public testing::Test {
   streamcheck::Run& clean = execution.streamified.clean;
 };
 
+TEST_F(FaultPlans, OnTopOfAFailingFaultKeepOnlyWhatIsHidden) {
+  const auto fault = [](const char* kind, Number block) {
+    return Entry{kind, {{"block", block}, {"mid_block", false}}};
+  };
+  const Entry kept = fault("eio", 5);
+  const std::vector<Entries> stacked = on_top_of(
+      {kept}, {{fault("eof", 9)}, {fault("eof", 9), fault("delay", 7)}, {fault("delay", 5)}});
+  EXPECT_TRUE((stacked == std::vector<Entries>{{kept, fault("delay", 7)}}));
+}
+
 TEST_F(FaultPlans, AreAimedAtReadsThatWereMadeAndDependOnTheCaseAlone) {
   for (const Entry& fault : faults_of(100)) {
     EXPECT_TRUE(std::ranges::any_of(

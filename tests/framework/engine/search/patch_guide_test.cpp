@@ -16,7 +16,7 @@ class Guide : public testing::Test {
     execution.streamified.clean.points_run.at_all = points;
     if (points.contains(12) || points.contains(21))
       execution.streamified.clean.reads_before_changed_lines = {0};
-    guide.take(target, {.execution = execution, .seconds = 0.01});
+    guide.take(target, {execution.tested}, {.execution = execution, .seconds = 0.01});
   }
 
   std::vector<Number> kept_by(const Target& target) {
@@ -52,13 +52,31 @@ TEST_F(Guide, GivesEveryTargetTimeUntilOneHasRunAChangedLine) {
   EXPECT_EQ(shares[2], 0);
 }
 
+TEST_F(Guide, GoesByTheNearestBlockAndNotByHowManyATargetHasRun) {
+  run(near, 1, {10, 11});
+  run(far, 1, {1, 10, 30});
+  const std::vector<double> shares = guide.shares_of_time(targets);
+  EXPECT_GT(shares[0], shares[1]);
+}
+
+TEST_F(Guide, GivesABroadTargetAFewCasesOfAPatchToTheServer) {
+  patch.files.front().path = "src/backend/a.c";
+  elsewhere.share_of_time = 4;
+  PatchGuide of_the_server(patch);
+  of_the_server.take_example(near, {.example_points = {12, 21}});
+  EXPECT_GT(of_the_server.shares_of_time(targets)[2], 0);
+  for (int count = 0; count < 10; ++count)
+    of_the_server.take(elsewhere, {{.target = elsewhere.name}}, {.execution = Execution{}});
+  EXPECT_EQ(of_the_server.shares_of_time(targets)[2], 0);
+}
+
 TEST_F(Guide, SkipsNoTargetIfAChangeCannotBePlaced) {
   patch.may_be_anywhere = true;
   run(near, 1, {1, 10, 11, 12});
   EXPECT_GT(guide.shares_of_time(targets)[2], 0);
 }
 
-TEST_F(Guide, KeepsACaseForANewBranchOrForALineInNewCircumstances) {
+TEST_F(Guide, KeepsACaseForANewBranchOrForALineWithANewTrait) {
   run(near, 1, {10, 11, 12});
   run(near, 2, {10, 11, 12});
   run(near, 3, {10, 11, 12, 30});

@@ -1,0 +1,68 @@
+// How many of a search's runs have had a changed line, and which further ones are worth their time.
+#pragma once
+
+#include <mutex>
+
+#include "framework/engine/search/line_odds.h"
+#include "framework/model/cases/target.h"
+#include "framework/model/summaries/summary.h"
+#include "framework/model/verdicts/sourced_case.h"
+
+namespace streamcheck {
+
+// All workers call it at once.
+class LineYield {
+ public:
+  struct Share {
+    Number all = 0;
+    Number with_a_line = 0;
+
+    // It begins at 1.
+    [[nodiscard]] double guess() const {
+      return static_cast<double>(with_a_line + 1) / static_cast<double>(all + 1);
+    }
+  };
+
+  // Without `sees_all_changes`, a run may have met the patch unseen, so none is passed over.
+  explicit LineYield(bool sees_all_changes) : sees_all_changes_(sees_all_changes) {}
+
+  // One that has run a changed line.
+  void take_example();
+  void take(const SourcedCase& sourced, const Execution& execution);
+
+  Share cases_of(const Target& target);
+  // Many cases have run under it, and none had a changed line.
+  bool is_in_vain(const Target& target, const std::string& io_method);
+  // The first of these under which a changed line has run, or else the first.
+  std::string usual_method(const std::vector<std::string>& methods);
+  // In a target that has run a changed line.
+  bool has_had_a_fault_under(const std::string& io_method);
+
+  bool is_too_low();
+  // A plan's runs may miss the patch too, as a second VACUUM does that finds nothing left to do.
+  bool plans_do_better_than_cases(const Target& target);
+  // While it is too low, only the likeliest cases are, and no plan that would end a case too soon.
+  bool is_worth_a_run(const SourcedCase& sourced);
+
+ private:
+  struct OfTarget {
+    bool runs_a_line = false;
+    Share cases;
+    Share runs_of_plans;
+    std::map<std::string, Share> by_method;
+    LineOdds if_drawn;
+    LineOdds if_varied;
+  };
+
+  static std::pair<LineOdds&, const Case&> odds_and_origin(const SourcedCase& sourced,
+                                                           OfTarget& of_target);
+
+  bool sees_all_changes_;
+  std::mutex mutex_;
+  std::map<std::string, OfTarget> targets_;
+  Counts fired_;  // by kind and by I/O method, in targets that have run a changed line
+  std::set<std::string> methods_with_a_line_;
+  Share runs_;
+};
+
+}  // namespace streamcheck
