@@ -6,9 +6,6 @@
 namespace streamcheck {
 
 // FNV-1a: the same on every machine and in every release, which std::hash does not promise.
-inline std::uint64_t stable_hash(std::string_view text, std::uint64_t hash = 0xcbf29ce484222325) {
-  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;
-  return hash;
-}
+std::uint64_t stable_hash(std::string_view text, std::uint64_t hash = 0xcbf29ce484222325);
 
 }  // namespace streamcheck

@@ -5,6 +5,7 @@
 #include "framework/model/build_name.h"
 #include "framework/model/cases/target.h"
 #include "framework/server/cluster.h"
+#include "framework/server/template_copies.h"
 
 namespace streamcheck {
 
@@ -18,6 +19,7 @@ class Server {
          const Patch* patch = nullptr, Settings given = {});
 
   [[nodiscard]] const ServerEnvironment& environment() const { return environment_; }
+  [[nodiscard]] TemplateCopies& template_copies() const { return template_copies_; }
   [[nodiscard]] const Install& install() const { return environment_.install(); }
   [[nodiscard]] const std::vector<std::string>& io_methods() const { return io_methods_; }
 
@@ -59,6 +61,7 @@ class Server {
   void find_io_methods(const Rows& offered);
 
   ServerEnvironment environment_;
+  mutable TemplateCopies template_copies_{environment_};
   const Patch* patch_;
   Settings given_;
   Values given_values_;

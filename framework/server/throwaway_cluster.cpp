@@ -17,8 +17,7 @@ const Settings throwaway_settings{{"dynamic_shared_memory_type", "mmap"},
 }  // namespace
 
 ThrowawayCluster::ThrowawayCluster(const Server& server, const Settings& settings)
-    : server_(server), folder_(server.environment().fresh_path()) {
-  server.environment().run({"cp", "-a", server.environment().template_folder(), folder_});
+    : server_(server), folder_(server.template_copies().take()) {
   start(settings);
 }
 
@@ -36,8 +35,7 @@ bool ThrowawayCluster::restart(const Settings& settings) {
 
 ThrowawayCluster::~ThrowawayCluster() {
   cluster_.reset();
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
+  server_.template_copies().give_back(folder_);
 }
 
 }  // namespace streamcheck

@@ -4,7 +4,8 @@
 
 namespace streamcheck {
 
-// A cluster on its own copy of the template, which is removed afterwards.
+// A cluster on its own copy of the template, of which nothing that it has written is left
+// afterwards.
 class ThrowawayCluster {
  public:
   // `settings` are as Server::supported() gives them. They come on top of those that every

@@ -1,6 +1,7 @@
 #include "framework/engine/search/sources/covering_cases.h"
 
 #include "framework/evidence/runs.h"
+#include "framework/schema/settings.h"
 
 namespace streamcheck {
 namespace {
@@ -40,7 +41,12 @@ std::vector<CoveringCases::Reaching> CoveringCases::for_breakage(const Breakage&
     const AtPoint& at_branch = known.points.at(breakage.point);
     const AtPoint& at_way = is_diverted ? known.points.at(breakage.lost_way) : at_branch;
     const AtPoint& at = at_way.visits < at_branch.visits ? at_way : at_branch;
-    std::vector<Shared> cases = at.rare_cases + at.other_cases;
+    std::vector<Shared> cases = at.rare_cases;
+    // A restart takes as long as ten of these.
+    std::ranges::stable_sort(cases, {}, [&target = *known.target](const Shared& tested) {
+      return settings_among(*tested, server_settings(target));
+    });
+    cases += at.other_cases;
     std::stable_partition(cases.begin(), cases.end(), is_undisturbed);
     reaching.push_back({known.target, std::move(cases), is_diverted,
                         is_diverted && !known.points.contains(breakage.kept_way)});
