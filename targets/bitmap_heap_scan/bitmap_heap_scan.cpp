@@ -70,6 +70,13 @@ Target target() {
       .rare_cases = {ScanProgram::rare_case({}),
                      {.fixture = {{"blocks", Number{40}}, {"rows_per_block", Number{3}}},
                       .steps = {{"query", {{"rechecked", true}}}}},
+                     // Lossy pages with rows that do not match, between exact ones.
+                     {.fixture = {{"blocks", Number{40}}, {"rows_per_block", Number{7}}},
+                      .steps = {{"query",
+                                 {{"key_count", Number{30}},
+                                  {"lossy_block", Number{10}},
+                                  {"lossy_blocks", Number{5}},
+                                  {"lossy_margin", Number{4}}}}}},
                      // No row comes between its blocks.
                      {.fixture = {{"blocks", Number{40}}, {"dead_one_in", Number{1}}},
                       .steps = {{"query"}}}},

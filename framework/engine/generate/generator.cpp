@@ -256,6 +256,7 @@ Case Generator::on_the_example(Number index, const SideChoice& choice) const {
   Case tested = example_of(target_, 1);
   tested.cached = tested.steps = tested.events = {};
   draws.settings(tested, settings_without_restart(target_));
+  tested.settings.erase("flushes_caches");
   draws.program(tested);
   return tested;
 }

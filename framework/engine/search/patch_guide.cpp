@@ -106,6 +106,10 @@ bool PatchGuide::has_run_a_line(const Target& target) {
 }
 
 void PatchGuide::take(const Target& target, const SourcedCase& sourced, const JudgedCase& judged) {
+  if (sourced.is_rare) {
+    const std::lock_guard lock(mutex_);
+    ++targets_[target.name].rare_cases_run;
+  }
   if (!judged.execution) return;
   const Execution& execution = *judged.execution;
   CodePoints points = points_run_by(execution).at_all;
@@ -216,30 +220,36 @@ double PatchGuide::closeness_of(const OfTarget& of_target) const {
   return of_target.points.empty() ? 0 : 1.0 / (1 + least);
 }
 
+// Another target may have reached the patch first by chance, and a broad one would do better. Its
+// example had only the first I/O method, and none of its rare states.
+bool PatchGuide::is_owed_a_first_look(const Target& target, const OfTarget& of_target) {
+  if (!is_in_the_server_ || target.share_of_time == 1 || of_target.runs_a_line) return false;
+  return yield_.cases_of(target).all < cases_of_a_first_look ||
+         (has_entered(of_target.points) && of_target.rare_cases_run < target.rare_cases.size());
+}
+
 std::vector<double> PatchGuide::shares_of_time(const Targets& targets) {
   const std::lock_guard lock(mutex_);
   std::vector<double> reaching(targets.size());
   std::vector<double> exploring(targets.size());
+  const bool is_reached = std::ranges::any_of(
+      targets, [&](const Target* target) { return targets_[target->name].runs_a_line; });
   bool has_a_first_look_left = false;
   for (std::size_t index = 0; index < targets.size(); ++index) {
     const OfTarget& of_target = targets_[targets[index]->name];
-    const LineYield::Share cases = yield_.cases_of(*targets[index]);
     const double usual_share = targets[index]->share_of_time;
     if (has_lines_left_ || !of_target.runs_a_line)
       exploring[index] = usual_share * closeness_of(of_target);
-    // An example has only the first I/O method, so the broadest targets show more in a few cases.
-    if (usual_share > 1 && cases.all < cases_of_a_first_look && is_in_the_server_) {
+    if (is_reached && is_owed_a_first_look(*targets[index], of_target)) {
       exploring[index] = usual_share;
       has_a_first_look_left = true;
     }
     if (!of_target.runs_a_line) continue;
     const double nearness = nearness_of(of_target);
     const double gains_a_second = (of_target.gains + 1) / (of_target.seconds + 0.1);
-    reaching[index] =
-        nearness * nearness * usual_share * std::sqrt(1 + gains_a_second) * cases.guess();
+    reaching[index] = nearness * nearness * usual_share * std::sqrt(1 + gains_a_second) *
+                      yield_.cases_of(*targets[index]).guess();
   }
-  const auto is_some = [](double share) { return share > 0; };
-  const bool is_reached = std::ranges::any_of(reaching, is_some);
   // A case other than its example may still reach the patch, and nothing says which target's.
   if (!is_reached || patch_.may_be_anywhere) {
     scale_to(6 * static_cast<double>(targets.size()), exploring);
@@ -264,9 +274,9 @@ CodePoints PatchGuide::points_run() {
   return run;
 }
 
-bool PatchGuide::has_entered_a_changed_function() {
+bool PatchGuide::has_entered(const CodePoints& points) const {
   return std::ranges::any_of(
-      points_run(), [&](CodePoint point) { return !patch_.points_around.contains(point); });
+      points, [&](CodePoint point) { return !patch_.points_around.contains(point); });
 }
 
 bool PatchGuide::has_lines_left() {

@@ -36,7 +36,7 @@ class PatchGuide {
   bool has_finished_its_example(const Target& target);
   bool has_run_its_example(const Target& target);
   bool has_lines_left();
-  bool has_entered_a_changed_function();
+  bool has_entered_a_changed_function() { return has_entered(points_run()); }
   CodePoints points_run();
   bool has_run_a_line(const Target& target);
   // Faults may lead a case to a line that it does not run without them.
@@ -63,6 +63,7 @@ class PatchGuide {
     bool has_run_its_example = false;
     bool has_finished_its_example = false;
     bool runs_a_line = false;
+    std::size_t rare_cases_run = 0;
     // Both fade, so that their ratio is what the target has gained lately.
     double gains = 0;
     double seconds = 0;
@@ -76,6 +77,8 @@ class PatchGuide {
   };
 
   [[nodiscard]] double closeness_of(const OfTarget& of_target) const;
+  [[nodiscard]] bool has_entered(const CodePoints& points) const;
+  bool is_owed_a_first_look(const Target& target, const OfTarget& of_target);
   void note_points(const CodePoints& points, OfTarget& of_target);
   void measure_distances();
   void keep(const JudgedCase& judged, CodePoints points, OfTarget& of_target);

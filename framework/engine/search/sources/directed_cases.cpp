@@ -168,7 +168,7 @@ class DirectedCases::ScoutingTurn : public Turn {
  private:
   std::optional<SourcedCase> next_own_case(const SideChoice& /*choice*/) override {
     const std::lock_guard lock(source_.mutex_);
-    if (!source_.has_to_scout(progress_)) return std::nullopt;
+    if (!progress_.has_rare_cases_left()) return std::nullopt;
     const Case& rare = target().rare_cases[progress_.scouted++];
     return SourcedCase{.tested = source_.in_this_search(completed_case(target(), rare)),
                        .is_rare = true};
@@ -326,11 +326,6 @@ DirectedCases::Progress* DirectedCases::next_target() {
   return chosen;
 }
 
-bool DirectedCases::has_to_scout(const Progress& progress) {
-  return progress.scouted < progress.target->rare_cases.size() &&
-         (guide_.has_lines_left() || guide_.has_run_a_line(*progress.target));
-}
-
 // Cheap cases of several kinds. The examples have run under the first I/O method, so these begin
 // with the others. Null if it is time for a usual turn.
 std::unique_ptr<Batch> DirectedCases::exploring_turn(Progress& progress, int worker) {
@@ -338,7 +333,8 @@ std::unique_ptr<Batch> DirectedCases::exploring_turn(Progress& progress, int wor
   const Number place = progress.turns % turns_of_a_round;
   if (progress.target->is_recorded || place == turns_of_a_round - 1) return nullptr;
   std::unique_ptr<Turn> turn;
-  if (place % 2 == 1 && has_to_scout(progress)) {
+  if ((place % 2 == 1 || (place > 0 && !guide_.has_lines_left())) &&
+      progress.has_rare_cases_left()) {
     turn = std::make_unique<ScoutingTurn>(*this, progress, worker);
   } else if (place % 4 != 0 && !progress.single_values.empty()) {
     turn = std::make_unique<SingleValuesTurn>(*this, progress, worker);
@@ -370,7 +366,8 @@ std::unique_ptr<Batch> DirectedCases::next_batch(int worker) {
   if (!guide_.has_run_a_line(*progress->target)) {
     if (std::unique_ptr<Batch> turn = exploring_turn(*progress, worker)) return turn;
   }
-  if (has_to_scout(*progress)) return std::make_unique<ScoutingTurn>(*this, *progress, worker);
+  if (progress->has_rare_cases_left())
+    return std::make_unique<ScoutingTurn>(*this, *progress, worker);
   if (progress->turns % 2 == 1 && !progress->saved.empty())
     return std::make_unique<SavedTurn>(*this, *progress, worker);
   if (progress->turns % 2 == 0 && progress->turns > 0 && !progress->single_values.empty())

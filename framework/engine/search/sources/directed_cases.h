@@ -47,6 +47,8 @@ class DirectedCases : public CaseSource {
     Number draws_on_the_example = 0;
     std::size_t scouted = 0;  // of its rare cases
     bool dropped = false;
+
+    [[nodiscard]] bool has_rare_cases_left() const { return scouted < target->rare_cases.size(); }
   };
 
   void add(const Target& target, const std::vector<SourcedCase>& corpus, SearchPosition position);
@@ -54,7 +56,6 @@ class DirectedCases : public CaseSource {
   Progress* next_target();
   [[nodiscard]] Case in_this_search(Case tested) const;
   std::unique_ptr<Batch> exploring_turn(Progress& progress, int worker);
-  bool has_to_scout(const Progress& progress);
 
   bool are_named_;
   PatchGuide& guide_;
