@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <grp.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -43,8 +42,10 @@ std::vector<std::string> environment_with(const std::vector<std::string>& overri
   return environment;
 }
 
+// The C library's wrappers would change the parent's threads too.
 bool become(const Account& account) {
-  return setgroups(0, nullptr) == 0 && setgid(account.group) == 0 && setuid(account.user) == 0;
+  return syscall(SYS_setgroups, 0, nullptr) == 0 && syscall(SYS_setgid, account.group) == 0 &&
+         syscall(SYS_setuid, account.user) == 0;
 }
 
 bool limit_cpu_time(rlim_t seconds) {
@@ -54,7 +55,7 @@ bool limit_cpu_time(rlim_t seconds) {
   return setrlimit(RLIMIT_CPU, &limit) == 0;
 }
 
-// Other threads may hold locks, so this allocates nothing.
+// It runs in the parent's memory, so it changes nothing there.
 [[noreturn]] void execute(const Command& command, char** arguments, char** environment,
                           pid_t parent) {
   dup2(command.input_fd >= 0 ? command.input_fd : open("/dev/null", O_RDONLY | O_CLOEXEC),
@@ -82,8 +83,12 @@ Process::Process(const Command& command) : death_signal_(command.death_signal) {
   std::vector<char*> argument_pointers = pointers_to(command.arguments);
   std::vector<char*> environment_pointers = pointers_to(environment);
   const pid_t parent = getpid();
-  pid_ = or_throw(fork(), "start a process");
-  if (pid_ == 0) execute(command, argument_pointers.data(), environment_pointers.data(), parent);
+  // fork() would copy the page tables of all that a search has kept, for each restart of a server.
+  char** const arguments = argument_pointers.data();
+  char** const variables = environment_pointers.data();
+  const pid_t child = vfork();
+  if (child == 0) execute(command, arguments, variables, parent);
+  pid_ = or_throw(child, "start a process");
   handle_ = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)));
 }
 

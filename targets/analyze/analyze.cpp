@@ -16,6 +16,7 @@ namespace {
 using namespace fixtures;
 
 constexpr Number sampled_blocks_per_unit = 300;
+constexpr const char* flush_statistics = "SELECT pg_stat_force_next_flush()";
 
 // Whichever blocks are sampled, their number is fixed and their rows scale to the estimate.
 std::optional<Shortfall> wrong_sample(const ModifiedTable& table, Number statistics_target,
@@ -52,13 +53,18 @@ Script script(const Case& tested) {
                      table.heap().temporary() ? "TEMPORARY " : "")});
     script.steps = {observe("analyze-tree", "ANALYZE parent")};
   }
+  // ANALYZE takes the counts that the backend has not yet reported off its own.
+  script.setup.push_back({flush_statistics});
   script.steps.push_back(observe("analyze", "ANALYZE t (id, key)"));
   script.observations = {
       observe("reltuples", "SELECT reltuples FROM pg_class WHERE oid = 't'::regclass"),
+      // A crash leaves temporary tables of the same names behind.
       observe("statistics",
               "SELECT attname, n_distinct, most_common_vals, histogram_bounds, correlation "
-              "FROM pg_stats WHERE tablename IN ('t', 'parent') ORDER BY tablename, inherited, "
-              "attname")};
+              "FROM pg_stats WHERE tablename IN ('t', 'parent') AND schemaname = ANY "
+              "(current_schemas(true)) ORDER BY tablename, inherited, attname"),
+      observe("flush", flush_statistics, Compare::ignored),
+      observe("dead-rows", "SELECT pg_stat_get_dead_tuples('t'::regclass)", Compare::physical)};
   if (may_be_disturbed(tested)) script.unchecked = "the sample is not known after an event";
   script.expectation = [=](const Run& run) { return wrong_sample(table, statistics_target, run); };
   return script;

@@ -85,6 +85,25 @@ Case short_of_pins(const char* persistence) {
   return rare;
 }
 
+// The consumer uses up the allowance while the first stream has a read half built, and resets that.
+Case reset_short_of_pins(const char* persistence) {
+  Case rare{.settings = {{"shared_buffers", Number{256}},
+                         {"temp_buffers", Number{100}},
+                         {"effective_io_concurrency", Number{1}}},
+            .fixture = {{"blocks", Number{200}}, {"persistence", persistence}}};
+  for (const Number taken : {9, 18, 25, 36}) {
+    rare.steps += {{"begin", {{"blocks", run_of(0, 100, 1)}}},
+                   take(taken),
+                   {"begin", {{"stream", Number{1}}, {"blocks", run_of(100, 30, 1)}}},
+                   {"next", {{"stream", Number{1}}, {"count", Number{25}}, {"hold", true}}},
+                   reset_to(0, 10, 1),
+                   {"drain"},
+                   {"release"},
+                   {"evict"}};
+  }
+  return rare;
+}
+
 // Cached stretches are long enough for the look-ahead to shrink, and end in every way.
 Case into_and_out_of_the_fast_path(bool uncounted) {
   Numbers blocks;
@@ -207,6 +226,8 @@ std::vector<Case> rare_cases() {
           adapting_to(run_of(0, 100, 1) + run_of(0, 100, 1) + run_of(0, 100, 1), 1, 16),
           short_of_pins("logged"),
           short_of_pins("temporary"),
+          reset_short_of_pins("logged"),
+          reset_short_of_pins("temporary"),
           into_and_out_of_the_fast_path(false),
           into_and_out_of_the_fast_path(true),
           resumed_in_every_way(),

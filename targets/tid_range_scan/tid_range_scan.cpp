@@ -67,31 +67,35 @@ std::vector<Action> own_actions() {
 }  // namespace
 
 Target target() {
-  return {.name = "tid-range-scan",
-          .summary = "TID range scans: limits, direction changes, segment boundaries",
-          .relations = {"t", "t:toast"},
-          .fixture = HeapTable::parameters(0, 600) + Parameters{HeapTable::segment_boundary()},
-          .steps = ScanProgram::actions() + ScanProgram::query_actions(tid_range_parameters()) +
-                   own_actions(),
-          .events = {HeapTable::growth()},
-          .actors = {HeapTable::truncation()},
-          .extent = HeapTable::extent,
-          .script = script,
-          .example =
-              [](Number scale) {
-                return Case{.fixture = {{"blocks", example_blocks * scale}},
-                            .steps = {{"query", {{"block_count", example_blocks * scale}}}}};
-              },
-          .rare_cases = {ScanProgram::rare_case({{"block_count", example_blocks}}),
-                         {.fixture = {{"blocks", example_blocks}},
-                          .steps = {{"query",
-                                     {{"first_block", Number{3}}, {"block_count", Number{9}}}}}}},
-          .callbacks = {"heap_scan_stream_read_next_serial"},
-          // Its executor node puts a rescan off until the next read, so it never resets twice.
-          .due_states = {{"rescan-before-first-read"}, {"left-early"}},
-          .mutants = {{"tid-range-not-reset", "expected-result",
-                       "a TID range scan changes direction without a reset of its stream",
-                       MutantPlace::probe}}};
+  return {
+      .name = "tid-range-scan",
+      .summary = "TID range scans: limits, direction changes, segment boundaries",
+      .relations = {"t", "t:toast"},
+      .fixture = HeapTable::parameters(0, 600) + Parameters{HeapTable::segment_boundary()},
+      .steps = ScanProgram::actions() + ScanProgram::query_actions(tid_range_parameters()) +
+               own_actions(),
+      .share_of_time = 2,
+      .events = {HeapTable::growth()},
+      .actors = {HeapTable::truncation()},
+      .extent = HeapTable::extent,
+      .script = script,
+      .example =
+          [](Number scale) {
+            return Case{.fixture = {{"blocks", example_blocks * scale}},
+                        .steps = {{"query", {{"block_count", example_blocks * scale}}}}};
+          },
+      .rare_cases =
+          {ScanProgram::rare_case({{"block_count", example_blocks}}),
+           {.fixture = {{"blocks", example_blocks}},
+            .steps = {{"query", {{"first_block", Number{3}}, {"block_count", Number{9}}}}}},
+           {.fixture = {{"blocks", example_blocks}},
+            .steps = {{"parallel", {{"first_block", Number{13}}, {"block_count", Number{9}}}}}}},
+      .callbacks = {"heap_scan_stream_read_next_serial"},
+      // Its executor node puts a rescan off until the next read, so it never resets twice.
+      .due_states = {{"rescan-before-first-read"}, {"left-early"}},
+      .mutants = {{"tid-range-not-reset", "expected-result",
+                   "a TID range scan changes direction without a reset of its stream",
+                   MutantPlace::probe}}};
 }
 
 }  // namespace streamcheck::targets::tid_range_scan

@@ -11,8 +11,9 @@ void count_what_the_case_reached(const Execution& execution, TargetTally& tally)
   const Run& clean = execution.streamified.clean;
   tally.reached = reached_path(execution) ? 1 : 0;
   tally.streamed = has_mark_on_path(clean, Mark::hand_over, execution.tested) ? 1 : 0;
+  // A run that failed may not have come as far as its first block.
   tally.baseline_streams =
-      execution.sides.legacy_by == LegacyBy::baseline &&
+      execution.sides.legacy_by == LegacyBy::baseline && completed(clean) &&
       has_mark_on_path(execution.legacy.clean, Mark::hand_over, execution.tested);
   for (const std::string& state : clean.states) tally.states[state] = 1;
   for (const Run* run : runs_of(execution.streamified)) {

@@ -20,6 +20,7 @@ constexpr double weight_of_nearness = 8;
 constexpr double promise_without_a_line = 0.05;
 constexpr Number near_misses_per_faulted_one = 4;
 constexpr Number cases_of_a_first_look = 6;
+constexpr std::size_t rare_cases_of_a_first_look = 3;  // or all, if it enters a changed function
 // For the targets that only come close to a changed line, once some target has run one.
 constexpr double exploring_share_with_lines_left = 0.2;
 constexpr double exploring_share = 0.04;
@@ -224,8 +225,12 @@ double PatchGuide::closeness_of(const OfTarget& of_target) const {
 // example had only the first I/O method, and none of its rare states.
 bool PatchGuide::is_owed_a_first_look(const Target& target, const OfTarget& of_target) {
   if (!is_in_the_server_ || target.share_of_time == 1 || of_target.runs_a_line) return false;
+  const std::size_t rare_cases =
+      has_entered(of_target.points)
+          ? target.rare_cases.size()
+          : std::min(target.rare_cases.size(), rare_cases_of_a_first_look);
   return yield_.cases_of(target).all < cases_of_a_first_look ||
-         (has_entered(of_target.points) && of_target.rare_cases_run < target.rare_cases.size());
+         of_target.rare_cases_run < rare_cases;
 }
 
 std::vector<double> PatchGuide::shares_of_time(const Targets& targets) {

@@ -130,7 +130,7 @@ void Trials::confirm(JudgedCase& judged, const std::set<std::string>& suspects,
   std::vector<Failure*> open;
   for (Failure& failure : judged.judgement.failures) {
     // A hang has already been seen twice, and each try takes seconds.
-    if (!suspects.contains(failure.signature) || failure.signature.ends_with("/hang")) continue;
+    if (!suspects.contains(failure.signature) || is_a_hang(failure)) continue;
     failure.tries = {tries, 1};
     open.push_back(&failure);
   }
@@ -153,6 +153,13 @@ void Trials::confirm(JudgedCase& judged, const std::set<std::string>& suspects,
       ++failure->tries.tried;
       failure->tries.failed += again.judgement.signatures().contains(failure->signature) ? 1 : 0;
     }
+    // A crash counts however seldom it comes, so it is not worth more hangs.
+    const auto is_a_crash = [&](const Failure* failure) {
+      return is_a_crash_or_hang(*failure, *judged.execution);
+    };
+    if (std::ranges::any_of(again.judgement.failures, is_a_hang) &&
+        std::ranges::all_of(open, is_a_crash))
+      break;
   }
   for (Failure* failure : open) {
     const bool has_not_come_back = may_be_chance(*failure, target)

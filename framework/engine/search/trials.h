@@ -11,6 +11,10 @@ namespace streamcheck {
 // A failure that shows in half of all tries is missed by this many once in a thousand times.
 inline constexpr int most_tries = 10;
 
+inline bool is_a_hang(const Failure& failure) {
+  return failure.signature.ends_with("/hang");
+}
+
 class Trials {
  public:
   Trials(Executor& executor, const Judge& judge) : executor_(executor), judge_(judge) {}

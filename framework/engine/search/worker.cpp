@@ -19,10 +19,6 @@ constexpr int hang_patience_divisor = 5;
 // The corpus already has a small case of it.
 constexpr std::chrono::seconds time_to_shrink_a_tolerated_bug{1};
 
-bool is_a_hang(const Failure& failure) {
-  return failure.signature.ends_with("/hang");
-}
-
 Problem with_values(Problem problem, const Case& tested, const Target& target) {
   if (!tested.fixture.empty()) problem.cause += ", with " + describe_fixture(tested, target);
   return problem;

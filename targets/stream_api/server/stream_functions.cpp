@@ -280,8 +280,9 @@ SQL_FUNCTION(streamcheck_stream_release) {
 
 SQL_FUNCTION(streamcheck_stream_reset) {
   return in_transaction_scope([&] {
-    read_stream_reset(stream_of(fcinfo).stream);
+    // In the order of a heap scan that turns round, which a callback during the reset would derail.
     set_blocks(stream_of(fcinfo), PG_GETARG_ARRAYTYPE_P_COPY(1));
+    read_stream_reset(stream_of(fcinfo).stream);
   });
 }
 

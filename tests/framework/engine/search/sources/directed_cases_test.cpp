@@ -46,6 +46,16 @@ TEST_F(Directed, CasesAreTheRareOnesWhileAChangedLineHasNotRun) {
             completed_case(near, near.rare_cases.at(0)).steps);
 }
 
+TEST_F(Directed, CasesOfATargetThatRanNoLineBeginOnItsExampleUnderAnotherMethod) {
+  patch.files = {{"a.c", {{2, "", true, {2}}}}};
+  PatchGuide unreached(patch);
+  unreached.take_example(other, {});
+  DirectedCases source({&other}, false, unreached, {.io_methods = {"sync", "worker"}}, {});
+  const Case first = source.next_batch(0)->next_case({}).value().tested;
+  EXPECT_EQ(first.io_method, "worker");
+  EXPECT_EQ(first.fixture, example_of(other, 1).fixture);
+}
+
 TEST_F(Directed, CasesGoOnWithSingleValues) {
   DirectedCases source({&near}, false, guide, {.io_methods = {"sync"}}, {});
   for (std::size_t rare = 0; rare < near.rare_cases.size(); ++rare)
