@@ -41,6 +41,8 @@ Script script(const Case& tested) {
   script.due = effects_of_a_bulk_read;
   script.due.maintenance = false;
   script.setup += {{"SELECT count(*) FROM t"}, {"SET enable_seqscan = off"}};
+  // A scan reads the metapage only after an invalidation, as an earlier run may have had.
+  script.survey_query = "SELECT count(*) FROM t WHERE id % 3 = 3";
   add_read_only_steps(script, tested, "i", [ids = table.live_ids()](const Entry& step) {
     return query(ids, step.values);
   });

@@ -19,6 +19,7 @@ constexpr double weight_around = 0.3;
 constexpr double weight_of_nearness = 8;
 constexpr double promise_without_a_line = 0.05;
 constexpr Number near_misses_per_faulted_one = 4;
+constexpr Number few_targets = 6;
 constexpr Number cases_of_a_first_look = 6;
 constexpr std::size_t rare_cases_of_a_first_look = 3;  // or all, if it enters a changed function
 // For the targets that only come close to a changed line, once some target has run one.
@@ -221,10 +222,14 @@ double PatchGuide::closeness_of(const OfTarget& of_target) const {
   return of_target.points.empty() ? 0 : 1.0 / (1 + least);
 }
 
-// Another target may have reached the patch first by chance, and a broad one would do better. Its
-// example had only the first I/O method, and none of its rare states.
+// Another target may have reached the patch first by chance. A broad one may do better, or one of
+// the few that enter its functions. An example has only one I/O method, and no rare state.
 bool PatchGuide::is_owed_a_first_look(const Target& target, const OfTarget& of_target) {
-  if (!is_in_the_server_ || target.share_of_time == 1 || of_target.runs_a_line) return false;
+  const auto entering = std::ranges::count_if(
+      targets_, [&](const auto& each) { return has_entered(each.second.points); });
+  const bool may_do_better = (is_in_the_server_ && target.share_of_time > 1) ||
+                             (has_entered(of_target.points) && entering <= few_targets);
+  if (of_target.runs_a_line || !may_do_better) return false;
   const std::size_t rare_cases =
       has_entered(of_target.points)
           ? target.rare_cases.size()

@@ -8,8 +8,8 @@
 namespace streamcheck {
 
 // The search of a patch. The guide says which target is next. That gets a turn of its rare or
-// saved cases, of its example with single values changed, of drawn cases, or of variations of those
-// that the guide has kept.
+// saved cases, of its example with single values changed or with drawn steps, of drawn cases, or of
+// variations of those that the guide has kept.
 class DirectedCases : public CaseSource {
  public:
   // `are_named` gives each target some time, however far it is from the patch.
