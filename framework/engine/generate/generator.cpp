@@ -92,6 +92,11 @@ class CaseDraws : public ValueGenerator {
                      entry(tested, section));
       return;
     }
+    // Otherwise a case only grows with each generation.
+    if (entries.size() > 1 && one_in(3)) {
+      entries.erase(entries.begin() + number_between(0, std::ssize(entries) - 1));
+      return;
+    }
     Entry& changed = any_of(entries);
     redraw_one(changed.values, find_named(section.actions, changed.kind)->parameters,
                context_of(tested));

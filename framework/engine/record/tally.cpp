@@ -7,6 +7,12 @@
 namespace streamcheck {
 namespace {
 
+std::vector<const Run*> new_runs_of(const Execution& execution) {
+  std::vector<const Run*> runs = runs_of(execution.streamified);
+  if (execution.reuses_clean_runs) std::erase(runs, &execution.streamified.clean);
+  return runs;
+}
+
 void count_what_the_case_reached(const Execution& execution, TargetTally& tally) {
   const Run& clean = execution.streamified.clean;
   tally.reached = reached_path(execution) ? 1 : 0;
@@ -67,15 +73,18 @@ void count_faults(const faults::Read& read, Counts& fired) {
 }
 
 Number new_runs_in(const Execution& execution) {
-  return std::ssize(runs_of(execution.streamified)) - (execution.reuses_clean_runs ? 1 : 0);
+  return std::ssize(new_runs_of(execution));
+}
+
+Number new_runs_with_a_line_in(const Execution& execution) {
+  return std::ranges::count_if(new_runs_of(execution),
+                               [](const Run* run) { return ran_a_changed_line(*run); });
 }
 
 PatchRuns patch_runs_of(const Execution& execution) {
   PatchRuns runs;
-  for (const Run* run : runs_of(execution.streamified)) {
-    if ((run == &execution.streamified.clean && execution.reuses_clean_runs) ||
-        !ran_a_changed_line(*run))
-      continue;
+  for (const Run* run : new_runs_of(execution)) {
+    if (!ran_a_changed_line(*run)) continue;
     runs += {1,
              fired_kinds(*run) != 0 ? 1 : 0,
              backends_met(*run) ? 1 : 0,

@@ -16,6 +16,7 @@ TargetTally tally_case(const JudgedCase& judged, const SourcedCase& sourced);
 
 // Of the tested side, without the clean run that it has from an earlier case.
 Number new_runs_in(const Execution& execution);
+Number new_runs_with_a_line_in(const Execution& execution);
 PatchRuns patch_runs_of(const Execution& execution);
 
 }  // namespace streamcheck

@@ -35,6 +35,8 @@ class Batch {
   [[nodiscard]] virtual bool has_time() const { return true; }
   virtual bool is_worth_a_run(const SourcedCase& /*planned*/) { return true; }
   virtual Number plans_for(const Execution& last) { return affordable_plans(last); }
+  // Asked before each plan beyond those.
+  virtual bool wants_spare_plans(const Execution& /*last*/) { return false; }
 
  private:
   const Target& target_;

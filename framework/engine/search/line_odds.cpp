@@ -2,12 +2,11 @@
 
 #include <bit>
 #include <cmath>
-#include <set>
+
+#include "framework/schema/address.h"
 
 namespace streamcheck {
 namespace {
-
-using Features = std::set<std::string>;
 
 // Numbers of about the same size count as one value.
 std::string rough_text_of(const Value& value) {
@@ -42,7 +41,9 @@ void add_entries(const std::string& section, const Entries& entries, const Entri
   }
 }
 
-Features features_of(const Case& tested, const Case& origin) {
+}  // namespace
+
+Features features_of_a_case(const Case& tested, const Case& origin) {
   Features features{"any", tested.io_method};
   add_values("setting ", tested.settings, origin.settings, features);
   add_values("fixture ", tested.fixture, origin.fixture, features);
@@ -53,28 +54,38 @@ Features features_of(const Case& tested, const Case& origin) {
   return features;
 }
 
-}  // namespace
+Features features_of_a_plan(const Case& tested) {
+  Features features{std::ranges::any_of(tested.faults, may_end_the_steps) ? "may fail" : "goes on"};
+  for (const Entry& entry : tested.faults + tested.actors) features.insert(entry.kind);
+  for (const Entry& change : tested.schedule) {
+    const std::string actor = rough_text_of(change.values.at("actor"));
+    features.insert(actor + " at " + change.kind + (change.values.flag("stays") ? " stays" : ""));
+    features.insert(actor + " then " + change.values.word("then"));
+  }
+  for (const Entry& event : tested.events) features.insert("event " + event.kind);
+  if (tested.schedule.empty()) features.insert("alone");
+  return features;
+}
 
-double LineOdds::of(const Case& tested, const Case& origin) const {
+double LineOdds::of(const Features& features) const {
   double logit = 1.5;
-  for (const std::string& feature : features_of(tested, origin)) {
+  for (const std::string& feature : features) {
     if (const auto weight = weights_.find(feature); weight != weights_.end())
       logit += weight->second.value;
   }
   return 1 / (1 + std::exp(-logit));
 }
 
-bool LineOdds::passes(const Case& tested, const Case& origin) {
-  const bool passes = of(tested, origin) >= 0.8 * std::pow(0.95, passed_over_);
-  passed_over_ = passes ? 0 : passed_over_ + 1;
-  return passes;
+bool LineOdds::passes(const Features& features) {
+  const double odds = of(features);
+  best_lately_ = std::max(odds, 0.98 * best_lately_);
+  return odds >= std::min(0.8, 0.9 * best_lately_);
 }
 
 // By AdaGrad, so that the first few cases with a rare value teach much about it.
-void LineOdds::learn(const Case& tested, const Case& origin, bool ran_a_line) {
-  const Features features = features_of(tested, origin);
+void LineOdds::learn(const Features& features, double share_with_a_line) {
   const double step = 2 / std::sqrt(static_cast<double>(features.size()));
-  const double error = (ran_a_line ? 1 : 0) - of(tested, origin);
+  const double error = share_with_a_line - of(features);
   for (const std::string& feature : features) {
     Weight& weight = weights_[feature];
     weight.squared_errors += error * error;

@@ -1,22 +1,29 @@
-// Guesses from a case's values whether it will run a changed line, by what earlier cases did. It is
-// a logistic regression, and only decides where the time goes.
+// Guesses what share of a case's runs will have a changed line, by what earlier cases did. It is a
+// logistic regression, and only decides where the time goes.
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
 #include "framework/model/cases/case.h"
 
 namespace streamcheck {
 
+using Features = std::set<std::string>;
+
+// How the case differs from the one that it was made from, which may be empty.
+Features features_of_a_case(const Case& tested, const Case& origin);
+// The sorts of its faults, actors and switches, wherever they are aimed.
+Features features_of_a_plan(const Case& tested);
+
 class LineOdds {
  public:
-  // `origin` is the case that `tested` was made from, or an empty one. What matters is how the two
-  // differ. The guess is high for whatever has not been seen.
-  [[nodiscard]] double of(const Case& tested, const Case& origin) const;
-  void learn(const Case& tested, const Case& origin, bool ran_a_line);
+  // The guess is high for whatever has not been seen.
+  [[nodiscard]] double of(const Features& features) const;
+  void learn(const Features& features, double share_with_a_line);
 
-  // The bar falls with each case that does not pass, so the likeliest do even where none is likely.
-  bool passes(const Case& tested, const Case& origin);
+  // Where none is likely, the likeliest of the latest candidates pass.
+  bool passes(const Features& features);
 
  private:
   struct Weight {
@@ -25,7 +32,7 @@ class LineOdds {
   };
 
   std::unordered_map<std::string, Weight> weights_;
-  int passed_over_ = 0;  // in a row
+  double best_lately_ = 1;
 };
 
 }  // namespace streamcheck

@@ -27,10 +27,13 @@ class LineYield {
   explicit LineYield(bool sees_all_changes) : sees_all_changes_(sees_all_changes) {}
 
   // One that has run a changed line.
-  void take_example();
+  void take_example(const Target& target);
   void take(const SourcedCase& sourced, const Execution& execution);
 
+  bool has_run_a_line(const Target& target);
   Share cases_of(const Target& target);
+  // Those that were not made from another.
+  Share drawn_cases_of(const Target& target);
   // Many cases have run under it, and none had a changed line.
   bool is_in_vain(const Target& target, const std::string& io_method);
   // The first of these under which a changed line has run, or else the first.
@@ -39,23 +42,22 @@ class LineYield {
   bool has_had_a_fault_under(const std::string& io_method);
 
   bool is_too_low();
-  // A plan's runs may miss the patch too, as a second VACUUM does that finds nothing left to do.
-  bool plans_do_better_than_cases(const Target& target);
-  // While it is too low, only the likeliest cases are, and no plan that would end a case too soon.
+  // While it is too low, only the likeliest cases and plans are. A few runs are left for the other
+  // plans, since the retry after a failure often has no way back to a rare line.
   bool is_worth_a_run(const SourcedCase& sourced);
 
  private:
   struct OfTarget {
     bool runs_a_line = false;
     Share cases;
-    Share runs_of_plans;
+    Share drawn_cases;
     std::map<std::string, Share> by_method;
     LineOdds if_drawn;
     LineOdds if_varied;
+    std::array<LineOdds, 2> if_planned;  // by whether the case runs a line without the plan
   };
 
-  static std::pair<LineOdds&, const Case&> odds_and_origin(const SourcedCase& sourced,
-                                                           OfTarget& of_target);
+  std::pair<LineOdds&, Features> odds_and_features(const SourcedCase& sourced);
 
   bool sees_all_changes_;
   std::mutex mutex_;
@@ -63,6 +65,7 @@ class LineYield {
   Counts fired_;  // by kind and by I/O method, in targets that have run a changed line
   std::set<std::string> methods_with_a_line_;
   Share runs_;
+  Number misses_of_plans_ = 0;
 };
 
 }  // namespace streamcheck

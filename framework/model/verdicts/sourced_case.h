@@ -16,7 +16,9 @@ struct SourcedCase {
   const Case* varied_from = nullptr;
 
   // Of a case that differs from an earlier one only in its faults and its schedule.
-  const Execution* clean_runs = nullptr;
+  const Execution* planned_for = nullptr;
+  const Execution* clean_runs = nullptr;  // the same, unless a writer makes another script
+  bool is_spare = false;                  // beyond the plans that the earlier case was worth
   bool faults_legacy = true;
   bool counts_as_a_case = true;
   bool counts_as_concurrent = true;  // unless that earlier case has been counted so

@@ -2,6 +2,7 @@
 
 #include "framework/engine/generate/single_values.h"
 #include "framework/engine/record/tally.h"
+#include "framework/evidence/runs.h"
 #include "framework/schema/schema.h"
 #include "framework/schema/settings.h"
 
@@ -15,11 +16,13 @@ constexpr Seconds length_of_an_exploring_turn{0.08};
 constexpr Number exploring_turns_per_restart = 10;
 // What a turn is taken to cost until it has ended, so that two workers don't take the same target.
 constexpr double seconds_in_advance = 0.1;
+// While too few runs have a changed line, a case without one is charged for those that make up for
+// it.
+constexpr Seconds cost_of_a_miss{0.2};
 // What is left of the corpus is replayed when the time is up, or after this long.
 constexpr Seconds longest_wait_of_the_corpus{60};
 constexpr double least_share_if_named = 0.05;
 constexpr Number children_of_a_parent = 4;
-constexpr Number plans_to_catch_up = 16;
 // The other turns keep the servers as they are, which also tries the case under other settings.
 constexpr Number turns_per_own_server = 3;
 
@@ -31,6 +34,11 @@ Case on_the_server_of(const Case& other, Case tested, const Target& target) {
       tested.settings.insert(*value);
   }
   return tested;
+}
+
+// By a fault or an event of its own, which would end the steps under each further plan too.
+bool is_cut_short(const Execution& execution) {
+  return execution.streamified.faulted && execution.streamified.faulted->error;
 }
 
 }  // namespace
@@ -50,7 +58,7 @@ class DirectedCases::Turn : public Batch {
   ~Turn() override {
     const std::lock_guard lock(source_.mutex_);
     // One whose cases were all passed over must make way for another kind.
-    const double seconds = std::max(stopwatch_.elapsed().count(), seconds_in_advance / 2);
+    const double seconds = std::max(cost().count(), seconds_in_advance / 2);
     progress_.seconds += seconds - seconds_in_advance;
     if (varies_) progress_.seconds_of_variations += seconds;
   }
@@ -58,9 +66,8 @@ class DirectedCases::Turn : public Batch {
   void explore_under(std::string io_method) { exploring_method_ = std::move(io_method); }
 
   std::optional<SourcedCase> next_case(const SideChoice& choice) final {
-    const bool is_over =
-        !has_time() ||
-        stopwatch_.elapsed() > (exploring_method_ ? length_of_an_exploring_turn : length_of_a_turn);
+    const bool is_over = !has_time() || cost() > (exploring_method_ ? length_of_an_exploring_turn
+                                                                    : length_of_a_turn);
     if (std::exchange(has_begun_, true) && is_over) return std::nullopt;
     std::optional<SourcedCase> sourced = next_own_case(choice);
     if (sourced && exploring_method_) sourced->tested.io_method = *exploring_method_;
@@ -75,6 +82,14 @@ class DirectedCases::Turn : public Batch {
     return !source_.options_.time.is_spent() && !has_had_enough;
   }
 
+  void take_result(const JudgedCase& judged) override {
+    PatchGuide& guide = source_.guide_;
+    const bool looks_for_a_line = exploring_method_ && guide.has_lines_left();
+    if (judged.execution && new_runs_with_a_line_in(*judged.execution) == 0 && !looks_for_a_line &&
+        guide.yield().is_too_low())
+      charged_ += cost_of_a_miss;
+  }
+
   bool is_worth_a_run(const SourcedCase& sourced) final {
     return source_.guide_.yield().is_worth_a_run(sourced);
   }
@@ -82,15 +97,21 @@ class DirectedCases::Turn : public Batch {
   // The more seldom a case runs a changed line, the more is made of one that does.
   Number plans_for(const Execution& last) override {
     PatchGuide& guide = source_.guide_;
-    if (!guide.is_worth_faults(last))
-      return source_.are_named_ && !guide.has_run_a_line(target()) ? affordable_plans(last) : 0;
-    if (patch_runs_of(last).runs == 0) return affordable_plans(last);
-    LineYield& yield = guide.yield();
-    if (guide.has_come_further(last.tested)) return affordable_plans(last, plenty_of_plans);
-    if (yield.is_too_low() && !yield.plans_do_better_than_cases(target()))
+    if (!guide.is_worth_faults(target(), last)) {
+      const bool is_owed = source_.are_named_ && !guide.yield().has_run_a_line(target());
+      return is_owed ? affordable_plans(last) : 0;
+    }
+    if (new_runs_with_a_line_in(last) == 0 ||
+        (is_cut_short(last) && ran_a_changed_line(last.streamified.clean)))
       return affordable_plans(last);
-    const double budgets = std::min(1 / yield.cases_of(target()).guess(), plenty_of_plans);
-    return std::max(affordable_plans(last, budgets), yield.is_too_low() ? plans_to_catch_up : 0);
+    if (guide.has_come_further(last.tested)) return affordable_plans(last, plenty_of_plans);
+    return affordable_plans(
+        last, std::min(1 / guide.yield().cases_of(target()).guess(), plenty_of_plans));
+  }
+
+  bool wants_spare_plans(const Execution& last) final {
+    return new_runs_with_a_line_in(last) > 0 && !is_cut_short(last) &&
+           source_.guide_.yield().is_too_low();
   }
 
  protected:
@@ -103,6 +124,9 @@ class DirectedCases::Turn : public Batch {
   bool varies_ = false;
 
  private:
+  [[nodiscard]] Seconds cost() const { return stopwatch_.elapsed() + charged_; }
+
+  Seconds charged_{};
   bool has_begun_ = false;
   std::optional<std::string> exploring_method_;
   Stopwatch stopwatch_;
@@ -112,7 +136,10 @@ class DirectedCases::DrawnTurn : public Turn {
  public:
   using Turn::Turn;
 
-  void take_result(const JudgedCase& judged) override { batch_->take_result(judged); }
+  void take_result(const JudgedCase& judged) override {
+    Turn::take_result(judged);
+    batch_->take_result(judged);
+  }
 
  private:
   std::optional<SourcedCase> next_own_case(const SideChoice& choice) override {
@@ -333,7 +360,8 @@ std::unique_ptr<Batch> DirectedCases::exploring_turn(Progress& progress, int wor
   const Number place = progress.turns % turns_of_a_round;
   if (progress.target->is_recorded || place == turns_of_a_round - 1) return nullptr;
   std::unique_ptr<Turn> turn;
-  if ((place % 2 == 1 || (place > 0 && !guide_.has_lines_left())) &&
+  const bool is_broad = progress.target->share_of_time > 1;
+  if ((place % 2 == 1 || (place > 0 && (is_broad || !guide_.has_lines_left()))) &&
       progress.has_rare_cases_left()) {
     turn = std::make_unique<ScoutingTurn>(*this, progress, worker);
   } else if (place % 4 != 0 && !progress.single_values.empty()) {
@@ -363,7 +391,7 @@ std::unique_ptr<Batch> DirectedCases::next_batch(int worker) {
     if (waiting != targets_.end()) return std::make_unique<SavedTurn>(*this, *waiting, worker);
   }
   if (progress == nullptr) return nullptr;
-  if (!guide_.has_run_a_line(*progress->target)) {
+  if (!guide_.yield().has_run_a_line(*progress->target)) {
     if (std::unique_ptr<Batch> turn = exploring_turn(*progress, worker)) return turn;
   }
   if (progress->has_rare_cases_left())
@@ -374,7 +402,7 @@ std::unique_ptr<Batch> DirectedCases::next_batch(int worker) {
     return std::make_unique<SingleValuesTurn>(*this, *progress, worker);
   // The more seldom a case runs a changed line, the more is gained from those that did.
   const double share_of_variations =
-      0.75 - 0.35 * guide_.yield().cases_of(*progress->target).guess();
+      0.9 - 0.5 * guide_.yield().drawn_cases_of(*progress->target).guess();
   if (options_.guided && progress->turns >= std::ssize(options_.io_methods) &&
       progress->seconds_of_variations < share_of_variations * progress->seconds &&
       guide_.has_parents(*progress->target))

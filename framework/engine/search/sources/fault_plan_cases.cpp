@@ -1,5 +1,6 @@
 #include "framework/engine/search/sources/fault_plan_cases.h"
 
+#include <deque>
 #include <utility>
 
 #include "framework/engine/generate/call_plans.h"
@@ -16,6 +17,7 @@ namespace {
 
 // The legacy side has no look-ahead for a fault to meet, so a sample of the plans is enough there.
 constexpr std::size_t plans_per_faulted_legacy_run = 8;
+constexpr Number spare_plans = 48;
 
 class FaultPlanBatch : public Batch {
  public:
@@ -23,30 +25,15 @@ class FaultPlanBatch : public Batch {
       : Batch(inner->target()), inner_(std::move(inner)), sweeps_(sweeps) {}
 
   std::optional<SourcedCase> next_case(const SideChoice& choice) override {
-    while (next_plan_ < plans_.size() && inner_->has_time()) {
-      SourcedCase planned{.tested = base_->execution->tested,
-                          .clean_runs = &*base_->execution,
-                          .counts_as_a_case = is_sweep_};
-      planned.tested.faults = plans_[next_plan_++];
-      if (!inner_->is_worth_a_run(planned)) continue;
-      planned.faults_legacy = is_sweep_ || ++plans_given_ % plans_per_faulted_legacy_run == 0;
+    while (std::optional<SourcedCase> planned = next_plan()) {
+      if (!inner_->is_worth_a_run(*planned)) continue;
+      planned->faults_legacy = is_sweep_ || ++plans_given_ % plans_per_faulted_legacy_run == 0;
       return planned;
-    }
-    if (next_schedule_ < schedules_.size() && inner_->has_time()) {
-      const Case& tested = schedules_[next_schedule_++];
-      // A target's expectation allows for its writers, so those make another script.
-      const bool has_other_script = std::ranges::count(script_with_actors(tested, target()).actors,
-                                                       Role::writes, &ActorScript::role) > 0;
-      return SourcedCase{.tested = tested,
-                         .clean_runs = has_other_script ? nullptr : &*base_->execution,
-                         .faults_legacy = ++plans_given_ % plans_per_faulted_legacy_run == 0,
-                         .counts_as_a_case = false,
-                         .counts_as_concurrent = !case_has_met_};
     }
     // Only now, so that a resumed campaign runs again a case whose plans were cut short.
     if (base_) inner_->take_result(*std::exchange(base_, std::nullopt));
     plans_.clear();
-    schedules_.clear();
+    may_draw_spares_ = are_spare_ = false;
     choice_ = &choice;
     std::optional<SourcedCase> sourced = inner_->next_case(choice);
     least_plans_ = sourced ? sourced->least_plans : 0;
@@ -56,7 +43,6 @@ class FaultPlanBatch : public Batch {
   void take_result(const JudgedCase& judged) override {
     if (!base_) {
       base_ = judged;
-      next_plan_ = next_schedule_ = 0;
       case_has_met_ = false;
       // Faults change the look-ahead, and with it a wrong result, which they would be blamed for.
       const bool has_wrong_rows =
@@ -76,40 +62,93 @@ class FaultPlanBatch : public Batch {
   }
 
  private:
+  std::optional<SourcedCase> next_plan() {
+    if (!base_ || !base_->execution || !inner_->has_time()) return std::nullopt;
+    const Execution& base = *base_->execution;
+    if ((plans_.empty() || are_spare_) && !inner_->wants_spare_plans(base)) return std::nullopt;
+    if (plans_.empty() && std::exchange(may_draw_spares_, false)) draw_spares(base);
+    if (plans_.empty()) return std::nullopt;
+    SourcedCase planned{.tested = std::move(plans_.front()),
+                        .planned_for = &base,
+                        .clean_runs = &base,
+                        .is_spare = are_spare_,
+                        .counts_as_a_case = is_sweep_};
+    plans_.pop_front();
+    if (planned.tested.actors == base.tested.actors) return planned;
+    if (has_a_writer(planned.tested)) planned.clean_runs = nullptr;
+    planned.counts_as_concurrent = !case_has_met_;
+    return planned;
+  }
+
+  // A target's expectation allows for its writers, so those make another script, with clean runs
+  // of its own.
+  [[nodiscard]] bool has_a_writer(const Case& tested) const {
+    return std::ranges::count(script_with_actors(tested, target()).actors, Role::writes,
+                              &ActorScript::role) > 0;
+  }
+
   void draw_plans(const Execution& execution, Number wanted) {
     if (wanted == 0) return;
+    std::vector<Entries> plans;
     if (sweeps_) {
-      for (const Entry& fault : every_single_fault(execution, target())) plans_.push_back({fault});
+      for (const Entry& fault : every_single_fault(execution, target())) plans.push_back({fault});
     }
-    is_sweep_ = !plans_.empty();
-    if (is_sweep_) return;
+    is_sweep_ = !plans.empty();
+    if (is_sweep_) return add_plans(execution, plans);
     const Number count = std::max(affordable_plans(execution), least_plans_);
-    plans_ = aimed_plans(execution, target(), std::max(count, wanted), fired_);
-    add_call_plans(execution);
-    const std::optional<Run>& faulted = execution.streamified.faulted;
-    if (faulted && ran_a_changed_line(*faulted) && !ran_a_changed_line(execution.streamified.clean))
-      plans_ = on_top_of(execution.tested.faults, plans_);
+    plans = aimed_plans(execution, target(), std::max(count, wanted), fired_);
+    add_plans(execution, plans + plans_of_calls(execution, plans));
     const bool must_meet = least_plans_ > 0 && !batch_has_met_;
-    const Number schedules = affordable_schedules(execution, count);
-    schedules_ = aimed_schedules(execution, target(), *choice_,
-                                 std::max<Number>(schedules, must_meet ? 1 : 0), must_meet);
+    const Number schedules =
+        std::max<Number>(affordable_schedules(execution, count), must_meet ? 1 : 0);
+    std::ranges::move(aimed_schedules(execution, target(), *choice_, schedules, must_meet),
+                      std::back_inserter(plans_));
+    drawn_ = {std::max(count, wanted), schedules};
+    may_draw_spares_ = true;
+  }
+
+  // The same draws go on where they left off. No kind comes first, since the one that has fired
+  // least is likely the one that is being passed over.
+  void draw_spares(const Execution& execution) {
+    const auto beyond = [](Number first, auto drawn) {
+      drawn.erase(drawn.begin(), drawn.begin() + std::min(first, std::ssize(drawn)));
+      return drawn;
+    };
+    const auto [plans, schedules] = drawn_;
+    for (Case& scheduled : beyond(
+             schedules, aimed_schedules(
+                            execution, target(), *choice_,
+                            schedules + affordable_schedules(execution, spare_plans / 3), false))) {
+      if (!has_a_writer(scheduled)) plans_.push_back(std::move(scheduled));
+    }
+    add_plans(execution, beyond(plans, aimed_plans(execution, target(), plans + spare_plans, {})));
+    are_spare_ = true;
+  }
+
+  void add_plans(const Execution& execution, const std::vector<Entries>& plans) {
+    const std::optional<Run>& faulted = execution.streamified.faulted;
+    const bool needs_its_faults = !is_sweep_ && faulted && ran_a_changed_line(*faulted) &&
+                                  !ran_a_changed_line(execution.streamified.clean);
+    for (const Entries& plan : needs_its_faults ? on_top_of(execution.tested.faults, plans) : plans)
+      plans_.emplace_back(execution.tested).faults = plan;
   }
 
   // Most of these end the session or lose the fixture, so they are few.
-  void add_call_plans(const Execution& execution) {
+  std::vector<Entries> plans_of_calls(const Execution& execution,
+                                      const std::vector<Entries>& of_reads) {
     constexpr Number plans_of_reads_for_each = 6;
-    const Number due = plans_without_a_call_ + std::max<Number>(1, std::ssize(plans_));
+    const Number due = plans_without_a_call_ + std::max<Number>(1, std::ssize(of_reads));
     plans_without_a_call_ = due % plans_of_reads_for_each;
     const bool is_an_opening = least_plans_ > std::ssize(kinds_of_reads());
     std::vector<Entries> added =
         call_plans(execution, target(),
-                   {is_an_opening ? 0 : due / plans_of_reads_for_each, is_an_opening, plans_});
+                   {is_an_opening ? 0 : due / plans_of_reads_for_each, is_an_opening, of_reads});
     // A recovery takes as long as all the others, so one I/O method of each target begins with it.
     if (is_an_opening && stable_hash(target().name + execution.tested.io_method) % 3 != 0)
       std::erase_if(added, [](const Entries& plan) {
         return row_of(plan.back()).answer == faults::Answer::recovery;
       });
-    plans_ += added;
+    return added;
   }
 
   std::unique_ptr<Batch> inner_;
@@ -123,10 +162,10 @@ class FaultPlanBatch : public Batch {
   std::optional<JudgedCase> base_;
   Number least_plans_ = 0;
   bool is_sweep_ = false;
-  std::vector<Entries> plans_;
-  std::size_t next_plan_ = 0;
-  std::vector<Case> schedules_;
-  std::size_t next_schedule_ = 0;
+  std::deque<Case> plans_;
+  std::pair<Number, Number> drawn_;  // plans of faults in reads, and schedules
+  bool may_draw_spares_ = false;
+  bool are_spare_ = false;
   bool case_has_met_ = false;
 };
 

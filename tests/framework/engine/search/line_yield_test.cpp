@@ -34,13 +34,29 @@ class Yield : public testing::Test {
     return {kind, {{"relation", "t"}, {"fork", "main"}, {"block", block}, {"attempt", Number{1}}}};
   }
 
-  bool is_worth_a_run(const Entry& fault) {
-    const Execution clean = execution_of(with(true, 6));
-    SourcedCase planned{.tested = clean.tested, .clean_runs = &clean};
-    planned.tested.faults = {fault};
-    return yield.is_worth_a_run(planned);
+  SourcedCase planned(const Entry& fault, bool is_spare = false) {
+    SourcedCase sourced{.tested = base.tested, .planned_for = &base, .is_spare = is_spare};
+    sourced.tested.faults = {fault};
+    return sourced;
   }
 
+  bool is_worth_a_run(const Entry& fault) { return yield.is_worth_a_run(planned(fault)); }
+
+  // Each reaches the line. A failed read is followed by a retry that does not.
+  void run_plans(int count) {
+    for (; count > 0; --count) {
+      for (const faults::Kind kind : {faults::Kind::eio, faults::Kind::delay}) {
+        Execution faulted = base;
+        faulted.reuses_clean_runs = true;
+        faulted.streamified.faulted = base.streamified.clean;
+        faulted.streamified.faulted->reads[4].fired_kinds = bit_of(kind);
+        if (kind == faults::Kind::eio) faulted.streamified.retry.emplace();
+        yield.take(planned(fault_at(row_of(kind).name, 4)), faulted);
+      }
+    }
+  }
+
+  Execution base = execution_of(with(true, 6));
   LineYield yield{true};
 };
 
@@ -71,6 +87,23 @@ TEST_F(Yield, PassesOverAFaultThatComesTooSoonOnceItsKindHasBeenTried) {
   for (int count = 0; count < 4; ++count) yield.take({failed.tested}, failed);
   EXPECT_FALSE(is_worth_a_run(fault_at("eio", 2)));
   EXPECT_TRUE(is_worth_a_run(fault_at("eio", 3)));
+}
+
+TEST_F(Yield, PassesOverPlansWhoseRetryMissesOnceTheyHaveHadTheirShare) {
+  run_both_kinds();
+  run_plans(30);
+  EXPECT_TRUE(is_worth_a_run(fault_at("delay", 5)));
+  EXPECT_FALSE(is_worth_a_run(fault_at("eio", 5)));
+
+  for (int count = 0; count < 200; ++count) run_both_kinds();
+  EXPECT_TRUE(is_worth_a_run(fault_at("eio", 5)));
+  EXPECT_FALSE(yield.is_worth_a_run(planned(fault_at("eio", 5), true)));
+}
+
+TEST_F(Yield, StillTriesAKindOfFaultThatHasNotFired) {
+  run_both_kinds();
+  run_plans(30);
+  EXPECT_TRUE(is_worth_a_run(fault_at("eof", 5)));
 }
 
 TEST_F(Yield, TurnsToTheMethodUnderWhichALineRuns) {

@@ -70,6 +70,29 @@ TEST_F(Guide, GivesABroadTargetAFewCasesOfAPatchToTheServer) {
   EXPECT_EQ(of_the_server.shares_of_time(targets)[2], 0);
 }
 
+TEST_F(Guide, PutsTheOneTargetThatEntersAChangedFunctionBeforeABroadOne) {
+  far.share_of_time = 4;
+  run(near, 1, {1, 10});
+  run(far, 1, {1});
+  const std::vector<double> shares = guide.shares_of_time(targets);
+  EXPECT_GT(shares[0], shares[1]);
+}
+
+TEST_F(Guide, LeavesSomeTimeForEveryTargetThatRunsAChangedLine) {
+  run(near, 1, {1, 10, 11, 12, 20, 21, 30});
+  run(far, 1, {12});
+  EXPECT_GT(guide.shares_of_time(targets)[1], 0.09);
+}
+
+TEST_F(Guide, KeepsACaseWithoutTheCancelThatWouldEndEachOfItsVariations) {
+  Execution execution{{.target = near.name, .events = {{"cancel"}, {"evict"}}}};
+  execution.streamified.clean.points_run.at_all = {12};
+  execution.streamified.clean.reads_before_changed_lines = {0};
+  near.relations = {"t"};
+  guide.take(near, {execution.tested}, {.execution = execution});
+  EXPECT_TRUE(guide.kept_cases(near).at(0).events == Entries{{"evict"}});
+}
+
 TEST_F(Guide, SkipsNoTargetIfAChangeCannotBePlaced) {
   patch.may_be_anywhere = true;
   run(near, 1, {1, 10, 11, 12});

@@ -1,0 +1,107 @@
+#include "framework/engine/search/time_shares.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace streamcheck {
+namespace {
+
+constexpr double seconds_to_fade = 3;
+constexpr Number few_targets = 6;
+constexpr Number cases_of_a_first_look = 6;
+constexpr std::size_t rare_cases_of_a_first_look = 3;  // or all, if it enters a changed function
+// For the targets that only come close to a changed line, once some target has run one.
+constexpr double exploring_share_with_lines_left = 0.2;
+constexpr double exploring_share = 0.04;
+// Of the time for the targets that run a changed line. A slip in it may matter to any one of them.
+constexpr double share_divided_evenly = 0.2;
+
+void scale_to(double total, std::vector<double>& shares) {
+  const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
+  for (double& share : shares) share *= sum > 0 ? total / sum : 0;
+}
+
+}  // namespace
+
+void TimeShares::note_a_case(const Target& target, double gain, double seconds) {
+  OfTarget& of_target = targets_[target.name];
+  const double fading = std::exp(-seconds / seconds_to_fade);
+  of_target.gains = of_target.gains * fading + gain;
+  of_target.seconds = of_target.seconds * fading + seconds;
+}
+
+// Another target may have reached the patch first by chance. A broad one may do better, or one of
+// the few that enter its functions. An example has only one I/O method, and no rare state.
+bool TimeShares::is_owed_a_first_look(const Target& target) {
+  const bool is_in_the_server = std::ranges::any_of(
+      reach_.patch().files, [](const PatchedFile& file) { return file.path.starts_with("src/"); });
+  const bool has_entered = reach_.has_entered(target);
+  const bool may_do_better = (is_in_the_server && target.share_of_time > 1) ||
+                             (has_entered && reach_.targets_that_entered() <= few_targets);
+  if (yield_.has_run_a_line(target) || !may_do_better) return false;
+  const std::size_t rare_cases =
+      has_entered ? target.rare_cases.size()
+                  : std::min(target.rare_cases.size(), rare_cases_of_a_first_look);
+  return yield_.cases_of(target).all < cases_of_a_first_look ||
+         targets_[target.name].rare_cases_run < rare_cases;
+}
+
+// Code that many targets enter is common to all, and the broadest are likeliest to get further.
+double TimeShares::chance_to_be_first(const Target& target) const {
+  constexpr double lead_of_the_few = 8;
+  const double usual = target.share_of_time;
+  const Number entered = reach_.targets_that_entered();
+  if (entered == 0 || entered > few_targets) return usual * usual;
+  return reach_.has_entered(target) ? lead_of_the_few * usual : usual;
+}
+
+double TimeShares::promise_of(const Target& target) {
+  const OfTarget& of_target = targets_[target.name];
+  const double nearness = reach_.nearness_of(target);
+  const double gains_a_second = (of_target.gains + 1) / (of_target.seconds + 0.1);
+  return nearness * nearness * target.share_of_time * std::sqrt(1 + gains_a_second) *
+         yield_.cases_of(target).guess();
+}
+
+std::vector<double> TimeShares::of(const Targets& targets) {
+  const bool may_be_anywhere = reach_.patch().may_be_anywhere;
+  std::vector<double> reaching(targets.size());
+  std::vector<double> evenly(targets.size());
+  std::vector<double> exploring(targets.size());
+  const bool is_reached = std::ranges::any_of(
+      targets, [&](const Target* target) { return yield_.has_run_a_line(*target); });
+  bool has_a_first_look_left = false;
+  for (std::size_t index = 0; index < targets.size(); ++index) {
+    const Target& target = *targets[index];
+    const bool runs_a_line = yield_.has_run_a_line(target);
+    if (reach_.has_lines_left() || !runs_a_line)
+      exploring[index] = (is_reached ? target.share_of_time : chance_to_be_first(target)) *
+                         reach_.closeness_of(target);
+    if (is_reached && is_owed_a_first_look(target)) {
+      exploring[index] = target.share_of_time;
+      has_a_first_look_left = true;
+    }
+    if (!runs_a_line) continue;
+    reaching[index] = promise_of(target);
+    evenly[index] = yield_.cases_of(target).guess();
+  }
+  // A case other than its example may still reach the patch, and nothing says which target's.
+  if (!is_reached || may_be_anywhere) {
+    scale_to(6 * static_cast<double>(targets.size()), exploring);
+    for (std::size_t index = 0; index < targets.size(); ++index)
+      exploring[index] += targets[index]->share_of_time;
+  }
+  const double for_exploring = !is_reached       ? 1
+                               : may_be_anywhere ? 0.5
+                               : reach_.has_lines_left() || has_a_first_look_left
+                                   ? exploring_share_with_lines_left
+                                   : exploring_share;
+  scale_to(for_exploring, exploring);
+  scale_to((1 - for_exploring) * (1 - share_divided_evenly), reaching);
+  scale_to((1 - for_exploring) * share_divided_evenly, evenly);
+  for (std::size_t index = 0; index < targets.size(); ++index)
+    reaching[index] += evenly[index] + exploring[index];
+  return reaching;
+}
+
+}  // namespace streamcheck
