@@ -14,6 +14,11 @@ inline bool ran_a_changed_line(const Run& run) {
   return !run.reads_before_changed_lines.empty();
 }
 
+// A read that is retried for ever adds nothing to the trace.
+inline std::size_t records_in(const Run& run) {
+  return std::max(run.trace.size(), run.reads.size());
+}
+
 // A built-in target's results do not, although its set-up may draw some.
 inline bool may_follow_random_numbers(const Execution& execution) {
   return !execution.tested.sql.empty() && execution.streamified.clean.effects.drew_random_numbers;

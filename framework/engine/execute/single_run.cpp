@@ -92,7 +92,7 @@ class SingleRun {
   [[nodiscard]] std::size_t most_trace_records() const {
     if (input_.earlier_run == nullptr) return max_trace_records;
     return std::min(room() * max_trace_records,
-                    max_trace_records / 10 + 50 * input_.earlier_run->trace.size());
+                    max_trace_records / 10 + 50 * records_in(*input_.earlier_run));
   }
 
   // A user's statement may rightly work for long without a block, unless an earlier run did not.

@@ -32,6 +32,20 @@ TurnOrder first_order(const Script& script, const Run& run) {
 
 }  // namespace
 
+// The earlier run says nothing about how long a writer, or a user's actor, may work.
+StatementLimits limits_of_actor(int actor, const RunInput& input, StatementLimits of_the_steps) {
+  const bool may_take_longer =
+      actor == event_actor ||
+      (actor != 0 && actor != no_actor &&
+       (!input.target.sql.empty() || input.script.actors.at(actor - 1).role == Role::writes));
+  if (!may_take_longer) return of_the_steps;
+  StatementLimits limits = of_the_steps;
+  limits.in_all = std::max(limits.in_all, input.options.statement_limit);
+  if (actor != event_actor)
+    limits.without_progress = std::max(limits.without_progress, limits.in_all / 2);
+  return limits;
+}
+
 StepRunner::StepRunner(ReusedCluster& reused, const RunInput& input, RunKind kind, Run& run)
     : reused_(reused),
       input_(input),
@@ -360,17 +374,12 @@ void StepRunner::take_event_result(const Result& result) {
 }
 
 void StepRunner::watch_current() {
-  StatementLimits limits = limits_;
-  // The earlier run says nothing about how long another actor's statement may work.
-  if (order_.current() != 0)
-    limits.in_all = std::max(limits.in_all, input_.options.statement_limit);
-  if (order_.current() != 0 && order_.current() != event_actor)
-    limits.without_progress = std::max(limits.without_progress, limits.in_all / 2);
-  watch_.emplace(reused_.cluster(), session_of(order_.current()), limits);
+  watch_.emplace(reused_.cluster(), session_of(order_.current()),
+                 limits_of_actor(order_.current(), input_, limits_));
 }
 
 void StepRunner::check_limits(std::size_t most_records) {
-  if (run_.trace.size() > most_records) {
+  if (records_in(run_) > most_records) {
     throw ServerLost(
         {false, "runaway",
          fmt::format(

@@ -12,6 +12,8 @@
 
 namespace streamcheck {
 
+StatementLimits limits_of_actor(int actor, const RunInput& input, StatementLimits of_the_steps);
+
 class StepRunner {
  public:
   // Arms the probe and the fault library. The run is scheduled if it has further actors.
