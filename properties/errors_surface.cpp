@@ -6,10 +6,10 @@
 // a critical section or on a failed sync is right if recovery is.
 //
 // Excused: an error on a block that only look-ahead read; the block range in an error and how many
-// rows came before it; a corrupt map page, which the server zeroes; any corrupt page under
-// zero_damaged_pages or ignore_checksum_failure, which must then raise no error, and be counted.
-// Within one build, a read that is retried and succeeds is as good as an error. No actor is ever
-// given a block whose read failed.
+// rows came before it; a corrupt map page, which the server zeroes; the rows of a corrupt page
+// under zero_damaged_pages. That, or one under ignore_checksum_failure, gets a warning and no
+// error. Within one build, a read that is retried and succeeds is as good as an error. No actor is
+// ever given a block whose read failed.
 
 #include <fmt/format.h>
 
@@ -233,11 +233,36 @@ Verdict judge_survival(const Execution& execution) {
   return {.excused = {reason_of(Excuse::unneeded_read)}};
 }
 
-// The page's rows may be gone, so the result says nothing. The setting must have had its effect.
-Verdict judge_tolerated_damage(const Execution& execution, const Run& run) {
+// A fault damages only the checksum, so a page that is accepted is whole. A zeroed one is not.
+Verdict judge_accepted_damage(const Execution& execution, const Outcome& outcome) {
+  const Run& run = *outcome.faulted;
+  const bool is_comparable = completed(outcome.clean) && !run.error && !run.crash_or_hang &&
+                             !run.event_failed && !is_scheduled(run) && !corrupted_a_map(run);
+  if (!is_comparable) return excused(Excuse::damaged_page);
+  if (run.warnings.empty() && !run.effects.caught_an_error) {
+    if (auto violation = used_an_unread_block(execution, run)) {
+      violation->detail = "damage-without-a-warning";
+      violation->message += ", and the server gave no warning";
+      return violated(*violation);
+    }
+  }
+  if (!is_on(execution.tested, "ignore_checksum_failure") ||
+      (fired_kinds(run) & bit_of(faults::Kind::eof)) != 0)
+    return excused(Excuse::damaged_page);
+  Run whole = run;
+  whole.went_on_after_damage = false;
+  return with_prefix(
+      same_as_clean_run(execution, outcome.clean, {whole, "after an ignored checksum failure"}),
+      "ignored-checksum-", "");
+}
+
+// The setting must have had its effect.
+Verdict judge_tolerated_damage(const Execution& execution, const Outcome& outcome) {
+  const Run& run = *outcome.faulted;
   const bool is_refused = run.error && run.error->message.find("invalid page") != std::string::npos;
+  if (!is_refused) return judge_accepted_damage(execution, outcome);
   // A map has pages that were never written, whose damage is more than a wrong checksum.
-  if (!is_refused || (corrupted_a_map(run) && !is_on(execution.tested, "zero_damaged_pages")))
+  if (corrupted_a_map(run) && !is_on(execution.tested, "zero_damaged_pages"))
     return excused(Excuse::damaged_page);
   return violated(
       {"damage-not-tolerated",
@@ -266,8 +291,7 @@ Verdict judge(const Execution& execution) {
   for (const Outcome* outcome : own_outcomes(execution)) {
     if (outcome->faulted && outcome->faulted->went_on_after_damage) {
       const auto violation = uncounted_checksum_failure(*outcome->faulted);
-      verdict +=
-          violation ? violated(*violation) : judge_tolerated_damage(execution, *outcome->faulted);
+      verdict += violation ? violated(*violation) : judge_tolerated_damage(execution, *outcome);
       continue;
     }
     if (!outcome->faulted || is_inconclusive(*outcome->faulted)) {

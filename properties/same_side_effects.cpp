@@ -137,12 +137,22 @@ Breach missing_predicate_locks(const Execution& execution) {
                                             " and takes no predicate lock"};
 }
 
+Verdict judge_after_events(const Execution& execution) {
+  const Run& legacy = execution.legacy.clean;
+  const Run& run = execution.streamified.clean;
+  Verdict verdict = excused(Excuse::another_backend);
+  if (!legacy.effects.checked_for_a_conflict || !completed(legacy) || !completed(run) ||
+      why_layout_varies(execution.script, legacy, run) || why_work_varies(execution))
+    return verdict;
+  return verdict += differences(execution, conflict_checks_in, {});
+}
+
 Verdict judge(const Execution& execution) {
   const Run& legacy = execution.legacy.clean;
   const Run& run = execution.streamified.clean;
   if (run.crash_or_hang) return not_applicable(unfinished_run);
   if (has_mark(legacy, Mark::event) || has_mark(run, Mark::event))
-    return excused(Excuse::another_backend);
+    return judge_after_events(execution);
 
   Verdict verdict = held_unless(wrong_accounts(run));
   for (const StreamTrace& stream : streams_of(run)) {

@@ -39,12 +39,26 @@
   namespace name {    \
   Target target();    \
   }
-#define CALL(name) targets::name::target(),
+#define CALL(name) with_its_example_under_more_settings(targets::name::target()),
 
 namespace streamcheck {
 namespace targets {
 EACH_TARGET(DECLARE)
 }
+
+namespace {
+
+// Code that these settings switch on runs in no example, and none of them hides other code.
+Target with_its_example_under_more_settings(Target target) {
+  Case tested = target.example(1);
+  tested.settings.merge(Values{{"default_transaction_isolation", "serializable"},
+                               {"track_io_timing", "on"},
+                               {"vacuum_cost_delay", "0.01"}});
+  target.rare_cases.push_back(std::move(tested));
+  return target;
+}
+
+}  // namespace
 
 const std::vector<Target>& all_targets() {
   static const std::vector<Target> all{EACH_TARGET(CALL)};

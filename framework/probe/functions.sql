@@ -28,6 +28,8 @@ CREATE FUNCTION add_new_pages(regclass, pages int) RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_add_new_pages';
 CREATE FUNCTION add_hole(regclass, blocks int) RETURNS void
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_add_hole';
+CREATE FUNCTION report_scan_location(regclass, block int) RETURNS void
+  LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_report_scan_location';
 CREATE FUNCTION index_entries(regclass) RETURNS SETOF tid
   LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_index_entries';
 
@@ -102,6 +104,19 @@ CREATE FUNCTION statements_that_clean_up() RETURNS SETOF text LANGUAGE sql AS $$
        ) made (rank, command, tableoid, oid)
   WHERE oid > (SELECT oid FROM pg_type WHERE typname = 'last_of_the_template')
   ORDER BY rank $$;
+
+-- The reads that EXPLAIN (IO) counts for the scans of t. Before 19 there is no such count.
+CREATE FUNCTION reads_explained(query text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+  counts bool = current_setting('server_version_num')::int >= 190000;
+  plan jsonb;
+BEGIN
+  EXECUTE format('EXPLAIN (ANALYZE, FORMAT JSON%s) %s', CASE WHEN counts THEN ', IO' END, query)
+    INTO plan;
+  IF NOT counts THEN RETURN 'none'; END IF;
+  RETURN (SELECT coalesce(sum((scan -> 'I/O Count')::int8), 0)
+          FROM jsonb_path_query(plan, 'strict $.** ? (@."Relation Name" == "t")') scan);
+END $$;
 
 -- Makes a test's table larger, and keeps its own rows where they are. It adds copies of them, in
 -- which the first number of a value may be a new one. Of the copies it then deletes some here and

@@ -1,6 +1,8 @@
 // Every difference between PostgreSQL versions that in-server code has to know.
 #pragma once
 
+#include <dlfcn.h>
+
 #include "framework/probe/server_api.h"
 
 #define SERVER_HAS_AIO (PG_VERSION_NUM >= 180000)
@@ -108,11 +110,13 @@ inline int fair_share_of_pins() {
 #endif
 }
 
-// Gives -1 on 17, whose streams ask once, when they begin.
-inline int remaining_pin_allowance([[maybe_unused]] bool temporary) {
+// Gives -1 on 17, whose streams ask once, when they begin. The server's own answer is part of what
+// is tested, so it counts only as far as the buffers that are pinned leave room.
+inline int remaining_pin_allowance([[maybe_unused]] bool temporary, [[maybe_unused]] int pinned) {
 #if PG_VERSION_NUM >= 180000
-  const uint32 allowance = temporary ? GetAdditionalLocalPinLimit() : GetAdditionalPinLimit();
-  return static_cast<int>(std::min<uint32>(allowance, PG_INT16_MAX));
+  const int64 answer = temporary ? GetAdditionalLocalPinLimit() : GetAdditionalPinLimit();
+  const int64 room = int64{temporary ? GetLocalPinLimit() : GetPinLimit()} - pinned;
+  return static_cast<int>(std::clamp<int64>(std::min(answer, room), 0, PG_INT16_MAX));
 #else
   return -1;
 #endif
@@ -185,6 +189,12 @@ inline void resume_stream(ReadStream* stream) {
 #else
   read_stream_reset(stream);
 #endif
+}
+
+// A minor release has added the function, so no version number tells.
+inline void clear_strategy_if_possible(ReadStream* stream) {
+  if (void* clear = dlsym(RTLD_DEFAULT, "read_stream_clear_strategy"))
+    reinterpret_cast<void (*)(ReadStream*)>(clear)(stream);
 }
 
 // As the server's own pgstattuple_approx() counts them.

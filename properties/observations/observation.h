@@ -45,6 +45,8 @@ using Observer = Observations (*)(const Execution&, const Run&, const Scope&);
 Observations results_in(const Execution& execution, const Run& run, const Scope& scope);
 // Blocks that are visited or read.
 Observations reads_in(const Execution& execution, const Run& run, const Scope& scope);
+// The one side effect that needs a second session.
+Observations conflict_checks_in(const Execution& execution, const Run& run, const Scope& scope);
 // All else.
 Observations side_effects_in(const Execution& execution, const Run& run, const Scope& scope);
 

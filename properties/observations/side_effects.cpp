@@ -101,6 +101,14 @@ Rows blocks_by_strategy(const Execution& execution, const Run& run) {
 
 }  // namespace
 
+Observations conflict_checks_in(const Execution& /*execution*/, const Run& run,
+                                const Scope& /*scope*/) {
+  return {{"serializable-conflict",
+           "the use of CheckForSerializableConflictOut()",
+           {fmt::format("the check of the other session's rows\t{}",
+                        run.effects.checked_for_a_conflict ? "made" : "missing")}}};
+}
+
 Observations side_effects_in(const Execution& execution, const Run& run, const Scope& scope) {
   using enum Agreement;
   using enum Steadiness;

@@ -67,19 +67,23 @@ Target target() {
       .extent = HeapTable::extent,
       .script = script,
       .example = example_with({{"query", {{"key_count", Number{60}}}}}),
-      .rare_cases = {ScanProgram::rare_case({}),
-                     {.fixture = {{"blocks", Number{40}}, {"rows_per_block", Number{3}}},
-                      .steps = {{"query", {{"rechecked", true}}}}},
-                     // Lossy pages with rows that do not match, between exact ones.
-                     {.fixture = {{"blocks", Number{40}}, {"rows_per_block", Number{7}}},
-                      .steps = {{"query",
-                                 {{"key_count", Number{30}},
-                                  {"lossy_block", Number{10}},
-                                  {"lossy_blocks", Number{5}},
-                                  {"lossy_margin", Number{4}}}}}},
-                     // No row comes between its blocks.
-                     {.fixture = {{"blocks", Number{40}}, {"dead_one_in", Number{1}}},
-                      .steps = {{"query"}}}},
+      .rare_cases =
+          {ScanProgram::rare_case({}),
+           // The new row is on a lossy page, since BRIN has no summary of that.
+           ScanProgram::beside_a_writer({{"key_count", Number{1}}, {"lossy_blocks", Number{2}}}),
+           {.fixture = {{"blocks", Number{40}}, {"rows_per_block", Number{3}}},
+            .steps = {{"query", {{"rechecked", true}}}}},
+           // Lossy pages with rows that do not match, between exact ones.
+           {.fixture = {{"blocks", Number{40}}, {"rows_per_block", Number{7}}},
+            .steps = {{"query",
+                       {{"key_count", Number{30}},
+                        {"lossy_block", Number{10}},
+                        {"lossy_blocks", Number{5}},
+                        {"lossy_margin", Number{4}}}}}},
+           {.fixture = {{"blocks", Number{40}}},
+            .steps = {{"parallel-rescans", {{"scanned_by", "workers"}, {"explained", true}}}}},
+           // No row comes between its blocks.
+           {.fixture = {{"blocks", Number{40}}, {"dead_one_in", Number{1}}}, .steps = {{"query"}}}},
       .callbacks = {"bitmapheap_stream_read_next"},
       .due_states = ScanProgram::due_states(),
       .mutants = {

@@ -21,6 +21,14 @@ constexpr const char* unsummarised_blocks = R"sql(
   SELECT block FROM get_raw_page('i', 1) map, generate_series(0, blocks_in('t') - 1) block
   WHERE block < 1360 AND uint16_at(map, 28 + 6 * block) = 0)sql";
 
+// VACUUM then reads that one block of the table, with a scan that has limits.
+FurtherRows without_a_summary(const Values& fixture) {
+  const Number percent = fixture.number("unsummarised_at_percent");
+  if (percent < 0) return {};
+  return {
+      {{fmt::format("SELECT brin_desummarize_range('i', blocks_in('t') * {} / 100)", percent)}}};
+}
+
 }  // namespace
 
 Target target() {
@@ -28,8 +36,11 @@ Target target() {
       {.name = "brin-vacuum",
        .summary = "VACUUM of a BRIN index (brin_vacuum_scan)",
        .has_bundled_implementation = true,
+       .fixture = {among("unsummarised_at_percent", {-1, -1, 0, 50})},
+       .rare_cases = {{.fixture = {{"blocks", Number{9}}, {"unsummarised_at_percent", Number{0}}}}},
        .mutants = range_mutants("brin-vacuum")},
       {.kind = brin_index(),
+       .further_rows = without_a_summary,
        .has_an_entry_per_row = false,
        .due = {.interrupt_checks = true, .ring = DueEffects::Ring::as_vacuum},
        .checks = {finds_every_row()},

@@ -129,6 +129,15 @@ Rows skips_of(const Values& fixture, const Run& run) {
   return states;
 }
 
+// A baseline may read more than is due, so the comparison allows fewer visits.
+std::optional<Shortfall> skipped_a_page(const Run& run) {
+  const Number visited = std::ssize(visited_blocks(run));
+  if (visited >= run.relations.front().blocks_after) return {};
+  return Shortfall{"page-skipped",
+                   fmt::format("VACUUM (DISABLE_PAGE_SKIPPING) reads {} of the table's {} blocks",
+                               visited, run.relations.front().blocks_after)};
+}
+
 // Each look at all pages would take as long as the VACUUM.
 Script without_reading_the_hole(Script script) {
   script.effect = Effect::changes;
@@ -183,6 +192,7 @@ Script script(const Case& tested) {
   if (!may_happen(tested, "grow") && !may_happen(tested, "update") &&
       !has_kind(tested.events, "failsafe")) {
     script.observations += has_done_its_job(fixture);
+    if (fixture.flag("every_page")) script.expectation = skipped_a_page;
   } else {
     script.unchecked = "what VACUUM must leave is not known after a writer or the failsafe";
   }
@@ -229,6 +239,14 @@ std::vector<Case> rare_cases() {
       // The callback has seen a short all-visible run, which is no longer so when it is scanned.
       {.fixture = {{"blocks", Number{30}}, {"map", "visible"}},
        .events = {{"update", {{"block", Number{9}}}}}},
+      // The failsafe engages at the first index pass, with most of the table still to read.
+      {.settings = {{"maintenance_io_concurrency", Number{3}}, {"io_combine_limit", Number{2}}},
+       .fixture = {{"blocks", Number{120}},
+                   {"indexes", Number{1}},
+                   {"dead_percent", Number{100}},
+                   {"small_memory", true}},
+       .events = {{"failsafe"}}},
+      {.fixture = {{"blocks", Number{40}}, {"map", "frozen"}, {"every_page", true}}},
       // The disk still has the rows of the pages that are cut off.
       {.fixture = {{"blocks", Number{30}},
                    {"dead_from_percent", Number{70}},

@@ -6,6 +6,7 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
 #include "framework/fixtures/removal.h"
+#include "framework/fixtures/scan_under_way.h"
 #include "framework/fixtures/writers.h"
 
 namespace streamcheck::targets::index_validation {
@@ -114,6 +115,7 @@ Script script(const Case& tested) {
   add(updated.takes_any(), "UPDATE t SET filler = filler WHERE " + updated.condition());
   add(dead.takes_any(), dead.sql());
   add(tested.fixture.flag("small_memory"), "SET maintenance_work_mem = '64kB'");
+  script.setup += as_if_half_scanned(tested.fixture);
   script.steps = {
       observe("build", reindexes ? "REINDEX INDEX CONCURRENTLY i" : create("CONCURRENTLY"))};
   // Validation need not scan the table, and the index is no reader that a writer could conflict
@@ -224,14 +226,15 @@ Target target() {
                   relation_size("blocks", 0, 300), among("rows_per_block", {1, 2, 7}),
                   choice("persistence", {"logged", "logged", "unlogged"}),
                   choice("index", {"btree", "unique", "partial", "hash", "gin", "brin"}).always(),
-                  flag("reindex").always(), flag("small_memory")} +
+                  flag("reindex").always(), flag("small_memory"), scan_under_way()} +
               Removal::parameters("updated") + Removal::parameters("dead"),
           .events = writers(),
           .actors = {open_transaction()},
           .extent = HeapTable::extent,
           .script = script,
           .example = example,
-          .rare_cases = {writers_in_every_phase(), transaction_across_a_phase()},
+          .rare_cases = {writers_in_every_phase(), transaction_across_a_phase(),
+                         with_a_scan_under_way(example(1))},
           .callbacks = {"heapam_index_validate_scan_read_stream_next"},
           .due_states = {
               {"event-in-the-build"}, {"event-in-the-validation"}, {"writer-between-phases"}}};

@@ -6,6 +6,7 @@
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/indexed_table.h"
 #include "framework/fixtures/read_only_steps.h"
+#include "framework/fixtures/scan_under_way.h"
 
 namespace streamcheck::targets::pgstattuple {
 namespace {
@@ -80,6 +81,7 @@ Script script(const Case& tested) {
     script.setup.push_back({fmt::format("SELECT add_new_pages('t', {})", pages)});
   // Sets the hint bits, and prunes nothing.
   script.setup.push_back({"ANALYZE t (id)"});
+  script.setup += as_if_half_scanned(tested.fixture);
   script.examined_relation = of_the_index ? 1 : 0;
   script.due = of_the_index ? effects_of_a_bulk_read : DueEffects{.interrupt_checks = true};
   if (!of_the_index) {
@@ -134,7 +136,7 @@ Target target() {
           .fixture = IndexedTable::parameters(400) +
                      Parameters{choice("of", {"table", "index"}).always(),
                                 choice("method", {"btree", "hash", "gist", "gist"}).always(),
-                                among("new_table_pages", {0, 1, 2, 40}).in_c()},
+                                among("new_table_pages", {0, 1, 2, 40}).in_c(), scan_under_way()},
           .steps = read_only_actions(
               {{"call", {choice("columns", {"predicted", "predicted", "all", "size"})}}}),
           .typical_steps = 2,
@@ -142,7 +144,7 @@ Target target() {
           .extent = IndexedTable::extent,
           .script = script,
           .example = example_with({{"call"}}, wide_rows),
-          .rare_cases = {awkward_table(), growing_index()},
+          .rare_cases = {awkward_table(), growing_index(), with_a_scan_under_way(awkward_table())},
           .fixed_in_openings = {"vacuumed_percent"},
           .states = {"deleted-page", "overflow-page"},
           .due_states = {{"dead-rows"}, {"empty-page"}, {"never-written-page"}}};

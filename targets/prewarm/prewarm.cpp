@@ -78,12 +78,24 @@ class Call {
   Extent range_;
 };
 
+// A page of another fork has a right checksum too. The header is left out, since it has that.
+constexpr const char* map_pages_unlike_their_files = R"sql(
+  SELECT fork, block
+  FROM unnest('{fsm,vm}'::text[]) fork, generate_series(0, pg_relation_size('t', fork) / 8192 - 1) block
+  WHERE substr(get_raw_page('t', fork, block), 25) <>
+        pg_read_binary_file(pg_relation_filepath('t') || '_' || fork, block * 8192 + 24, 8168))sql";
+
 Script script(const Case& tested) {
   Script script{
       .setup = HeapTable(tested.fixture).setup(),
       .due = {.interrupt_checks = true, .maintenance = true, .ring = DueEffects::Ring::never}};
   add_read_only_steps(script, tested, "t",
                       [&](const Entry& step) { return Call(tested, step.values).statement(); });
+  const auto is_of_a_map = [](const Entry& step) {
+    return step.kind == "prewarm" && step.values.word("fork") != "main";
+  };
+  if (std::ranges::any_of(tested.steps, is_of_a_map) && !may_be_disturbed(tested))
+    script.observations = {check("map-page", map_pages_unlike_their_files)};
   // Since 18, mdreadv() asserts on purpose that this setting never meets the end of a file.
   if (tested.fixture.word("mode") == "read" && is_on(tested, "zero_damaged_pages"))
     script.steps.front().sql += "; SET LOCAL zero_damaged_pages = off";
@@ -119,7 +131,7 @@ Case every_fork() {
 Target target() {
   return {.name = "prewarm",
           .summary = "pg_prewarm(): ranges, forks and modes",
-          .extensions = {"pg_prewarm"},
+          .extensions = {"pg_prewarm", "pageinspect"},
           .relations = {"t"},
           .fixture = {relation_size("blocks", 1, 1100),
                       choice("persistence", {"logged", "unlogged", "temporary"}),

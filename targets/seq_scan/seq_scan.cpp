@@ -17,10 +17,22 @@ CREATE FUNCTION rescan_with_params(regclass, strategies text, page_mode bool, ro
   RETURNS SETOF int LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_rescan_with_params';
 CREATE FUNCTION reverse_by_tuples(regclass, rows int)
   RETURNS SETOF int LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_reverse_by_tuples';
-CREATE FUNCTION report_scan_location(regclass, block int)
-  RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_report_scan_location';
 CREATE FUNCTION scan_location(regclass)
   RETURNS int LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_scan_location';
+CREATE FUNCTION rewind_moves_the_first_row(rows int) RETURNS bool LANGUAGE plpgsql
+  SET synchronize_seqscans = on AS $$
+DECLARE
+  scan SCROLL CURSOR FOR SELECT ctid FROM t;
+  first tid;
+  again tid;
+BEGIN
+  OPEN scan;
+  FETCH scan INTO first;
+  MOVE FORWARD rows IN scan;
+  FETCH FIRST FROM scan INTO again;
+  CLOSE scan;
+  RETURN first IS DISTINCT FROM again;
+END $$;
 )sql";
 
 // A crash leaves older ones behind.
@@ -28,7 +40,7 @@ constexpr const char* scan_of_foreign_table = R"sql(DO $$
 DECLARE seen int8;
 BEGIN
   EXECUTE format('SELECT count(*) FROM %s', (SELECT max(oid)::regclass FROM pg_class
-                                             WHERE relname = 'theirs')) INTO seen;
+                                             WHERE relname = '{}')) INTO seen;
   PERFORM set_config('streamcheck.answer', seen || ' rows', true);
 EXCEPTION WHEN feature_not_supported THEN
   PERFORM set_config('streamcheck.answer', 'refused', true);
@@ -58,11 +70,38 @@ void add_reversal(ScanProgram& program, const Values& values) {
       "reverse", fmt::format("SELECT reverse_by_tuples('t', {})", values.number("rows")), rows));
 }
 
-void add_scan_from(ScanProgram& program, Number block, bool is_synchronized) {
+void report_location(ScanProgram& program, Number block) {
   program.add(observe("synchronize", fmt::format("SELECT report_scan_location('t', {})", block),
                       Compare::ignored));
+}
+
+void add_scan_from(ScanProgram& program, Number block, bool is_synchronized) {
+  report_location(program, block);
   program.add_unordered("synchronized", sequential_scan(),
                         {{"synchronize_seqscans", is_synchronized ? "on" : "off"}});
+}
+
+// The scan has reported another location by then, and must not take that up.
+void add_synchronized_rewind(ScanProgram& program, const Values& values) {
+  program.keep_from_copies();
+  report_location(program, values.number("block"));
+  program.add(
+      check("synchronized-rewind",
+            fmt::format("SELECT WHERE rewind_moves_the_first_row({})", values.number("rows"))));
+}
+
+// A backend that starts without a file of cached catalog entries scans pg_class for them, before
+// it can look anything up. Once rewritten, a catalog has a file number like any table's.
+void add_start_after_a_rewrite(ScanProgram& program) {
+  program.add_to_setup({{"VACUUM FULL pg_class"}});
+  program.add(expect("new-backend",
+                     "SET LOCAL debug_parallel_query = on; SET LOCAL "
+                     "max_parallel_workers_per_gather = 1; SELECT 1",
+                     {"1"}));
+  program.add(observe(
+      "set",
+      "SET LOCAL debug_parallel_query = off; SET LOCAL max_parallel_workers_per_gather = DEFAULT",
+      Compare::ignored));
 }
 
 // A location past the end stands for block 0, and stays until a synchronized scan reports another:
@@ -92,12 +131,17 @@ void add_location_check(ScanProgram& program, const Case& tested, bool is_synchr
 
 void add_foreign_table(ScanProgram& program) {
   program.add_to_setup(
-      {{.sql = "CREATE TEMPORARY TABLE IF NOT EXISTS theirs AS SELECT generate_series(1, 1000)",
+      {{.sql = "CREATE TEMPORARY TABLE IF NOT EXISTS theirs AS SELECT generate_series(1, 1000); "
+               "CREATE TEMPORARY TABLE IF NOT EXISTS theirs_is_empty ()",
         .session = Session::second}});
-  program.add(expect("foreign-temporary-table", scan_of_foreign_table, {"refused"}));
+  program.add(
+      expect("foreign-temporary-table", fmt::format(scan_of_foreign_table, "theirs"), {"refused"}));
   // The rows are still in their owner's buffers, and the file holds empty pages.
   program.predict_for_last_step("seq-scan/expected-result/foreign-temporary-table-is-read",
                                 {"0 rows"});
+  // A server that refuses only the reads lets this one pass.
+  program.add(observe("empty-foreign-table", fmt::format(scan_of_foreign_table, "theirs_is_empty"),
+                      Compare::exact));
 }
 
 Script script(const Case& tested) {
@@ -112,23 +156,28 @@ Script script(const Case& tested) {
     if (step.kind == "synchronized") add_scan_from(program, step.values.number("block"), true);
     if (step.kind == "scan-location")
       add_location_check(program, tested, step.values.flag("synchronized"));
+    if (step.kind == "synchronized-rewind") add_synchronized_rewind(program, step.values);
+    if (step.kind == "start-after-rewrite") add_start_after_a_rewrite(program);
     if (step.kind == "foreign-temporary-table") add_foreign_table(program);
   }
   return program.script();
 }
 
 std::vector<Action> own_actions() {
-  return {{"open", {}, 1},
-          {"set-params",
-           {choice("strategies", {"on-off", "off-on", "on-on", "on-off-on", "off-on-off"}).always(),
-            flag("tuple_at_a_time"), skewed("rows", 1, 2000).always()},
-           2,
-           false,
-           true},
-          {"reverse", {skewed("rows", 1, 500).always()}, 1, false, true},
-          {"synchronized", {block("block")}, 1, false, true},
-          {"scan-location", {flag("synchronized").always()}, 1, false, true},
-          {"foreign-temporary-table", {}, 1}};
+  return {
+      {"open", {}, 1},
+      {"set-params",
+       {choice("strategies", {"on-off", "off-on", "on-on", "on-off-on", "off-on-off"}).always(),
+        flag("tuple_at_a_time"), skewed("rows", 1, 2000).always()},
+       2,
+       false,
+       true},
+      {"reverse", {skewed("rows", 1, 500).always()}, 1, false, true},
+      {"synchronized", {block("block")}, 1, false, true},
+      {"scan-location", {flag("synchronized").always()}, 1, false, true},
+      {"synchronized-rewind", {block("block"), skewed("rows", 1, 2000).always()}, 1, false, true},
+      {"start-after-rewrite", {}, 0},
+      {"foreign-temporary-table", {}, 1}};
 }
 
 Case reversals_and_a_foreign_table() {
@@ -143,7 +192,12 @@ Case larger_than_a_quarter_of_the_pool() {
   return {.fixture = {{"blocks", default_pool_blocks / 4 + 1}},
           .steps = {{"scan-location"},
                     {"scan-location", {{"synchronized", true}}},
+                    {"synchronized-rewind", {{"rows", Number{40}}}},
                     {"reverse", {{"rows", Number{40}}}}}};
+}
+
+Case after_a_rewrite_of_the_catalog() {
+  return {.fixture = {{"blocks", Number{1}}}, .steps = {{"start-after-rewrite"}, {"query"}}};
 }
 
 // The consumer needs local buffers of its own while the look-ahead could take them all.
@@ -200,10 +254,10 @@ Target target() {
       .extent = HeapTable::extent,
       .script = script,
       .example = example_with({{"query"}}),
-      .rare_cases = {ScanProgram::rare_case({}), reversals_and_a_foreign_table(),
-                     larger_than_a_quarter_of_the_pool(), toasted_and_temporary(),
-                     rescan_without_its_ring(), rescan_into_a_ring(), parallel_in_chunks(),
-                     killed_in_mid_scan()},
+      .rare_cases = {ScanProgram::rare_case({}), ScanProgram::beside_a_writer({}),
+                     reversals_and_a_foreign_table(), larger_than_a_quarter_of_the_pool(),
+                     toasted_and_temporary(), rescan_without_its_ring(), rescan_into_a_ring(),
+                     parallel_in_chunks(), killed_in_mid_scan(), after_a_rewrite_of_the_catalog()},
       .callbacks = {"heap_scan_stream_read_next_serial", "heap_scan_stream_read_next_parallel"},
       .due_states = ScanProgram::due_states(),
       .mutants = {

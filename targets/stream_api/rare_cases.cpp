@@ -44,7 +44,9 @@ Case at_the_limits_of(Values settings, const char* persistence = "logged", bool 
                      {"maintenance", maintenance},
                      {"full", true},
                      {"on_smgr", on_smgr},
-                     {"data_bytes", Number{maintenance ? 0 : 4}}}},
+                     {"data_bytes", Number{maintenance ? 0
+                                           : on_smgr   ? 8200
+                                                       : 4}}}},
                    {"drain"},
                    {"evict"}};
   }
@@ -153,8 +155,8 @@ Case with_very_many_reads(Number handles) {
 }
 
 // Few drawn cases have both the setting and a fault that it bears on.
-Case tolerating_damage(const char* setting, const char* persistence) {
-  return {.settings = {{setting, "on"}},
+Case tolerating_damage(Values settings, const char* persistence) {
+  return {.settings = std::move(settings),
           .fixture = {{"blocks", Number{40}}, {"persistence", persistence}, {"full", true}},
           .steps = {{"drain"}},
           .faults = {{"corrupt", {{"relation", "t"}, {"block", Number{20}}}}}};
@@ -165,7 +167,11 @@ Case with_a_small_ring() {
                       {"strategy", "vacuum"},
                       {"ring_blocks", Number{8}},
                       {"full", true}},
-          .steps = {{"drain"}}};
+          .steps = {{"drain"},
+                    {"evict"},
+                    {"reset",
+                     {{"blocks", run_of(0, 20, 2) + run_of(1, 20, 2)}, {"clears_strategy", true}}},
+                    {"drain"}}};
 }
 
 Case resumed_in_every_way() {
@@ -178,6 +184,7 @@ Case resumed_in_every_way() {
          {"drain"},
          {"evict"}};
   }
+  rare.steps += {reset_to(0, 10, 1), {"next-block"}, {"pause"}, {"drain"}};
   return rare;
 }
 
@@ -207,12 +214,19 @@ Case in_every_direction(Values settings) {
 }  // namespace
 
 std::vector<Case> rare_cases() {
+  // The search of a patch begins with the first few, which run nearly all of the stream's code.
   return {resets_in_every_state(),
+          resumed_in_every_way(),
           with_a_small_ring(),
-          tolerating_damage("ignore_checksum_failure", "logged"),
-          tolerating_damage("ignore_checksum_failure", "temporary"),
-          tolerating_damage("zero_damaged_pages", "logged"),
-          tolerating_damage("zero_damaged_pages", "temporary"),
+          short_of_pins("logged"),
+          short_of_pins("temporary"),
+          into_and_out_of_the_fast_path(false),
+          tolerating_damage({{"ignore_checksum_failure", "on"}}, "temporary"),
+          tolerating_damage({{"ignore_checksum_failure", "on"}, {"zero_damaged_pages", "on"}},
+                            "logged"),
+          tolerating_damage({{"ignore_checksum_failure", "on"}}, "logged"),
+          tolerating_damage({{"zero_damaged_pages", "on"}}, "logged"),
+          tolerating_damage({{"zero_damaged_pages", "on"}}, "temporary"),
           at_the_limits_of({{"effective_io_concurrency", Number{0}}}),
           at_the_limits_of(
               {{"maintenance_io_concurrency", Number{2}}, {"io_combine_limit", Number{4}}}),
@@ -224,13 +238,9 @@ std::vector<Case> rare_cases() {
           split_runs_with_gaps(),
           adapting_to(run_of(0, 50, 2) + run_of(101, 99, 1), 4, 2),
           adapting_to(run_of(0, 100, 1) + run_of(0, 100, 1) + run_of(0, 100, 1), 1, 16),
-          short_of_pins("logged"),
-          short_of_pins("temporary"),
           reset_short_of_pins("logged"),
           reset_short_of_pins("temporary"),
-          into_and_out_of_the_fast_path(false),
           into_and_out_of_the_fast_path(true),
-          resumed_in_every_way(),
           in_every_direction({}),
           in_every_direction({{"shared_buffers", Number{128}}}),
           in_every_direction(

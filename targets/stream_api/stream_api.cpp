@@ -34,7 +34,7 @@ CREATE FUNCTION stream_pause(stream int)
   RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_pause';
 CREATE FUNCTION stream_release()
   RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_release';
-CREATE FUNCTION stream_reset(stream int, blocks int[])
+CREATE FUNCTION stream_reset(stream int, blocks int[], clears_strategy bool)
   RETURNS void LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_reset';
 CREATE FUNCTION stream_end(stream int)
   RETURNS SETOF text LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_stream_end';
@@ -45,7 +45,7 @@ Parameters stream_options() {
           flag("sequential"),
           flag("full"),
           flag("batching"),
-          among("data_bytes", {0, 1, 4, 7, 24, 1000}),
+          among("data_bytes", {0, 1, 4, 7, 24, 1000, 8200}),
           choice("strategy", {"none", "bulk-read", "bulk-read", "vacuum", "bulk-write"}),
           among("ring_blocks", {0, 1, 2, 3, 8, 32}),
           flag("on_smgr"),
@@ -77,8 +77,9 @@ class Program {
     if (step.kind == "end") return end(stream);
     if (!due_.contains(stream)) begin(stream, fixture_, every_block());
     if (step.kind == "reset") {
-      return add("reset", fmt::format("SELECT stream_reset({}, {})", stream,
-                                      expect_blocks(stream, values.list("blocks"))));
+      return add("reset", fmt::format("SELECT stream_reset({}, {}, {})", stream,
+                                      expect_blocks(stream, values.list("blocks")),
+                                      values.flag("clears_strategy")));
     }
     if (step.kind == "pause") return add("pause", fmt::format("SELECT stream_pause({})", stream));
     if (step.kind == "next-block") return next_block(stream);
@@ -208,7 +209,7 @@ std::vector<Action> actions() {
   return {{"begin", Parameters{stream, block_list("blocks")} + stream_options(), 4, true},
           {"next", {stream, skewed("count", 1, 200).always(), flag("hold")}, 8, true},
           {"drain", {stream}, 4, true},
-          {"reset", {stream, block_list("blocks")}, 4},
+          {"reset", {stream, block_list("blocks"), seldom_set("clears_strategy")}, 4},
           {"in-step",
            walk_in_step_parameters() + Parameters{among("data_bytes", {0, 0, 4}),
                                                   among("pause_every", {0, 0, 0, 3}),

@@ -219,6 +219,24 @@ TEST(ErrorsSurfaceUnderZeroDamagedPages, AllowsOtherRowsButNotTheError) {
   EXPECT_EQ(verdict_of("errors-surface", execution), "violated: damage-not-tolerated");
 }
 
+TEST_F(ErrorsSurface, WantsTheRowsOfAPageWhoseChecksumIsIgnored) {
+  execution.tested.settings = {{"ignore_checksum_failure", "on"}, {"zero_damaged_pages", "on"}};
+  auto& run = add_fault(execution, execution.streamified, "corrupt", 3);
+  run.went_on_after_damage = true;
+  EXPECT_EQ(verdict(), "held");
+  run.steps[0].rows.pop_back();
+  EXPECT_EQ(verdict(), "violated: ignored-checksum-scan");
+}
+
+TEST_F(ErrorsSurface, WantsAWarningForADamagedPageThatIsUsed) {
+  auto& run = add_fault(execution, execution.streamified, "corrupt", 3);
+  run.went_on_after_damage = true;
+  run.trace = {with(hand_over(3), [](auto& record) { record.reads_before = 1; })};
+  EXPECT_EQ(verdict(), "violated: damage-without-a-warning");
+  run.warnings = {"invalid page in block 3 of relation base/5/16384; zeroing out page"};
+  EXPECT_THAT(verdict(), is_excused("a damaged page"));
+}
+
 TEST_F(ErrorsSurface, WantsAnIgnoredChecksumFailureCounted) {
   auto& run = add_fault(execution, execution.streamified, "corrupt", 3);
   run.went_on_after_damage = true;

@@ -218,5 +218,17 @@ TEST_F(SameSideEffects, WantsAdviceOnlyWhereItIsAllowed) {
   EXPECT_EQ(verdict(), "violated: undue-advice");
 }
 
+TEST_F(SameSideEffects, WantsTheCheckForAConflictWithAWriterUnlessThatRaced) {
+  legacy.trace.push_back(event_at(0));
+  streamified.trace.push_back(event_at(0));
+  legacy.effects.checked_for_a_conflict = true;
+  EXPECT_THAT(verdict(), testing::StartsWith("violated: serializable-conflict"));
+  streamified.raced = true;
+  EXPECT_THAT(verdict(), is_excused("another backend"));
+  streamified.raced = false;
+  streamified.effects.checked_for_a_conflict = true;
+  EXPECT_THAT(verdict(), is_excused("another backend"));
+}
+
 }  // namespace
 }  // namespace streamcheck

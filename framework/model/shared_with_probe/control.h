@@ -85,6 +85,7 @@ struct CountedEffects {
   std::int64_t least_cost;    // of those reads, had each been the cheaper of a hit and a miss
   std::uint32_t last_stream_before_an_abort;  // which rightly leaves streams without an end
   bool was_serializable;
+  bool checked_for_a_conflict;      // with a transaction that wrote a row of a watched relation
   bool drew_random_numbers;         // or its set-up did, from the generator that SQL cannot seed
   bool caught_an_error;             // in a subtransaction
   bool counted_a_checksum_failure;  // in any process

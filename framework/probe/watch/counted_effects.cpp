@@ -8,6 +8,7 @@
 extern "C" {
 #include "executor/instrument.h"
 #include "pgstat.h"
+#include "storage/predicate.h"
 }
 
 namespace streamcheck::probe {
@@ -27,7 +28,16 @@ void note_checksum_failure() {
   control->effects.counted_a_checksum_failure = true;
 }
 
+decltype(CheckForSerializableConflictOut)* real_check_for_a_conflict;
+
+void check_for_a_conflict(Relation relation, TransactionId writer, Snapshot snapshot) {
+  if (is_counting() && watched_index(relation->rd_locator) != faults::no_relation)
+    control->effects.checked_for_a_conflict = true;
+  real_check_for_a_conflict(relation, writer, snapshot);
+}
+
 const Installer counted_effects_installer([] {
+  real_check_for_a_conflict = HOOK(CheckForSerializableConflictOut, check_for_a_conflict);
   hook_after<note_checksum_failure>("pgstat_report_checksum_failures_in_db",
                                     pgstat_report_checksum_failures_in_db);
 #if PG_VERSION_NUM < 180000

@@ -14,16 +14,24 @@ namespace {
 decltype(ResourceOwnerRemember)* real_remember;
 decltype(ResourceOwnerForget)* real_forget;
 
-int shared_pins = 0;
-int local_pins = 0;
+struct Pins {
+  int all = 0;
+  int buffers = 0;  // at least this many are pinned, since two may share a place below
+  std::array<std::uint32_t, 4096> by_buffer{};
+};
+Pins shared_pins;
+Pins local_pins;
 
-void count(Datum buffer, int change) {
+void count(Datum datum, int change) {
   if (running_stream != nullptr) running_stream->pins += change;
-  const bool local = BufferIsLocal(DatumGetInt32(buffer));
-  int& pins = local ? local_pins : shared_pins;
-  pins += change;
+  const Buffer buffer = DatumGetInt32(datum);
+  const bool local = BufferIsLocal(buffer);
+  Pins& pins = local ? local_pins : shared_pins;
+  pins.all += change;
+  std::uint32_t& of_buffer = pins.by_buffer[std::abs(buffer) % pins.by_buffer.size()];
+  if (change > 0 ? of_buffer++ == 0 : of_buffer > 0 && --of_buffer == 0) pins.buffers += change;
   Pool& pool = local ? control->local_pool : control->shared_pool;
-  if (pins > pool.peak_pins && mode().recording) pool.peak_pins = pins;
+  if (pins.all > pool.peak_pins && mode().recording) pool.peak_pins = pins.all;
 }
 
 void remember(ResourceOwner owner, Datum value, const ResourceOwnerDesc* kind) {
@@ -38,7 +46,16 @@ void forget(ResourceOwner owner, Datum value, const ResourceOwnerDesc* kind) {
   if (running_stream != nullptr && running_stream->draining) forget_abandoned_ios(*running_stream);
 }
 
+// An abort drops pins in a way that is not seen here.
+void forget_buffers(ResourceReleasePhase /*phase*/, bool is_commit, bool /*is_top_level*/,
+                    void* /*argument*/) {
+  for (Pins* pins : {&shared_pins, &local_pins}) {
+    if (!is_commit && pins->buffers > 0) *pins = {.all = pins->all};
+  }
+}
+
 const Installer pin_counter_installer([] {
+  RegisterResourceReleaseCallback(forget_buffers, nullptr);
   real_remember = HOOK(ResourceOwnerRemember, remember);
   real_forget = HOOK(ResourceOwnerForget, forget);
 });
@@ -46,8 +63,11 @@ const Installer pin_counter_installer([] {
 }  // namespace
 
 void restart_pin_count() {
-  shared_pins = 0;
-  local_pins = 0;
+  shared_pins = local_pins = {};
+}
+
+int buffers_pinned(bool temporary) {
+  return (temporary ? local_pins : shared_pins).buffers;
 }
 
 }  // namespace streamcheck::probe

@@ -9,6 +9,7 @@
 #include "framework/probe/versions.h"
 #include "framework/probe/watch/counted_effects.h"
 #include "framework/probe/watch/meetings.h"
+#include "framework/probe/watch/pin_counter.h"
 #include "framework/probe/watch/strategies.h"
 
 namespace streamcheck::probe {
@@ -38,7 +39,8 @@ bool watch_start(ReadBuffersOperation* operation, BlockNumber block, const int& 
   record.block = block;
   record.single = single;
   record.requested = static_cast<std::int16_t>(count);
-  record.allowance = static_cast<std::int16_t>(remaining_pin_allowance(record.temporary));
+  record.allowance = static_cast<std::int16_t>(
+      remaining_pin_allowance(record.temporary, buffers_pinned(record.temporary)));
   record.strategy_use = classify_strategy(*stream, operation->strategy);
   record.after_rescan = stream->rescanned;
   describe_strategy(operation->strategy, record);

@@ -26,7 +26,7 @@ SQL_FUNCTION(streamcheck_blocks_not_copied) {
   RelFileLocator copy = relation->rd_locator;
   copy.dbOid = PG_GETARG_OID(1);
   const bool permanent = RelationIsPermanent(relation);
-  for (const ForkNumber fork : {MAIN_FORKNUM, FSM_FORKNUM, VISIBILITYMAP_FORKNUM}) {
+  for (const ForkNumber fork : {MAIN_FORKNUM, FSM_FORKNUM, VISIBILITYMAP_FORKNUM, INIT_FORKNUM}) {
     PGAlignedBlock original;
     PGAlignedBlock copied;
     for (BlockNumber block = 0;

@@ -61,16 +61,6 @@ SQL_FUNCTION(streamcheck_rescan_with_params) {
   return 0;
 }
 
-// Makes the next synchronized scan start near this block, as if another scan had come that far.
-SQL_FUNCTION(streamcheck_report_scan_location) {
-  constexpr BlockNumber report_interval_blocks = 16;
-  Relation relation = table_open(PG_GETARG_OID(0), AccessShareLock);
-  ss_report_location(relation,
-                     PG_GETARG_UINT32(1) / report_interval_blocks * report_interval_blocks);
-  table_close(relation, AccessShareLock);
-  PG_RETURN_VOID();
-}
-
 SQL_FUNCTION(streamcheck_scan_location) {
   Relation relation = relation_open(PG_GETARG_OID(0), AccessShareLock);
   const BlockNumber location = ss_get_location(relation, MaxBlockNumber);

@@ -283,6 +283,8 @@ SQL_FUNCTION(streamcheck_stream_reset) {
     // In the order of a heap scan that turns round, which a callback during the reset would derail.
     set_blocks(stream_of(fcinfo), PG_GETARG_ARRAYTYPE_P_COPY(1));
     read_stream_reset(stream_of(fcinfo).stream);
+    // At any other time, look-ahead would decide which blocks still get the ring.
+    if (PG_GETARG_BOOL(2)) streamcheck::probe::clear_strategy_if_possible(stream_of(fcinfo).stream);
   });
 }
 
