@@ -238,7 +238,9 @@ Verdict judge_accepted_damage(const Execution& execution, const Outcome& outcome
   const Run& run = *outcome.faulted;
   const bool is_comparable = completed(outcome.clean) && !run.error && !run.crash_or_hang &&
                              !run.event_failed && !is_scheduled(run) && !corrupted_a_map(run);
-  if (!is_comparable) return excused(Excuse::damaged_page);
+  // Before 18, a block past the end of the file is zeroed without a word.
+  if (!is_comparable || (fired_kinds(run) & bit_of(faults::Kind::eof)) != 0)
+    return excused(Excuse::damaged_page);
   if (run.warnings.empty() && !run.effects.caught_an_error) {
     if (auto violation = used_an_unread_block(execution, run)) {
       violation->detail = "damage-without-a-warning";
@@ -246,9 +248,7 @@ Verdict judge_accepted_damage(const Execution& execution, const Outcome& outcome
       return violated(*violation);
     }
   }
-  if (!is_on(execution.tested, "ignore_checksum_failure") ||
-      (fired_kinds(run) & bit_of(faults::Kind::eof)) != 0)
-    return excused(Excuse::damaged_page);
+  if (!is_on(execution.tested, "ignore_checksum_failure")) return excused(Excuse::damaged_page);
   Run whole = run;
   whole.went_on_after_damage = false;
   return with_prefix(

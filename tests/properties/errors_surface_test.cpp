@@ -237,6 +237,14 @@ TEST_F(ErrorsSurface, WantsAWarningForADamagedPageThatIsUsed) {
   EXPECT_THAT(verdict(), is_excused("a damaged page"));
 }
 
+TEST_F(ErrorsSurface, WantsNoWarningForABlockThatIsZeroedPastTheEnd) {
+  auto& run = add_fault(execution, execution.streamified, "eof", 3);
+  run.reads.back().fired_kinds = bit_of(faults::Kind::eof);
+  run.went_on_after_damage = true;
+  run.trace = {with(hand_over(3), [](auto& record) { record.reads_before = 1; })};
+  EXPECT_THAT(verdict(), is_excused("a damaged page"));
+}
+
 TEST_F(ErrorsSurface, WantsAnIgnoredChecksumFailureCounted) {
   auto& run = add_fault(execution, execution.streamified, "corrupt", 3);
   run.went_on_after_damage = true;

@@ -39,6 +39,8 @@ void LineYield::take(const SourcedCase& sourced, const Execution& execution) {
   runs_.all += runs.all;
   runs_.with_a_line += runs.with_a_line;
   of_target.runs_a_line |= runs.with_a_line > 0;
+  for (const Run* run : runs_of(execution.streamified))
+    has_a_line_without_an_error_ |= ran_a_changed_line(*run) && !run->error;
   if (sourced.from_corpus || runs.all == 0) return;
   if (runs.with_a_line > 0) methods_with_a_line_.insert(sourced.tested.io_method);
   const std::optional<Run>& faulted = execution.streamified.faulted;
@@ -92,6 +94,11 @@ std::string LineYield::usual_method(const std::vector<std::string>& methods) {
 bool LineYield::has_had_a_fault_under(const std::string& io_method) {
   const std::lock_guard lock(mutex_);
   return fired_.contains(io_method);
+}
+
+bool LineYield::only_errors_reach_a_line() {
+  const std::lock_guard lock(mutex_);
+  return !has_a_line_without_an_error_;
 }
 
 bool LineYield::is_too_low() {

@@ -41,6 +41,9 @@ class LineYield {
   // In a target that has run a changed line.
   bool has_had_a_fault_under(const std::string& io_method);
 
+  // So at most every other run can have one, since each error is followed by a retry.
+  bool only_errors_reach_a_line();
+
   bool is_too_low();
   // While it is too low, only the likeliest cases and plans are. A few runs are left for the other
   // plans, since the retry after a failure often has no way back to a rare line.
@@ -66,6 +69,7 @@ class LineYield {
   std::set<std::string> methods_with_a_line_;
   Share runs_;
   Number misses_of_plans_ = 0;
+  bool has_a_line_without_an_error_ = false;
 };
 
 }  // namespace streamcheck

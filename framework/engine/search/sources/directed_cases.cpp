@@ -110,8 +110,9 @@ class DirectedCases::Turn : public Batch {
   }
 
   bool wants_spare_plans(const Execution& last) final {
-    return new_runs_with_a_line_in(last) > 0 && !is_cut_short(last) &&
-           source_.guide_.yield().is_too_low();
+    LineYield& yield = source_.guide_.yield();
+    return new_runs_with_a_line_in(last) > 0 && yield.is_too_low() &&
+           (!is_cut_short(last) || yield.only_errors_reach_a_line());
   }
 
  protected:

@@ -106,6 +106,15 @@ TEST_F(Yield, StillTriesAKindOfFaultThatHasNotFired) {
   EXPECT_TRUE(is_worth_a_run(fault_at("eof", 5)));
 }
 
+TEST_F(Yield, KnowsALineThatOnlyAnErrorReaches) {
+  Execution failed = execution_of(with(false, 6));
+  failed.streamified.faulted = {.error = SqlError{"58030"}, .reads_before_changed_lines = {3}};
+  yield.take({failed.tested}, failed);
+  EXPECT_TRUE(yield.only_errors_reach_a_line());
+  run(with(true, 6));
+  EXPECT_FALSE(yield.only_errors_reach_a_line());
+}
+
 TEST_F(Yield, TurnsToTheMethodUnderWhichALineRuns) {
   for (Number blocks = 0; blocks < 20; ++blocks) run(with(false, blocks));
   run(with(true, 1, "io_uring"));
