@@ -162,6 +162,13 @@ Case tolerating_damage(Values settings, const char* persistence) {
           .faults = {{"corrupt", {{"relation", "t"}, {"block", Number{20}}}}}};
 }
 
+Case failing_after_a_short_read(const char* fault) {
+  return {.fixture = {{"blocks", Number{20}}, {"full", true}},
+          .steps = {{"drain"}},
+          .faults = {{"short-read", {{"block", Number{3}}}},
+                     {fault, {{"block", Number{16}}, {"persistent", true}}}}};
+}
+
 Case with_a_small_ring() {
   return {.fixture = {{"blocks", Number{40}},
                       {"strategy", "vacuum"},
@@ -218,6 +225,9 @@ std::vector<Case> rare_cases() {
   return {resets_in_every_state(),
           resumed_in_every_way(),
           with_a_small_ring(),
+          failing_after_a_short_read("eio"),
+          failing_after_a_short_read("eof"),
+          failing_after_a_short_read("corrupt"),
           short_of_pins("logged"),
           short_of_pins("temporary"),
           into_and_out_of_the_fast_path(false),
