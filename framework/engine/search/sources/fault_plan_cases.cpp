@@ -17,7 +17,7 @@ namespace {
 
 // The legacy side has no look-ahead for a fault to meet, so a sample of the plans is enough there.
 constexpr std::size_t plans_per_faulted_legacy_run = 8;
-constexpr Number spare_plans = 48;
+constexpr Number most_spare_plans = 48;
 
 class FaultPlanBatch : public Batch {
  public:
@@ -115,6 +115,8 @@ class FaultPlanBatch : public Batch {
       return drawn;
     };
     const auto [plans, schedules] = drawn_;
+    const Number spare_plans =
+        std::min(most_spare_plans, affordable_plans(execution, most_spare_plans));
     for (Case& scheduled : beyond(
              schedules, aimed_schedules(
                             execution, target(), *choice_,

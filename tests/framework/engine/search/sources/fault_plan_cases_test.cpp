@@ -29,7 +29,7 @@ struct OneCase : CaseSource {
   int spares_wanted = 0;
 };
 
-std::vector<Case> plans_with(int spares) {
+std::vector<Case> plans_with(int spares, std::uint32_t blocks_written = 0) {
   OneCase source;
   source.spares_wanted = spares;
   const std::unique_ptr<Batch> batch = FaultPlanCases(source, false).next_batch(0);
@@ -38,6 +38,8 @@ std::vector<Case> plans_with(int spares) {
   execution.tested = batch->next_case(choice).value().tested;
   for (std::uint32_t block = 0; block < 160; block += 16)
     execution.streamified.clean.reads.push_back(disk_read(block, block + 16));
+  if (blocks_written > 0) execution.script.effect = Effect::changes;
+  execution.streamified.clean.relations.front().blocks_after += blocks_written;
   batch->take_result({execution});
   std::vector<Case> plans;
   while (const std::optional<SourcedCase> planned = batch->next_case(choice)) {
@@ -55,8 +57,9 @@ TEST(SparePlans, ComeAfterTheUsualOnesAndOnlyWhileTheyAreWanted) {
   EXPECT_TRUE(std::equal(usual.begin(), usual.end(), more.begin()));
 }
 
-TEST(SparePlans, RunOut) {
+TEST(SparePlans, RunOutSoonerForACaseThatIsSlow) {
   EXPECT_LT(plans_with(1000).size(), 100);
+  EXPECT_LT(plans_with(1000, 8000).size(), 5);
 }
 
 }  // namespace
