@@ -33,4 +33,15 @@ std::vector<Case> with_each_single_value(const Target& target) {
   return cases;
 }
 
+Case with_the_value_of(const Case& single, Case other, const Target& target) {
+  const Case example = example_of(target, 1);
+  for (Values Case::*values : {&Case::fixture, &Case::settings}) {
+    for (const auto& [name, value] : single.*values) {
+      const auto usual = (example.*values).find(name);
+      if (usual == (example.*values).end() || usual->second != value) (other.*values)[name] = value;
+    }
+  }
+  return other;
+}
+
 }  // namespace streamcheck

@@ -9,4 +9,7 @@ namespace streamcheck {
 // them. Those that need a restart come last.
 std::vector<Case> with_each_single_value(const Target& target);
 
+// The value in which `single` differs from the example, put into another case.
+Case with_the_value_of(const Case& single, Case other, const Target& target);
+
 }  // namespace streamcheck

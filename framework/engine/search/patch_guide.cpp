@@ -36,7 +36,8 @@ void PatchGuide::take_example(const Target& target, const SideChoice& choice) {
   of_target.has_finished_its_example = !choice.example_is_lost;
   if (!choice.skipped.empty()) return;
   reach_.note(target, choice.example_points);
-  if (patch_.has_a_line_among(choice.example_points)) yield_.take_example(target);
+  of_target.example_runs_a_line = patch_.has_a_line_among(choice.example_points);
+  if (of_target.example_runs_a_line) yield_.take_example(target);
 }
 
 bool PatchGuide::has_finished_its_example(const Target& target) {
@@ -121,6 +122,17 @@ std::shared_ptr<const PatchGuide::Parent> PatchGuide::next_parent(const Target& 
   Kept& best = kept[std::ranges::max_element(promises) - promises.begin()];
   ++best.times_varied;
   return best.parent;
+}
+
+std::shared_ptr<const PatchGuide::Parent> PatchGuide::stand_in_for_the_example(
+    const Target& target) {
+  const std::lock_guard lock(mutex_);
+  const OfTarget& of_target = targets_[target.name];
+  if (of_target.example_runs_a_line || of_target.kept.empty()) return nullptr;
+  const Kept& best = *std::ranges::min_element(of_target.kept, {}, [](const Kept& kept) {
+    return std::tuple(!kept.runs_a_line, kept.fails, kept.seconds);
+  });
+  return best.runs_a_line ? best.parent : nullptr;
 }
 
 bool PatchGuide::has_come_further(const Case& tested) {

@@ -46,6 +46,8 @@ class PatchGuide {
   bool has_parents(const Target& target);
   // Null if the target has kept no case.
   std::shared_ptr<const Parent> next_parent(const Target& target);
+  // The cheapest that runs a changed line, or null if the example does so or none does.
+  std::shared_ptr<const Parent> stand_in_for_the_example(const Target& target);
   std::vector<Case> kept_cases(const Target& target);
 
  private:
@@ -60,6 +62,7 @@ class PatchGuide {
   struct OfTarget {
     bool has_run_its_example = false;
     bool has_finished_its_example = false;
+    bool example_runs_a_line = false;
     std::vector<Kept> kept;
     Case last_to_come_further;
   };

@@ -213,8 +213,15 @@ class DirectedCases::SingleValuesTurn : public ScoutingTurn {
     if (progress_.single_values.empty()) return std::nullopt;
     SourcedCase sourced{source_.in_this_search(std::move(progress_.single_values.front()))};
     progress_.single_values.pop_front();
+    stand_in_ = source_.guide_.stand_in_for_the_example(target());
+    if (stand_in_) {
+      sourced.tested = with_the_value_of(sourced.tested, stand_in_->tested, target());
+      sourced.varied_from = &stand_in_->tested;
+    }
     return sourced;
   }
+
+  std::shared_ptr<const PatchGuide::Parent> stand_in_;
 };
 
 class DirectedCases::VariedTurn : public Turn {

@@ -66,6 +66,20 @@ TEST_F(Directed, CasesGoOnWithSingleValues) {
   EXPECT_THAT(fixtures, testing::Contains(with_each_single_value(near).front().fixture));
 }
 
+TEST_F(Directed, CasesPutSingleValuesIntoOneThatRunsALineIfTheExampleDoesNot) {
+  Execution execution{example_of(other, 1)};
+  execution.tested.cached = {{"t"}};
+  execution.streamified.clean.points_run.at_all = {1};
+  execution.streamified.clean.reads_before_changed_lines = {0};
+  guide.take_example(other, {});
+  guide.take(other, {execution.tested}, {.execution = execution});
+  DirectedCases source({&other}, false, guide, {.io_methods = {"sync"}}, {});
+  for (int turn = 0; turn < 2; ++turn) source.next_batch(0)->next_case({});
+  const Case single = source.next_batch(0)->next_case({}).value().tested;
+  EXPECT_TRUE(single.cached == execution.tested.cached);
+  EXPECT_EQ(single.fixture, with_each_single_value(other).front().fixture);
+}
+
 TEST_F(Directed, CasesEndWithTheCorpusOfTargetsThatGotNoTime) {
   guide.take_example(other, {});
   const std::vector<SourcedCase> cases =
