@@ -1,5 +1,7 @@
 // CREATE DATABASE with STRATEGY WAL_LOG, the one caller of read_stream_begin_smgr_relation(). It
 // copies the database that holds the fixture, or a copy of that to which no session is connected.
+#include <fmt/core.h>
+
 #include "framework/fixtures/due_effects.h"
 #include "framework/fixtures/example.h"
 #include "framework/fixtures/heap_table.h"
@@ -10,7 +12,7 @@ namespace {
 using namespace fixtures;
 
 constexpr const char* definitions = R"sql(
-  CREATE FUNCTION blocks_not_copied(regclass, database oid) RETURNS SETOF text
+  CREATE FUNCTION blocks_not_copied(regclass, database oid, after_a_crash bool) RETURNS SETOF text
     LANGUAGE c STRICT AS 'streamcheck_probe', 'streamcheck_blocks_not_copied';
 )sql";
 
@@ -27,20 +29,22 @@ Statements setup(const Values& fixture) {
 
 Script script(const Case& tested) {
   const std::string original = tested.fixture.flag("of_another_database") ? "original" : "postgres";
-  return {
-      .setup = setup(tested.fixture),
-      .steps = {observe("create-database",
-                        "CREATE DATABASE copy TEMPLATE " + original + " STRATEGY WAL_LOG")},
-      .observations = {check("copy",
-                             "SELECT relation, blocks_not_copied(relation, oid) FROM pg_database, "
-                             "unnest('{t,i}'::regclass[]) relation WHERE datname = 'copy'"),
-                       observe("drop-database", "DROP DATABASE copy")},
-      .observations_after_error = {check("half-made-database",
-                                         "SELECT FROM pg_database WHERE datname = 'copy'")},
-      .effect = Effect::changes,
-      .due = effects_of_a_bulk_read,
-      .crashes_before_observing = tested.fixture.flag("crashes"),
-      .needs_sole_connection = true};
+  return {.setup = setup(tested.fixture),
+          .steps = {observe("create-database",
+                            "CREATE DATABASE copy TEMPLATE " + original + " STRATEGY WAL_LOG")},
+          .observations =
+              {check("copy",
+                     fmt::format(
+                         "SELECT relation, blocks_not_copied(relation, oid, {}) FROM pg_database, "
+                         "unnest('{{t,i}}'::regclass[]) relation WHERE datname = 'copy'",
+                         tested.fixture.flag("crashes"))),
+               observe("drop-database", "DROP DATABASE copy")},
+          .observations_after_error = {check("half-made-database",
+                                             "SELECT FROM pg_database WHERE datname = 'copy'")},
+          .effect = Effect::changes,
+          .due = effects_of_a_bulk_read,
+          .crashes_before_observing = tested.fixture.flag("crashes"),
+          .needs_sole_connection = true};
 }
 
 std::vector<Case> rare_cases() {

@@ -134,14 +134,13 @@ void add_foreign_table(ScanProgram& program) {
       {{.sql = "CREATE TEMPORARY TABLE IF NOT EXISTS theirs AS SELECT generate_series(1, 1000); "
                "CREATE TEMPORARY TABLE IF NOT EXISTS theirs_is_empty ()",
         .session = Session::second}});
-  program.add(
-      expect("foreign-temporary-table", fmt::format(scan_of_foreign_table, "theirs"), {"refused"}));
-  // The rows are still in their owner's buffers, and the file holds empty pages.
-  program.predict_for_last_step("seq-scan/expected-result/foreign-temporary-table-is-read",
-                                {"0 rows"});
-  // A server that refuses only the reads lets this one pass.
-  program.add(observe("empty-foreign-table", fmt::format(scan_of_foreign_table, "theirs_is_empty"),
-                      Compare::exact));
+  for (const char* table : {"theirs", "theirs_is_empty"}) {
+    program.add(
+        expect("foreign-temporary-table", fmt::format(scan_of_foreign_table, table), {"refused"}));
+    // Any rows are still in their owner's buffers, and the file holds empty pages.
+    program.predict_for_last_step("seq-scan/expected-result/foreign-temporary-table-is-read",
+                                  {"0 rows"});
+  }
 }
 
 Script script(const Case& tested) {

@@ -43,8 +43,8 @@ TEST(Run, IsIncompleteWithTooFewCases) {
 }
 
 TEST(Run, ReachesEveryDueStateInTheSecondBatch) {
-  for (const Words& run : {Words{"stream-api", "seq-scan", "cursors", "--cases", "30"},
-                           Words{"heap-vacuum", "gist-vacuum", "hash-vacuum", "--cases", "12"}}) {
+  for (const Words& run : {Words{"stream-api", "seq-scan", "cursors", "--cases", "34"},
+                           Words{"heap-vacuum", "gist-vacuum", "hash-vacuum", "--cases", "16"}}) {
     const Ran ran = Program().run(
         Words{"run", "--seed", "1", "--io-method", "sync", "--no-corpus", "--json"} + run);
     ASSERT_EQ(ran.status, 0) << ran;
@@ -140,7 +140,7 @@ TEST(Run, SaysWhenAKnownBugIsGone) {
 TEST(Releases, TheBugsFixedAfter18Point4AreFoundThereAndGoneLater) {
   Program streamcheck;
   const Ran ran = streamcheck.run({"run", "seq-scan", "--pg", "18.4", "--no-corpus", "--strict",
-                                   "--seed", "1", "--cases", "21", "--json"});
+                                   "--seed", "1", "--cases", "22", "--json"});
   Words replay{"replay", "--pg", "18.6", "--strict"};
   for (const char* signature : {"stream/pin-limit/out-of-local-buffers",
                                 "seq-scan/expected-result/foreign-temporary-table-is-read"}) {
