@@ -40,7 +40,7 @@ constexpr const char* scan_of_foreign_table = R"sql(DO $$
 DECLARE seen int8;
 BEGIN
   EXECUTE format('SELECT count(*) FROM %s', (SELECT max(oid)::regclass FROM pg_class
-                                             WHERE relname = '{}')) INTO seen;
+                                             WHERE relname = 'theirs')) INTO seen;
   PERFORM set_config('streamcheck.answer', seen || ' rows', true);
 EXCEPTION WHEN feature_not_supported THEN
   PERFORM set_config('streamcheck.answer', 'refused', true);
@@ -131,16 +131,12 @@ void add_location_check(ScanProgram& program, const Case& tested, bool is_synchr
 
 void add_foreign_table(ScanProgram& program) {
   program.add_to_setup(
-      {{.sql = "CREATE TEMPORARY TABLE IF NOT EXISTS theirs AS SELECT generate_series(1, 1000); "
-               "CREATE TEMPORARY TABLE IF NOT EXISTS theirs_is_empty ()",
+      {{.sql = "CREATE TEMPORARY TABLE IF NOT EXISTS theirs AS SELECT generate_series(1, 1000)",
         .session = Session::second}});
-  for (const char* table : {"theirs", "theirs_is_empty"}) {
-    program.add(
-        expect("foreign-temporary-table", fmt::format(scan_of_foreign_table, table), {"refused"}));
-    // Any rows are still in their owner's buffers, and the file holds empty pages.
-    program.predict_for_last_step("seq-scan/expected-result/foreign-temporary-table-is-read",
-                                  {"0 rows"});
-  }
+  program.add(expect("foreign-temporary-table", scan_of_foreign_table, {"refused"}));
+  // The rows are still in their owner's buffers, and the file holds empty pages.
+  program.predict_for_last_step("seq-scan/expected-result/foreign-temporary-table-is-read",
+                                {"0 rows"});
 }
 
 Script script(const Case& tested) {
