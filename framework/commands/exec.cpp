@@ -38,7 +38,8 @@ Command users_command(const Options& options, const Install& install) {
           .death_signal = SIGTERM};
 }
 
-// Each stream counts as a case. Gives the command's exit status.
+// Each stream is judged, and each of the command's counts as a case. Gives the command's exit
+// status.
 int run_and_judge(const Server& server, const Command& command, const MonitorOptions& options,
                   const Judge& judge, Recorder& recorder) {
   TargetTally tally;
@@ -53,8 +54,10 @@ int run_and_judge(const Server& server, const Command& command, const MonitorOpt
   };
   MonitorListeners listeners;
   listeners.on_stream = [&](const MonitoredStream& stream) {
-    ++tally.cases;
-    tally.reached += std::ranges::any_of(stream.trace, is_visit) ? 1 : 0;
+    if (!stream.trace.front().by_the_server) {
+      ++tally.cases;
+      tally.reached += std::ranges::any_of(stream.trace, is_visit) ? 1 : 0;
+    }
     const Judgement judgement = judge.of_stream(stream.trace, exec_target_name);
     count_verdicts(judgement, tally);
     for (const Failure& failure : judgement.failures) {

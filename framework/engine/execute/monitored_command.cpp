@@ -10,6 +10,7 @@
 #include "framework/server/server_log.h"
 #include "framework/server/throwaway_cluster.h"
 #include "framework/system/interruption.h"
+#include "framework/system/process_tree_idle.h"
 #include "framework/system/stopwatch.h"
 
 namespace streamcheck {
@@ -75,6 +76,15 @@ void disturb(ProbeMemory& memory, const MonitorOptions& options) {
                            .under_exec = true};
 }
 
+// The launchers read catalogs as they start, and the lines that they run are not the command's.
+void await_the_end_of_its_start(Cluster& cluster) {
+  cluster.connect();
+  ProcessTreeIdle processes(cluster.postmaster_pid());
+  for (const TimeBudget time{10s}; !processes.is_idle() && !time.is_spent();) {
+    if (cluster.wait_for_exit(1ms)) return;
+  }
+}
+
 struct JoinedServer {
   std::unique_ptr<CommandsServers::Joined> joined;
   StreamCollector collector;
@@ -87,7 +97,7 @@ MonitoredCommand run_monitored(const Server& server, Command command, const Moni
   Settings settings = command_settings;
   settings["io_method"] = options.io_method;
   ThrowawayCluster cluster(server, server.supported(settings));
-  cluster->connect();
+  await_the_end_of_its_start(*cluster);
   std::optional<CodeWatch> watch;
   if (cluster->code() != nullptr) watch.emplace(*cluster->code());
   disturb(*cluster, options);

@@ -72,6 +72,7 @@ struct TraceRecord {
   bool passed_a_delay_point : 1;
   bool maintenance : 1;        // begin: READ_STREAM_MAINTENANCE
   bool excludes_others : 1;    // begin: its relation is held in AccessExclusiveLock
+  bool by_the_server : 1;      // begin: a launcher's or autovacuum's, which no client has asked for
   bool permanent : 1;          // hand_over, visit: BM_PERMANENT
   bool in_callback : 1;        // visit
   Work work;                   // begin

@@ -87,13 +87,16 @@ BlockNumber ask_callback(ReadStream* real, void* monitored, void* per_buffer_dat
   return mutants::block_from_callback(stream, block);
 }
 
+bool works_unasked() {
+  return IsLogicalLauncher() || AmAutoVacuumLauncherProcess() || AmAutoVacuumWorkerProcess();
+}
+
 Stream& describe_new_stream(int flags, BufferAccessStrategy strategy, ForkNumber fork,
                             ReadStreamBlockNumberCB callback, void* callback_data,
                             std::size_t per_buffer_bytes) {
   Stream& stream = *open_stream();
   stream.reader = mode().reader;
-  // That launcher reads a catalog as the server starts, which is no work of the user's command.
-  stream.recording = mode().recording && !IsLogicalLauncher();
+  stream.recording = mode().recording && (mode().under_exec || !works_unasked());
   stream.flags = flags;
   stream.given_strategy = strategy;
   stream.fork = fork;
@@ -116,6 +119,7 @@ ReadStream* record_begin(Stream& stream, void* caller, ReadStream* real) {
     describe_strategy(stream.given_strategy, record);
     record.maintenance = (stream.flags & READ_STREAM_MAINTENANCE) != 0;
     record.work = kind_of_work(record.maintenance);
+    record.by_the_server = works_unasked();
     record.excludes_others = stream.relation != nullptr && record.maintenance &&
                              CheckRelationLockedByMe(stream.relation, AccessExclusiveLock, false);
     if (stream.watched != faults::no_relation) {

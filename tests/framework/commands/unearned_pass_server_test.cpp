@@ -34,6 +34,16 @@ TEST_F(Untested, IsARunWithoutACaseOfWhatWasAskedFor) {
                           "opened no stream"));
 }
 
+// Only an autovacuum worker can write that file again, and it scans catalogs to do so.
+TEST_F(Untested, IsACommandDuringWhichOnlyAutovacuumWorks) {
+  const Ran ran = streamcheck.run({"exec", "--json", "--io-method", "sync", "--set",
+                                   "autovacuum_naptime=1", "--", "sh", "-c",
+                                   "cd \"$PGHOST\"/base/5; rm pg_internal.init; until [ -e "
+                                   "pg_internal.init ]; do sleep 0.1; done"});
+  EXPECT_TRUE(is_untested(ran, "opened no stream"));
+  EXPECT_GT(ran.json()["targets"][0]["judged"]["no-early-end"]["held"], 0) << ran;
+}
+
 TEST_F(Untested, IsAPatchWithoutCode) {
   write_diff("one\n", "two\n", "doc/src/sgml/config.sgml");
   EXPECT_TRUE(
