@@ -1,5 +1,6 @@
 // A failed read of a block that the consumer needs ends in an error that names the file, never in
-// a partial or wrong result. With the fault lifted, the same connection gets the right result.
+// a partial or wrong result. So it is in each further try that the fault lasts for. With the fault
+// gone, the same connection gets the right result.
 //
 // So it is with a cancel, a failed allocation, open or write, the end of the session and a crash:
 // each gets the answer that faults/kinds.h allows it, and the data is whole afterwards. A PANIC in
@@ -115,14 +116,20 @@ Verdict meets_expectation(const Script& script, const Run& run) {
   return verdict;
 }
 
+bool has_lost_a_map_page(const Outcome& outcome) {
+  return std::ranges::any_of(tries_of(outcome),
+                             [](const Run* run) { return corrupted_a_map(*run); });
+}
+
 Verdict judge_retry(const Execution& execution, const Outcome& outcome) {
   if (outcome.faulted->had_a_writer) return unchecked("there is no retry after a writer");
   if (!outcome.retry || is_inconclusive(*outcome.retry))
     return unchecked("no retry got to its end");
-  if (corrupted_a_map(*outcome.faulted)) return excused(Excuse::damaged_page);
-  Verdict verdict =
-      differences(execution, results_in, {.has_layout = false}, {outcome.clean, "before the fault"},
-                  {*outcome.retry, "in a second try"});
+  if (has_lost_a_map_page(outcome)) return excused(Excuse::damaged_page);
+  if (auto violation = used_an_unread_block(execution, *outcome.retry)) return violated(*violation);
+  Verdict verdict = differences(
+      execution, results_in, {.has_layout = false}, {outcome.clean, "before the fault"},
+      {*outcome.retry, outcome.further_failures.empty() ? "in a second try" : "in the last try"});
   if (verdict.status == Verdict::violated) return verdict;
   if (outcome.clean.error || outcome.faulted->raced)
     return unchecked(
@@ -130,43 +137,59 @@ Verdict judge_retry(const Execution& execution, const Outcome& outcome) {
   return meets_expectation(execution.script, *outcome.retry);
 }
 
-Verdict judge_error(const Execution& execution, const Outcome& outcome,
-                    const std::vector<FailedRead>& failures) {
-  const Run& run = *outcome.faulted;
-  const bool explained =
-      was_disrupted(execution.tested, run) || outcome.clean.error ||
-      std::ranges::any_of(
-          failures, [&](const FailedRead& failed) { return explains(failed, run, *run.error); }) ||
-      std::ranges::any_of(run.failed_calls, [&](const FailedCall& failed) {
-        return explains(failed, run, *run.error);
-      });
-  if (!explained) {
-    return violated(
-        {"wrong-error-" + stable_title(run.error->message),
-         fmt::format(
-             "after {}, the error does not name the cause and the file: {} \"{}\"",
-             failures.empty() ? row_of(run.failed_calls.front().kind).name : failures.front().kind,
-             run.error->sqlstate, run.error->message),
-         "", run.steps.size() - 1});
+std::optional<Violation> wrong_failure(const Execution& execution, const Run& clean,
+                                       const Run& run) {
+  const std::vector<FailedRead> failures = failed_reads(execution.tested, run);
+  const auto explains_it = [&](const auto& failed) { return explains(failed, run, *run.error); };
+  if (!was_disrupted(execution.tested, run) && !clean.error &&
+      std::ranges::none_of(failures, explains_it) &&
+      std::ranges::none_of(run.failed_calls, explains_it)) {
+    const std::string cause = !failures.empty() ? failures.front().kind
+                              : !run.failed_calls.empty()
+                                  ? row_of(run.failed_calls.front().kind).name
+                                  : "an earlier try's fault";
+    return Violation{
+        "wrong-error-" + stable_title(run.error->message),
+        fmt::format("after {}, the error does not name the cause and the file: {} \"{}\"", cause,
+                    run.error->sqlstate, run.error->message),
+        "", run.steps.size() - 1};
   }
-  if (!run.had_a_writer) {
-    if (auto violation =
-            wrong_before_error(execution, execution.script, outcome.clean, run, "before the error"))
-      return violated(*violation);
-  }
+  if (run.had_a_writer) return {};
+  return wrong_before_error(execution, execution.script, clean, run, "before the error");
+}
 
+Verdict judge_what_is_left(const Execution& execution, const Run& failed) {
   const Script aftermath{.observations = execution.script.observations_after_error};
-  Verdict verdict = with_prefix(meets_expectation(aftermath, {.observations = run.observations}),
-                                "after-error-", "after the error, ");
-  return verdict +=
-         with_prefix(judge_retry(execution, outcome), "retry-", "once the fault is gone, ");
+  return with_prefix(meets_expectation(aftermath, {.observations = failed.observations}),
+                     "after-error-", "after the error, ");
+}
+
+// The first try that fails in a wrong way leaves a state on which the others can't be judged.
+Verdict judge_tries(const Execution& execution, const Outcome& outcome) {
+  if (auto violation = wrong_failure(execution, outcome.clean, *outcome.faulted))
+    return violated(*violation);
+  Verdict verdict = judge_what_is_left(execution, *outcome.faulted);
+  for (int number = 2; const Run& run : outcome.further_failures) {
+    if (is_inconclusive(run) || has_lost_a_map_page(outcome)) break;
+    std::optional<Violation> violation = used_an_unread_block(execution, run);
+    if (!violation) violation = wrong_failure(execution, outcome.clean, run);
+    if (violation)
+      return verdict +=
+             with_prefix(violated(*violation), "retry-", fmt::format("in try {}, ", number));
+    if (verdict.violations.empty()) verdict += judge_what_is_left(execution, run);
+    ++number;
+  }
+  const bool has_met_a_fault = outcome.retry && fired_kinds(*outcome.retry) != 0;
+  return verdict += with_prefix(
+             judge_retry(execution, outcome), "retry-",
+             has_met_a_fault ? "when a later try meets a fault too, " : "once the fault is gone, ");
 }
 
 Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
   const Run& run = *outcome.faulted;
-  const std::vector<FailedRead> failures = failed_reads(execution.tested, run);
   const bool has_failed_a_call = !calls_that_may_fail(run).empty();
-  if (failures.empty() && !has_failed_a_call && !was_disrupted(execution.tested, run))
+  if (failed_reads(execution.tested, run).empty() && !has_failed_a_call &&
+      !was_disrupted(execution.tested, run))
     return not_applicable(no_failed_read);
   if (run.effects.caught_an_error &&
       (execution.script.is_recorded || (has_failed_a_call && !execution.tested.sql.empty())))
@@ -176,7 +199,7 @@ Verdict judge_outcome(const Execution& execution, const Outcome& outcome) {
   // Then expected-result has a finding, and nothing here is the fault's doing.
   if (!shortfalls_of(execution.script, outcome.clean).empty())
     return not_applicable("the run without faults already misses the expectation");
-  if (run.error) return judge_error(execution, outcome, failures);
+  if (run.error) return judge_tries(execution, outcome);
   if (has_mark(run, Mark::cut)) return not_applicable("the consumer accepted an early end");
   if (is_scheduled(run)) return held();  // any-schedule judges its result
   if (corrupted_a_map(run)) return excused(Excuse::damaged_page);

@@ -127,6 +127,30 @@ Breach wrong_accounts(const Run& run) {
                   counted.least_cost)};
 }
 
+// A block that another reads meanwhile, or that a reset drops, may count as a hit or as nothing.
+Breach wrong_hits(const Run& run) {
+  Number pinned = 0;
+  Number found_cached = 0;
+  for (const TraceRecord& record : run.trace) {
+    if (!is_the_operations(record) || record.mark != Mark::read || record.simulated) continue;
+    pinned += record.pins_taken;
+    if (!record.needs_wait) found_cached += record.pins_taken;
+  }
+  const Number hits = run.effects.hits_of_streams;
+  const Number reads = run.effects.blocks_read_by_streams;
+  if (hits < found_cached) {
+    return Violation{
+        "hits-not-counted",
+        fmt::format("streams found {} blocks in the pool, and the I/O statistics have {} hits",
+                    found_cached, hits)};
+  }
+  if (run.error || run.effects.caught_an_error || hits + reads <= pinned) return {};
+  return Violation{
+      "hits-counted-twice",
+      fmt::format("streams pinned {} blocks, and the I/O statistics have {} hits and {} reads",
+                  pinned, hits, reads)};
+}
+
 Breach missing_predicate_locks(const Execution& execution) {
   const Run& run = execution.streamified.clean;
   if (!execution.script.due.predicate_locks || !run.effects.was_serializable ||
@@ -154,7 +178,8 @@ Verdict judge(const Execution& execution) {
   if (has_mark(legacy, Mark::event) || has_mark(run, Mark::event))
     return judge_after_events(execution);
 
-  Verdict verdict = held_unless(wrong_accounts(run));
+  const Breach of_reads = wrong_accounts(run);
+  Verdict verdict = held_unless(of_reads ? of_reads : wrong_hits(run));
   for (const StreamTrace& stream : streams_of(run)) {
     if (stream.front().relation == faults::no_relation) continue;
     verdict += held_unless(never_ended(stream, execution));

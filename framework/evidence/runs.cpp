@@ -7,10 +7,19 @@
 namespace streamcheck {
 
 std::vector<const Run*> runs_of(const Outcome& outcome) {
-  std::vector<const Run*> runs{&outcome.clean};
+  return std::vector{&outcome.clean} + tries_of(outcome);
+}
+
+std::vector<const Run*> tries_of(const Outcome& outcome) {
+  std::vector<const Run*> runs;
   if (outcome.faulted) runs.push_back(&*outcome.faulted);
+  for (const Run& run : outcome.further_failures) runs.push_back(&run);
   if (outcome.retry) runs.push_back(&*outcome.retry);
   return runs;
+}
+
+bool is_cut_short(const Outcome& outcome) {
+  return outcome.faulted && outcome.faulted->error;
 }
 
 std::string why_no_actors(const Script& script, const Run& clean) {

@@ -7,6 +7,11 @@
 namespace streamcheck {
 
 std::vector<const Run*> runs_of(const Outcome& outcome);
+// All but the clean one.
+std::vector<const Run*> tries_of(const Outcome& outcome);
+
+// By a fault or an event of its case.
+bool is_cut_short(const Outcome& outcome);
 
 PointsRun points_run_by(const Execution& execution);
 

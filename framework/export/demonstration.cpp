@@ -185,8 +185,7 @@ std::optional<Demonstration> after_a_due_error(const Execution& execution, const
   sent.back().statement.may_fail = true;
   sent += {unjudged("ROLLBACK"), detaching()};
   sent += observations_of(execution.script, run, outcome.clean);
-  const Effect effect = execution.script.effect;
-  if (outcome.retry && (effect == Effect::none || effect == Effect::maintains)) {
+  if (outcome.retry && retry_goes_on(execution.script)) {
     sent += steps_of(execution.script, *outcome.retry, outcome.clean) +
             observations_of(execution.script, *outcome.retry, outcome.clean);
   }

@@ -22,6 +22,7 @@ Entry on_every_attempt(Entry fault, const Values& address) {
   for (const auto& [name, value] : address) fault.values[name] = value;
   fault.values["attempt"] = Number{1};
   fault.values["persistent"] = true;
+  fault.values["tries"] = Number{1};
   return fault;
 }
 
@@ -110,7 +111,8 @@ std::optional<Injection> signal_for(const Execution& execution, const Run& run,
 std::optional<Injection> injection_for(const Execution& execution, bool can_aim) {
   const Entries& planned = execution.tested.faults;
   const std::optional<Run>& run = execution.streamified.faulted;
-  if (planned.empty() || !run || fired_kinds(*run) == 0) return std::nullopt;
+  if (planned.empty() || !run || fired_kinds(*run) == 0 || has_faults_in_try(2, execution.tested))
+    return std::nullopt;
   if (std::ranges::all_of(planned, is_eio)) return failing_reads_for(execution, *run, can_aim);
   if (const std::string& kind = planned.front().kind;
       can_aim && planned.size() == 1 && (kind == "cancel" || kind == "terminate"))

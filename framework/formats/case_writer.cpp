@@ -40,7 +40,9 @@ std::vector<std::string> assignments(const Values& values, const Parameters& par
   std::vector<std::string> lines;
   for (const Parameter& parameter : parameters) {
     const auto found = values.find(parameter.name);
-    if (found == values.end() || (!with_simplest && found->second == parameter.simplest)) continue;
+    const bool needs_no_mention = !with_simplest || !parameter.is_always_written;
+    if (found == values.end() || (needs_no_mention && found->second == parameter.simplest))
+      continue;
     lines.push_back(parameter.name + " = " + toml_value(found->second));
   }
   return lines;
@@ -105,7 +107,7 @@ std::string format_needs(const CaseNeeds& needs) {
 Number format_of(const SavedCase& saved) {
   const Case& tested = saved.tested;
   if (!std::ranges::all_of(tested.faults, is_of_a_read) || has_kind(tested.schedule, "staged") ||
-      (saved.needs && !saved.needs->settings.empty()))
+      has_faults_in_try(2, tested) || (saved.needs && !saved.needs->settings.empty()))
     return 4;
   if (saved.needs) return 3;
   return tested.actors.empty() && tested.schedule.empty() ? 1 : 2;

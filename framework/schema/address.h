@@ -77,6 +77,18 @@ inline bool may_end_the_steps(const Entry& fault) {
   return row_of(fault).answer != faults::Answer::nothing || may_fail_a_read(fault);
 }
 
+inline constexpr Number max_failing_tries = 16;
+
+// Steps that fail are tried again, and the fault is there for this many of their tries.
+inline Number tries_struck_by(const Entry& fault) {
+  return fault.values.number_or("tries", 1);
+}
+
+inline bool has_faults_in_try(Number try_number, const Case& tested) {
+  return std::ranges::any_of(
+      tested.faults, [&](const Entry& fault) { return tries_struck_by(fault) >= try_number; });
+}
+
 // Some releases get past it, and others raise an error.
 inline bool may_be_retried(const Entry& fault) {
   return kind_of(fault) == faults::Kind::eintr || ends_inside_a_block(fault);

@@ -36,13 +36,16 @@ std::string fault_in_words(const Entry& fault) {
   const Values& values = fault.values;
   const auto is_set = [&](const char* name) { return values.contains(name) && values.flag(name); };
   return fmt::format(
-      "{}{}{} {}",
+      "{}{}{} {}{}",
       is_of_a_read(fault)
           ? fmt::format("read number {} of {}", values.number("attempt"), block_named_by(values))
           : call_named_by(fault),
       is_set("after_another") ? " after the first fault" : "",
       is_set("persistent") ? ", like every later one," : "",
-      ends_inside_a_block(fault) ? "ends inside that block" : variant_of(fault).effect);
+      ends_inside_a_block(fault) ? "ends inside that block" : variant_of(fault).effect,
+      tries_struck_by(fault) > 1
+          ? fmt::format(", in each of the first {} tries", tries_struck_by(fault))
+          : "");
 }
 
 }  // namespace streamcheck

@@ -2,6 +2,7 @@
 
 #include "framework/model/names.h"
 #include "framework/schema/actors.h"
+#include "framework/schema/address.h"
 #include "framework/schema/schedule.h"
 
 namespace streamcheck {
@@ -28,9 +29,11 @@ Parameters call_address(const faults::KindRow& kind) {
 }
 
 std::vector<Action> fault_actions(const Target& target) {
+  Parameter tries = skewed("tries", 1, max_failing_tries);
+  tries.is_always_written = false;
   const Parameters of_a_read =
       address(target) + Parameters{choice("fork", {"main", "main", "main", "vm", "fsm"}),
-                                   flag("persistent").always()};
+                                   flag("persistent").always(), tries};
   std::vector<Action> actions;
   actions.reserve(faults::kinds.size());
   for (const faults::KindRow& kind : faults::kinds)

@@ -94,14 +94,8 @@ void add_synchronized_rewind(ScanProgram& program, const Values& values) {
 // it can look anything up. Once rewritten, a catalog has a file number like any table's.
 void add_start_after_a_rewrite(ScanProgram& program) {
   program.add_to_setup({{"VACUUM FULL pg_class"}});
-  program.add(expect("new-backend",
-                     "SET LOCAL debug_parallel_query = on; SET LOCAL "
-                     "max_parallel_workers_per_gather = 1; SELECT 1",
-                     {"1"}));
-  program.add(observe(
-      "set",
-      "SET LOCAL debug_parallel_query = off; SET LOCAL max_parallel_workers_per_gather = DEFAULT",
-      Compare::ignored));
+  program.add_with({{"debug_parallel_query", "on"}, {"max_parallel_workers_per_gather", "1"}},
+                   expect("new-backend", "SELECT 1", {"1"}));
 }
 
 // A location past the end stands for block 0, and stays until a synchronized scan reports another:
@@ -272,6 +266,8 @@ Target target() {
           {"failure-lost-when-awaited", "errors-surface",
            "a failed read that another backend waits for gives pages of zeroes",
            MutantPlace::probe},
+          {"second-failure-lost", "errors-surface",
+           "a read that fails for the second time gives pages of zeroes", MutantPlace::probe},
           {"block-lost-after-meeting-a-read", "any-schedule",
            "a stream that has met another backend's read skips a block", MutantPlace::probe},
           {"pin-kept-after-meeting-a-read", "clean-reset",

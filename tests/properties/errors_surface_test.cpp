@@ -105,6 +105,25 @@ TEST_F(ErrorsSurface, FailsOnAWrongRetry) {
   EXPECT_EQ(verdict(), "violated: retry-scan");
 }
 
+TEST_F(ErrorsSurface, JudgesEachFurtherFailureAsItDoesTheFirst) {
+  const streamcheck::Run first = fail_on_both_sides();
+  std::vector<streamcheck::Run>& further = execution.streamified.further_failures = {first, first};
+  EXPECT_EQ(verdict(), "held");
+  further[1].steps[0].rows = {"2"};
+  EXPECT_EQ(verdict(), "violated: retry-scan");
+  further[1] = first;
+  fail_with(further[0], "XX000", "multiple failures");
+  EXPECT_EQ(verdict(), "violated: retry-wrong-error-multiple-failures");
+}
+
+TEST_F(ErrorsSurface, FailsIfALaterTryTakesAnUnreadBlock) {
+  const auto reads = fail_on_both_sides().reads;
+  execution.streamified.retry->reads = reads;
+  execution.streamified.retry->trace = {
+      with(hand_over(3), [](auto& record) { record.reads_before = 9; })};
+  EXPECT_EQ(verdict(), "violated: retry-unread-block-used");
+}
+
 TEST_F(ErrorsSurface, FailsOnARetryThatMissesTheExpectationUnlessAnEventRaced) {
   script.observations = {check("dead-row", "")};
   legacy.observations = streamified.observations = {{}};

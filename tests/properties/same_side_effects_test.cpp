@@ -110,6 +110,7 @@ TEST_F(SameSideEffects, WantsTheRingThatIsDue) {
 TEST_F(SameSideEffects, WantsARingForTheBlocksThatLegacyReadsWithOne) {
   legacy.trace = {direct_visit(3, 8)};
   streamified.trace += {stream_read(3, 16), hand_over(3), stream_read(4)};
+  streamified.effects.hits_of_streams = 2;
   EXPECT_EQ(verdict(), "held");
   streamified.trace[1] = stream_read(3);
   EXPECT_EQ(verdict(), "violated: other-strategy");
@@ -147,13 +148,25 @@ TEST_F(SameSideEffects, KeepsAStreamToItsSettings) {
 }
 
 TEST_F(SameSideEffects, WantsEachReadCountedOnce) {
-  add_cold_read(0);
+  add_cold_read(0).pins_taken = 1;
   streamified.effects.blocks_read_by_streams = 1;
   EXPECT_EQ(verdict(), "held");
   streamified.effects.blocks_read_by_streams = 2;
   EXPECT_EQ(verdict(), "violated: reads-counted-twice");
   streamified.effects.blocks_read = 0;
   EXPECT_EQ(verdict(), "violated: reads-not-counted");
+}
+
+TEST_F(SameSideEffects, WantsEachHitCountedOnce) {
+  add_cold_read(0).pins_taken = 1;
+  streamified.effects.blocks_read_by_streams = 1;
+  TraceRecord& hit = streamified.trace.emplace_back(streamified.trace.back());
+  hit.needs_wait = false;
+  EXPECT_EQ(verdict(), "violated: hits-not-counted");
+  streamified.effects.hits_of_streams = 1;
+  EXPECT_EQ(verdict(), "held");
+  streamified.effects.hits_of_streams = 2;
+  EXPECT_EQ(verdict(), "violated: hits-counted-twice");
 }
 
 TEST_F(SameSideEffects, WantsVacuumChargedForItsReads) {

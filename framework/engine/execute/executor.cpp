@@ -15,22 +15,25 @@ bool can_disrupt(const RunInput& input, const Run& clean) {
       return covers(read, fault, input.target.relations);
     });
   };
-  const auto disrupts = [kinds = events_of(input.target)](const Entry& event) {
-    return is_disruptive(*find_named(kinds, event.kind));
-  };
   return input.follows_schedule || std::ranges::any_of(input.tested.faults, may_strike) ||
-         std::ranges::any_of(input.tested.events, disrupts);
+         as_in_the_clean_run(input.tested.events, input.target) != input.tested.events;
 }
 
-void add_faulted_runs(ReusedCluster& reused, const RunInput& input, Outcome& outcome,
-                      bool retries) {
+bool can_be_tried_again(const Run& run) {
+  return run.error && !is_inconclusive(run) && run.pins_left == 0 && !run.had_a_writer;
+}
+
+void add_faulted_runs(ReusedCluster& reused, RunInput input, Outcome& outcome, bool retries) {
+  outcome.further_failures.clear();
   outcome.retry.reset();
-  const Run& faulted = outcome.faulted.emplace(execute_run(reused, input, RunKind::faulted));
-  if (retries && faulted.error && !is_inconclusive(faulted) && faulted.pins_left == 0 &&
-      !faulted.had_a_writer) {
-    RunInput again = input;
-    again.failed_run = &faulted;
-    outcome.retry = execute_run(reused, again, RunKind::retry);
+  const Run* last = &outcome.faulted.emplace(execute_run(reused, input, RunKind::faulted));
+  input.failed_run = last;
+  while (retries && !outcome.retry && can_be_tried_again(*last)) {
+    ++input.try_number;
+    Run run = execute_run(reused, input, RunKind::retry);
+    last = run.error && fired_kinds(run) != 0
+               ? &outcome.further_failures.emplace_back(std::move(run))
+               : &outcome.retry.emplace(std::move(run));
   }
 }
 

@@ -10,6 +10,10 @@ std::uint32_t count_in(const Entry& entry, const std::string& name) {
   return static_cast<std::uint32_t>(entry.values.number(name));
 }
 
+bool is_disruptive(const EventKind& kind) {
+  return kind.action == EventAction::cancel || kind.action == EventAction::end_stream;
+}
+
 }  // namespace
 
 Name to_name(const std::string& text) {
@@ -35,7 +39,8 @@ void watch_relations(Control& control, const Case& tested, const Target& target)
   }
 }
 
-void arm_faults(faults::Plan& plan, const Entries& faults, const Target& target, bool lists_calls) {
+void arm_faults(faults::Plan& plan, const Entries& faults, const Target& target, Number try_number,
+                bool lists_calls) {
   plan.fault_count = 0;
   plan.has_fired = false;
   plan.struck = {};
@@ -45,7 +50,8 @@ void arm_faults(faults::Plan& plan, const Entries& faults, const Target& target,
   ++plan.calls.run;
   for (const Entry& fault : faults) {
     const Values& values = fault.values;
-    plan.watched_sites |= bit_of(row_of(fault).site);
+    const bool is_gone = tries_struck_by(fault) < try_number;
+    if (!is_gone) plan.watched_sites |= bit_of(row_of(fault).site);
     plan.attempts_seen.at(plan.fault_count) = 0;
     faults::PlannedFault& planned = plan.faults.at(plan.fault_count++) = {
         .kind = kind_of(fault),
@@ -62,6 +68,8 @@ void arm_faults(faults::Plan& plan, const Entries& faults, const Target& target,
       planned.after_another = values.flag("after_another");
       values.word("place").copy(planned.place.data(), planned.place.size() - 1);
     }
+    // It keeps its place, by which a run tells what has fired.
+    if (is_gone) planned.attempt = std::numeric_limits<std::int32_t>::max();
   }
 }
 
@@ -81,8 +89,11 @@ void take_calls(faults::Plan& plan, const Entries& faults, Run& run) {
   }
 }
 
-bool is_disruptive(const EventKind& kind) {
-  return kind.action == EventAction::cancel || kind.action == EventAction::end_stream;
+Entries as_in_the_clean_run(Entries events, const Target& target) {
+  std::erase_if(events, [kinds = events_of(target)](const Entry& event) {
+    return is_disruptive(*find_named(kinds, event.kind));
+  });
+  return events;
 }
 
 std::vector<PendingEvent> arm_events(Control& control, const Case& tested, const Target& target,

@@ -17,12 +17,13 @@ Name to_name(const std::string& text);
 Control::Mode mode_of(const Side& side, const Target& target);
 
 void watch_relations(Control& control, const Case& tested, const Target& target);
-void arm_faults(faults::Plan& plan, const Entries& faults, const Target& target, bool lists_calls);
+void arm_faults(faults::Plan& plan, const Entries& faults, const Target& target, Number try_number,
+                bool lists_calls);
 // The other way round, once the steps have run.
 void take_calls(faults::Plan& plan, const Entries& faults, Run& run);
 
-// Such an event ends the steps with an error, so only the faulted run has it.
-bool is_disruptive(const EventKind& kind);
+// An event that ends the steps with an error happens only in the faulted run.
+Entries as_in_the_clean_run(Entries events, const Target& target);
 
 struct PendingEvent {
   std::string sql;

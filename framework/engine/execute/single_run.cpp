@@ -112,8 +112,8 @@ class SingleRun {
 
   void set_up() {
     const Script& script = input_.script;
-    const bool goes_on = kind_ == RunKind::retry && !input_.failed_run->lost_its_fixture &&
-                         (script.effect == Effect::none || script.effect == Effect::maintains);
+    const bool goes_on =
+        kind_ == RunKind::retry && !input_.failed_run->lost_its_fixture && retry_goes_on(script);
     if (kind_ != RunKind::retry)
       reused_.start_for(input_.tested, input_.target, input_.options.statement_limit);
     end_phase("restarts");
@@ -195,8 +195,9 @@ class SingleRun {
 
   // What a failed allocation has left half made may show only when the backend exits.
   [[nodiscard]] bool must_exit_cleanly() const {
-    const Run* faulted = kind_ == RunKind::retry ? input_.failed_run : run_.error ? nullptr : &run_;
-    return faulted != nullptr && (fired_kinds(*faulted) & bit_of(faults::Kind::out_of_memory)) != 0;
+    if (run_.error && fired_kinds(run_) != 0) return false;  // a further try follows
+    const Run& first_try = kind_ == RunKind::retry ? *input_.failed_run : run_;
+    return (fired_kinds(first_try) & bit_of(faults::Kind::out_of_memory)) != 0;
   }
 
   void stop_watching_code() {

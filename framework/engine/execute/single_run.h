@@ -30,7 +30,8 @@ struct RunInput {
   // A run of the same case that came to its end, and so shows how long a step may take.
   const Run* earlier_run = nullptr;
   bool follows_schedule = false;    // in the faulted run
-  const Run* failed_run = nullptr;  // that a retry follows
+  const Run* failed_run = nullptr;  // the first try, in a retry
+  Number try_number = 1;
 };
 
 // A crash or a hang is part of the result. A machine under load also causes some, so a clean run

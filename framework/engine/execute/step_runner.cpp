@@ -4,6 +4,7 @@
 
 #include "framework/engine/execute/held_reads.h"
 #include "framework/evidence/runs.h"
+#include "framework/schema/address.h"
 #include "framework/schema/settings.h"
 #include "framework/server/wait_class.h"
 #include "framework/system/interruption.h"
@@ -70,8 +71,11 @@ StepRunner::StepRunner(ReusedCluster& reused, const RunInput& input, RunKind kin
     reused.sessions().execute(Session::second, "SELECT streamcheck.join_run()");
 
   faults::Plan& plan = reused.cluster().plan();
-  const Entries faults = is_faulted ? input.tested.faults : Entries{};
-  arm_faults(plan, faults, input.target, kind == RunKind::clean && input.options.watches_the_patch);
+  const bool has_faults =
+      kind != RunKind::clean && has_faults_in_try(input.try_number, input.tested);
+  const Entries faults = has_faults ? input.tested.faults : Entries{};
+  arm_faults(plan, faults, input.target, input.try_number,
+             kind == RunKind::clean && input.options.watches_the_patch);
   arm_holds(plan.holds, has_kind(faults, "delay"),
             is_scheduled(run) || (input.script.holds_reads && input.side.reader == Reader::real),
             switches_.all());

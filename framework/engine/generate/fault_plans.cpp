@@ -75,6 +75,23 @@ class PlanDraws : ValueGenerator {
   std::vector<Aims> sorts_;
 };
 
+// The first block of each. They are in the order of blocks, since I/O workers log reads in any.
+Aims reads_after(const Entry& fault, const Execution& execution) {
+  const std::vector<faults::Read>& reads = execution.streamified.clean.reads;
+  const auto struck = std::ranges::find_if(
+      reads, [&](const faults::Read& read) { return covers(read, fault, execution.relations); });
+  std::map<std::pair<int, Number>, Aim> by_block;
+  for (auto read = struck; read != reads.end(); ++read) {
+    if (read != struck && read->fork == faults::Fork::main && !read->by_exempt_process &&
+        read->first_block <= max_block_number)
+      by_block.emplace(std::pair(read->relation, read->first_block),
+                       Aim{&*read, read->first_block, 1});
+  }
+  Aims aims;
+  for (const auto& [block, aim] : by_block) aims.push_back(aim);
+  return aims;
+}
+
 }  // namespace
 
 Number affordable_plans(const Execution& execution, double budgets) {
@@ -107,6 +124,33 @@ std::vector<Entries> aimed_plans(const Execution& execution, const Target& targe
     plans.push_back(draws.plan_of(kind));
   }
   return plans;
+}
+
+Entries lasting(Entries plan, Number tries, const Execution& execution) {
+  Entries failing = plan;
+  std::erase_if(failing, std::not_fn(may_fail_a_read));
+  if (tries == 1 || failing.empty()) return plan;
+  const Entry& model = failing.back();
+  const Number so_far = tries_struck_by(model);
+  const Aims later = so_far > 1 ? Aims{} : reads_after(model, execution);
+  // Fewer places than tries, so that some buffers fail twice.
+  const Number more = std::min({tries * 2 / 3 - 1, std::ssize(later),
+                                static_cast<Number>(faults::max_faults - plan.size())});
+  const auto tries_at = [&](Number place) { return tries * (place + 1) / (more + 1); };
+  for (Entry& fault : plan) {
+    if (may_fail_a_read(fault))
+      fault.values["tries"] =
+          std::clamp<Number>(tries_at(0) * tries_struck_by(fault) / so_far, 1, tries);
+  }
+  for (Number place = 1; place <= more; ++place) {
+    const Aim& aim = later[(place - 1) * std::ssize(later) / more];
+    Values& values = plan.emplace_back(model).values;
+    for (const auto& [name, value] : address_of(*aim.read, aim.block, execution.relations))
+      values[name] = value;
+    values["attempt"] = Number{1};
+    values["tries"] = tries_at(place);
+  }
+  return plan;
 }
 
 std::vector<Entries> on_top_of(const Entries& kept, const std::vector<Entries>& plans) {

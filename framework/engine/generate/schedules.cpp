@@ -179,7 +179,7 @@ class ScheduleDraws : ValueGenerator {
                                            "eintr", "eof", "corrupt"};
     Values values = address_of(*aim.read, aim.block, execution_.relations);
     values["persistent"] = one_in(3);
-    add(schema_.faults, any_of(kinds), values);
+    if (case_.faults.size() < faults::max_faults) add(schema_.faults, any_of(kinds), values);
   }
 
   void add(const Section& section, const std::string& kind, const Values& values) {

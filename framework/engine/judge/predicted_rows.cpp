@@ -33,8 +33,10 @@ std::optional<Failure> mend_steps(std::vector<Result>& results, const RowsByStep
 std::optional<Failure> mend_side(Outcome& side, const Execution& execution, const RowsOfABug& bug) {
   const Script& script = execution.script;
   std::optional<Failure> first;
-  for (Run* run : {&side.clean, side.faulted ? &*side.faulted : nullptr,
-                   side.retry ? &*side.retry : nullptr}) {
+  std::vector<Run*> runs{&side.clean, side.faulted ? &*side.faulted : nullptr};
+  for (Run& run : side.further_failures) runs.push_back(&run);
+  runs.push_back(side.retry ? &*side.retry : nullptr);
+  for (Run* run : runs) {
     for (int actor = 0; run != nullptr && actor <= std::ssize(run->actors); ++actor) {
       if (actor > 0 && script.actors.at(actor - 1).role != Role::copies) continue;
       const auto failure = mend_steps(actor == 0 ? run->steps : run->actors[actor - 1].steps,

@@ -101,22 +101,22 @@ TargetTally tally_case(const JudgedCase& judged, const SourcedCase& sourced) {
   count_verdicts(judged.judgement, tally);
   if (!judged.execution) return tally;
   const Execution& execution = *judged.execution;
-  if (sourced.clean_runs == nullptr) tally.profile = profile_of(execution);
+  if (!sourced.reuses_clean_runs) tally.profile = profile_of(execution);
   if (counts_as_a_case) count_what_the_case_reached(execution, tally);
 
   const std::string& method = execution.tested.io_method;
   Counts& fired = tally.faults_fired[method];
   // A run that ran out of buffers is not judged on its faults. One that crashed is.
-  const std::optional<Run>& faulted = execution.streamified.faulted;
-  if (faulted && (faulted->crash_or_hang || !is_inconclusive(*faulted))) {
-    for (const faults::Read& read : faulted->reads) count_faults(read, fired);
-    for (const FailedCall& call : faulted->failed_calls) ++fired[row_of(call.kind).name];
+  for (const Run* run : tries_of(execution.streamified)) {
+    if (fired_kinds(*run) == 0 || (is_inconclusive(*run) && !run->crash_or_hang)) continue;
+    ++tally.faulted_runs;
+    for (const faults::Read& read : run->reads) count_faults(read, fired);
+    for (const FailedCall& call : run->failed_calls) ++fired[row_of(call.kind).name];
   }
   tally.due_faults = names_of_kinds(kinds_with_a_call(execution.streamified.clean));
   // Its writes are of pages that the set-up has left dirty, which a second run does not find.
   if (execution.script.effect == Effect::none) tally.due_faults.erase("write-fails");
   count_meetings(execution, sourced, tally);
-  tally.faulted_runs = fired.empty() ? 0 : 1;
   const StreamStates states = stream_states_of(execution);
   for (std::size_t state = 0; state < states.size(); ++state) {
     if (states[state]) tally.stream_states[method][stream_state_names[state]] = 1;

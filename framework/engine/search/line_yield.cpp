@@ -61,7 +61,11 @@ void LineYield::take(const SourcedCase& sourced, const Execution& execution) {
   odds.learn(features, runs.with_a_line > 0 ? 1 : 0);
   count_in(of_target.cases);
   count_in(of_target.by_method[sourced.tested.io_method]);
-  if (sourced.varied_from == nullptr) count_in(of_target.drawn_cases);
+  if (sourced.varied_from == nullptr) {
+    count_in(of_target.drawn_cases);
+  } else if (of_target.runs_a_line) {
+    count_in(varied_by_method_[sourced.tested.io_method]);
+  }
 }
 
 bool LineYield::has_run_a_line(const Target& target) {
@@ -81,8 +85,12 @@ LineYield::Share LineYield::cases_of(const Target& target) {
 
 bool LineYield::is_in_vain(const Target& target, const std::string& io_method) {
   const std::lock_guard lock(mutex_);
-  const Share& cases = targets_[target.name].by_method[io_method];
-  return sees_all_changes_ && cases.all >= cases_to_give_up_a_method && cases.with_a_line == 0;
+  const auto have_all_missed = [](const Share& cases) {
+    return cases.all >= cases_to_give_up_a_method && cases.with_a_line == 0;
+  };
+  return sees_all_changes_ && (have_all_missed(targets_[target.name].by_method[io_method]) ||
+                               (have_all_missed(varied_by_method_[io_method]) &&
+                                !methods_with_a_line_.contains(io_method)));
 }
 
 std::string LineYield::usual_method(const std::vector<std::string>& methods) {

@@ -34,14 +34,13 @@ class LineYield {
   Share cases_of(const Target& target);
   // Those that were not made from another.
   Share drawn_cases_of(const Target& target);
-  // Many cases have run under it, and none had a changed line.
+  // Many of its cases, or many variations in all targets, have run under it without a changed line.
   bool is_in_vain(const Target& target, const std::string& io_method);
   // The first of these under which a changed line has run, or else the first.
   std::string usual_method(const std::vector<std::string>& methods);
   // In a target that has run a changed line.
   bool has_had_a_fault_under(const std::string& io_method);
 
-  // So at most every other run can have one, since each error is followed by a retry.
   bool only_errors_reach_a_line();
 
   bool is_too_low();
@@ -67,6 +66,7 @@ class LineYield {
   std::map<std::string, OfTarget> targets_;
   Counts fired_;  // by kind and by I/O method, in targets that have run a changed line
   std::set<std::string> methods_with_a_line_;
+  std::map<std::string, Share> varied_by_method_;  // in targets that have run one
   Share runs_;
   Number misses_of_plans_ = 0;
   bool has_a_line_without_an_error_ = false;

@@ -2,10 +2,12 @@
 
 #include <cmath>
 
+#include "framework/engine/execute/probe_input.h"
 #include "framework/engine/generate/aims.h"
+#include "framework/engine/generate/fault_plans.h"
 #include "framework/engine/record/tally.h"
 #include "framework/evidence/runs.h"
-#include "framework/schema/schema.h"
+#include "framework/schema/address.h"
 
 namespace streamcheck {
 namespace {
@@ -15,13 +17,10 @@ constexpr std::size_t most_parents = 100;
 constexpr double promise_without_a_line = 0.05;
 constexpr double promise_if_it_fails = 0.1;
 constexpr Number near_misses_per_faulted_one = 4;
+constexpr double seconds_of_a_slow_case = 0.15;
 
-Case as_in_its_clean_run(Case tested, const Target& target) {
-  tested.faults = tested.actors = tested.schedule = {};
-  std::erase_if(tested.events, [kinds = events_of(target)](const Entry& event) {
-    return is_disruptive(*find_named(kinds, event.kind));
-  });
-  return tested;
+double cost_of(const JudgedCase& judged) {
+  return judged.execution->streamified.clean.longest_step_seconds + judged.own_seconds();
 }
 
 }  // namespace
@@ -72,15 +71,23 @@ void PatchGuide::take(const Target& target, const SourcedCase& sourced, const Ju
     seen |= traits;
   }
   reach_.note(target, points);
-  shares_.note_a_case(target, has_a_new_point ? 5 : has_a_new_pair ? 1 : 0, judged.seconds);
+  shares_.note_a_case(target,
+                      has_a_new_point  ? 5
+                      : has_a_new_pair ? 1
+                                       : 0,
+                      new_runs_with_a_line_in(execution), judged.seconds);
   const bool runs_a_line = ran_a_changed_line(execution.streamified.clean);
   a_clean_run_has_a_line_ |= runs_a_line;
   if (has_a_new_point && runs_a_line) of_target.last_to_come_further = execution.tested;
   yield_.take(sourced, execution);
-  const bool is_first_line =
-      patch_.has_a_line_among(points) && std::ranges::none_of(of_target.kept, &Kept::runs_a_line);
+  const Kept* cheapest = cheapest_with_a_line(of_target);
+  const bool is_a_better_way = cheapest == nullptr
+                                   ? patch_.has_a_line_among(points)
+                                   : runs_a_line && sourced.planned_for == nullptr &&
+                                         cheapest->seconds > seconds_of_a_slow_case &&
+                                         cost_of(judged) < cheapest->seconds / 2;
   // Its variations would mostly fail in the same way.
-  if ((has_a_new_point || has_a_new_pair || is_first_line) && judged.judgement.failures.empty())
+  if ((has_a_new_point || has_a_new_pair || is_a_better_way) && judged.judgement.failures.empty())
     keep(target, judged, std::move(points));
 }
 
@@ -88,7 +95,13 @@ void PatchGuide::keep(const Target& target, const JudgedCase& judged, CodePoints
   const Run& clean = judged.execution->streamified.clean;
   Parent parent{judged.execution->tested, visits_before_the_patch(clean)};
   const bool needs_its_faults = !ran_a_changed_line(clean) && patch_.has_a_line_among(points);
-  if (!needs_its_faults) parent.tested = as_in_its_clean_run(std::move(parent.tested), target);
+  const bool fails = needs_its_faults && is_cut_short(judged.execution->streamified);
+  if (fails) {
+    parent.tested.faults = lasting(parent.tested.faults, max_failing_tries, *judged.execution);
+  } else if (!needs_its_faults) {
+    parent.tested.faults = parent.tested.actors = parent.tested.schedule = {};
+    parent.tested.events = as_in_the_clean_run(std::move(parent.tested.events), target);
+  }
   points.insert(clean.points_run.at_all.begin(), clean.points_run.at_all.end());
 
   std::vector<Kept>& kept = targets_[target.name].kept;
@@ -96,10 +109,8 @@ void PatchGuide::keep(const Target& target, const JudgedCase& judged, CodePoints
       kept, [&](const Kept& other) { return other.parent->tested == parent.tested; });
   if (same != kept.end()) return same->points.merge(points);
   const bool runs_a_line = patch_.has_a_line_among(points);
-  const std::optional<Run>& faulted = judged.execution->streamified.faulted;
-  const bool fails = needs_its_faults && faulted && faulted->error;
   kept.push_back({std::make_shared<Parent>(std::move(parent)), std::move(points), runs_a_line,
-                  fails, clean.longest_step_seconds + judged.seconds});
+                  fails, cost_of(judged)});
   if (kept.size() > most_parents) {
     kept.erase(
         std::ranges::min_element(kept, {}, [&](const Kept& each) { return promise_of(each); }));
@@ -109,7 +120,7 @@ void PatchGuide::keep(const Target& target, const JudgedCase& judged, CodePoints
 double PatchGuide::promise_of(const Kept& kept) const {
   return reach_.rarity_of(kept.points) * (kept.runs_a_line ? 1 : promise_without_a_line) *
          (kept.fails ? promise_if_it_fails : 1) / static_cast<double>(1 + kept.times_varied) /
-         std::sqrt(0.02 + kept.seconds);
+         std::sqrt(0.02 + kept.seconds) / std::max(1.0, kept.seconds / seconds_of_a_slow_case);
 }
 
 std::shared_ptr<const PatchGuide::Parent> PatchGuide::next_parent(const Target& target) {
@@ -128,11 +139,22 @@ std::shared_ptr<const PatchGuide::Parent> PatchGuide::stand_in_for_the_example(
     const Target& target) {
   const std::lock_guard lock(mutex_);
   const OfTarget& of_target = targets_[target.name];
-  if (of_target.example_runs_a_line || of_target.kept.empty()) return nullptr;
-  const Kept& best = *std::ranges::min_element(of_target.kept, {}, [](const Kept& kept) {
+  const Kept* cheapest = cheapest_with_a_line(of_target);
+  return cheapest != nullptr && !of_target.example_runs_a_line ? cheapest->parent : nullptr;
+}
+
+std::shared_ptr<const PatchGuide::Parent> PatchGuide::parent_to_trim(const Target& target) {
+  const std::lock_guard lock(mutex_);
+  const Kept* cheapest = cheapest_with_a_line(targets_[target.name]);
+  return cheapest != nullptr && cheapest->seconds > seconds_of_a_slow_case ? cheapest->parent
+                                                                           : nullptr;
+}
+
+const PatchGuide::Kept* PatchGuide::cheapest_with_a_line(const OfTarget& of_target) {
+  const auto best = std::ranges::min_element(of_target.kept, {}, [](const Kept& kept) {
     return std::tuple(!kept.runs_a_line, kept.fails, kept.seconds);
   });
-  return best.runs_a_line ? best.parent : nullptr;
+  return best != of_target.kept.end() && best->runs_a_line ? &*best : nullptr;
 }
 
 bool PatchGuide::has_come_further(const Case& tested) {
@@ -179,7 +201,7 @@ bool PatchGuide::is_worth_faults(const Target& target, const Execution& executio
   const auto leads_to_a_line = [&](CodePoint point) { return reach_.leads_to_a_line_left(point); };
   const bool may_lead_there = a_clean_run_has_a_line_
                                   ? std::ranges::any_of(clean.points_run.at_all, leads_to_a_line)
-                                  : !clean.points_run.at_all.empty() || reach_.points_run().empty();
+                                  : !clean.points_run.at_all.empty() || !reach_.has_any_run();
   const bool runs_a_line = yield_.has_run_a_line(target);
   if (runs_a_line && !yield_.has_had_a_fault_under(execution.tested.io_method)) return true;
   // Until a line has run, a rarer case is as likely a way to it as a fault is.

@@ -1,7 +1,8 @@
 // What a search has learnt about reaching a patch: which targets to give time, and which cases to
 // vary. A case is kept if it is the first to reach a basic block in or around a changed function,
-// or to run a changed line with one of its traits. It is varied the more, the fewer runs have
-// reached its blocks, and the nearer those are to a changed line that has not run.
+// or to run a changed line with one of its traits, or in far less time than slow ones. It is varied
+// the more, the fewer runs have reached its blocks, and the nearer those are to a changed line that
+// has not run.
 #pragma once
 
 #include <memory>
@@ -48,6 +49,8 @@ class PatchGuide {
   std::shared_ptr<const Parent> next_parent(const Target& target);
   // The cheapest that runs a changed line, or null if the example does so or none does.
   std::shared_ptr<const Parent> stand_in_for_the_example(const Target& target);
+  // The cheapest that runs a changed line, if even that is slow.
+  std::shared_ptr<const Parent> parent_to_trim(const Target& target);
   std::vector<Case> kept_cases(const Target& target);
 
  private:
@@ -67,6 +70,7 @@ class PatchGuide {
     Case last_to_come_further;
   };
 
+  static const Kept* cheapest_with_a_line(const OfTarget& of_target);
   void keep(const Target& target, const JudgedCase& judged, CodePoints points);
   [[nodiscard]] double promise_of(const Kept& kept) const;
 

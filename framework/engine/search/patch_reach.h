@@ -14,6 +14,7 @@ class PatchReach {
 
   [[nodiscard]] const Patch& patch() const { return patch_; }
   [[nodiscard]] CodePoints points_run() const;
+  [[nodiscard]] bool has_any_run() const { return !points_.empty(); }
   [[nodiscard]] bool has_lines_left() const { return has_lines_left_; }
   [[nodiscard]] bool leads_to_a_line_left(CodePoint point) const {
     return has_lines_left_ && distances_.contains(point);

@@ -23,21 +23,29 @@ void scale_to(double total, std::vector<double>& shares) {
 
 }  // namespace
 
-void TimeShares::note_a_case(const Target& target, double gain, double seconds) {
+TimeShares::TimeShares(const PatchReach& reach, LineYield& yield)
+    : reach_(reach),
+      yield_(yield),
+      is_in_the_server_(std::ranges::any_of(reach.patch().files, [](const PatchedFile& file) {
+        return file.path.starts_with("src/");
+      })) {}
+
+void TimeShares::note_a_case(const Target& target, double gain, Number runs_with_a_line,
+                             double seconds) {
   OfTarget& of_target = targets_[target.name];
   const double fading = std::exp(-seconds / seconds_to_fade);
   of_target.gains = of_target.gains * fading + gain;
+  of_target.runs_with_a_line =
+      of_target.runs_with_a_line * fading + static_cast<double>(runs_with_a_line);
   of_target.seconds = of_target.seconds * fading + seconds;
 }
 
 // Another target may have reached the patch first by chance. A broad one may do better, or one of
 // the few that enter its functions. An example has only one I/O method, and no rare state.
-bool TimeShares::is_owed_a_first_look(const Target& target) {
-  const bool is_in_the_server = std::ranges::any_of(
-      reach_.patch().files, [](const PatchedFile& file) { return file.path.starts_with("src/"); });
+bool TimeShares::is_owed_a_first_look(const Target& target, Number entered) {
   const bool has_entered = reach_.has_entered(target);
-  const bool may_do_better = (is_in_the_server && target.share_of_time > 1) ||
-                             (has_entered && reach_.targets_that_entered() <= few_targets);
+  const bool may_do_better =
+      (is_in_the_server_ && target.share_of_time > 1) || (has_entered && entered <= few_targets);
   if (yield_.has_run_a_line(target) || !may_do_better) return false;
   const std::size_t rare_cases =
       has_entered ? target.rare_cases.size()
@@ -47,10 +55,9 @@ bool TimeShares::is_owed_a_first_look(const Target& target) {
 }
 
 // Code that many targets enter is common to all, and the broadest are likeliest to get further.
-double TimeShares::chance_to_be_first(const Target& target) const {
+double TimeShares::chance_to_be_first(const Target& target, Number entered) const {
   constexpr double lead_of_the_few = 8;
   const double usual = target.share_of_time;
-  const Number entered = reach_.targets_that_entered();
   if (entered == 0 || entered > few_targets) return usual * usual;
   return reach_.has_entered(target) ? lead_of_the_few * usual : usual;
 }
@@ -59,8 +66,9 @@ double TimeShares::promise_of(const Target& target) {
   const OfTarget& of_target = targets_[target.name];
   const double nearness = reach_.nearness_of(target);
   const double gains_a_second = (of_target.gains + 1) / (of_target.seconds + 0.1);
+  const double runs_a_second = (of_target.runs_with_a_line + 1) / (of_target.seconds + 0.1);
   return nearness * nearness * target.share_of_time * std::sqrt(1 + gains_a_second) *
-         yield_.cases_of(target).guess();
+         yield_.cases_of(target).guess() * (yield_.is_too_low() ? runs_a_second : 1);
 }
 
 std::vector<double> TimeShares::of(const Targets& targets) {
@@ -70,14 +78,15 @@ std::vector<double> TimeShares::of(const Targets& targets) {
   std::vector<double> exploring(targets.size());
   const bool is_reached = std::ranges::any_of(
       targets, [&](const Target* target) { return yield_.has_run_a_line(*target); });
+  const Number entered = reach_.targets_that_entered();
   bool has_a_first_look_left = false;
   for (std::size_t index = 0; index < targets.size(); ++index) {
     const Target& target = *targets[index];
     const bool runs_a_line = yield_.has_run_a_line(target);
     if (reach_.has_lines_left() || !runs_a_line)
-      exploring[index] = (is_reached ? target.share_of_time : chance_to_be_first(target)) *
+      exploring[index] = (is_reached ? target.share_of_time : chance_to_be_first(target, entered)) *
                          reach_.closeness_of(target);
-    if (is_reached && is_owed_a_first_look(target)) {
+    if (is_reached && is_owed_a_first_look(target, entered)) {
       exploring[index] = target.share_of_time;
       has_a_first_look_left = true;
     }

@@ -8,10 +8,10 @@ namespace streamcheck {
 
 class TimeShares {
  public:
-  TimeShares(const PatchReach& reach, LineYield& yield) : reach_(reach), yield_(yield) {}
+  TimeShares(const PatchReach& reach, LineYield& yield);
 
   void note_a_rare_case(const Target& target) { ++targets_[target.name].rare_cases_run; }
-  void note_a_case(const Target& target, double gain, double seconds);
+  void note_a_case(const Target& target, double gain, Number runs_with_a_line, double seconds);
 
   // One for each target, and at most 1 in all. A target far from the patch has none.
   std::vector<double> of(const Targets& targets);
@@ -19,17 +19,20 @@ class TimeShares {
  private:
   struct OfTarget {
     std::size_t rare_cases_run = 0;
-    // Both fade, so that their ratio is what the target has gained lately.
+    // These fade, so that their ratios tell how the target has done lately.
     double gains = 0;
+    double runs_with_a_line = 0;
     double seconds = 0;
   };
 
-  bool is_owed_a_first_look(const Target& target);
-  [[nodiscard]] double chance_to_be_first(const Target& target) const;
+  // `entered` is how many targets have entered a changed function.
+  bool is_owed_a_first_look(const Target& target, Number entered);
+  [[nodiscard]] double chance_to_be_first(const Target& target, Number entered) const;
   double promise_of(const Target& target);
 
   const PatchReach& reach_;
   LineYield& yield_;
+  bool is_in_the_server_;  // and not only in an extension
   std::map<std::string, OfTarget> targets_;
 };
 

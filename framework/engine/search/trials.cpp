@@ -74,9 +74,10 @@ JudgedCase Trials::execute_and_judge(const SourcedCase& sourced, const Target& t
                                      const Sides& sides, const RunOptions& options) {
   const Stopwatch stopwatch;
   executor_.take_phases();
-  JudgedCase judged{sourced.clean_runs != nullptr
-                        ? executor_.execute_with_faults(sourced.tested, target, *sourced.clean_runs,
-                                                        sourced.faults_legacy, options)
+  JudgedCase judged{sourced.reuses_clean_runs
+                        ? executor_.execute_with_faults(sourced.tested, target,
+                                                        *sourced.planned_for, sourced.faults_legacy,
+                                                        options)
                         : executor_.execute(sourced.tested, target, sides, options)};
   judged.judgement = judged.execution
                          ? judged_alone(judge_, *judged.execution, executor_.tested_cluster())

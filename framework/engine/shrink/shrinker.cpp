@@ -123,4 +123,17 @@ Case shrink(Case failing, const Schema& schema, const StillFails& still_fails,
   return Shrinker(std::move(failing), schema, still_fails, time).run();
 }
 
+std::optional<Case> next_candidate(const Case& failing, const Schema& schema,
+                                   const std::vector<bool>& answers) {
+  std::optional<Case> next;
+  auto answer = answers.begin();
+  const auto as_answered = [&](const Case& candidate) {
+    if (answer != answers.end()) return *answer++;
+    if (!next) next = candidate;
+    return false;
+  };
+  shrink(failing, schema, as_answered, {});
+  return next;
+}
+
 }  // namespace streamcheck

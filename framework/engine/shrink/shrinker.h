@@ -13,4 +13,9 @@ using StillFails = std::function<bool(const Case&)>;
 Case shrink(Case failing, const Schema& schema, const StillFails& still_fails,
             const TimeBudget& time);
 
+// For a caller that runs the candidates itself: the one that shrink() would try after these
+// answers.
+std::optional<Case> next_candidate(const Case& failing, const Schema& schema,
+                                   const std::vector<bool>& answers);
+
 }  // namespace streamcheck

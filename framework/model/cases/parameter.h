@@ -27,8 +27,9 @@ struct Parameter {
   Number min = 0;
   Number max = 0;
   std::vector<Value> options;
-  bool in_every_batch = false;  // otherwise some batches leave it at `simplest`
-  bool needs_probe = false;     // with any value but `simplest`
+  bool in_every_batch = false;    // otherwise some batches leave it at `simplest`
+  bool needs_probe = false;       // with any value but `simplest`
+  bool is_always_written = true;  // otherwise a saved case leaves it out if it is `simplest`
 
   [[nodiscard]] Parameter always() const;
   [[nodiscard]] Parameter in_c() const;

@@ -138,6 +138,20 @@ struct Script {
   std::vector<std::string> skips_pinned_pages_of;
 };
 
+// From where the failure has left the fixture and its buffers. Otherwise it begins afresh.
+inline bool retry_goes_on(const Script& script) {
+  return script.effect == Effect::none || script.effect == Effect::maintains;
+}
+
+// The newest is asked first.
+inline void add_expectation(Script& script,
+                            std::function<std::optional<Shortfall>(const Run&)> added) {
+  script.expectation = [added = std::move(added), earlier = script.expectation](const Run& run) {
+    const std::optional<Shortfall> shortfall = added(run);
+    return shortfall || !earlier ? shortfall : earlier(run);
+  };
+}
+
 // A query for what is wrong. It must give no row.
 inline Statement check(std::string label, std::string sql) {
   return {std::move(sql), std::move(label), Session::under_test, Compare::ignored, Rows{}};

@@ -133,7 +133,9 @@ using PhaseSeconds = std::map<std::string, double>;
 struct Outcome {
   Run clean;
   std::optional<Run> faulted;  // with the case's faults and its schedule
-  std::optional<Run> retry;    // same connection, faults lifted, after the faulted run failed
+  // If that failed, its connection tries again until it succeeds or meets no fault.
+  std::vector<Run> further_failures;
+  std::optional<Run> retry;  // the last try
 };
 
 enum class LegacyBy { reference, server, baseline };

@@ -81,6 +81,7 @@ struct WatchedRelation {
 struct CountedEffects {
   std::int64_t blocks_read;  // by PostgreSQL's I/O statistics, less the direct reads that were seen
   std::int64_t blocks_read_by_streams;
+  std::int64_t hits_of_streams;
   std::int64_t cost_charged;  // to vacuum's balance, for the reads of streams
   std::int64_t least_cost;    // of those reads, had each been the cheaper of a hit and a miss
   std::uint32_t last_stream_before_an_abort;  // which rightly leaves streams without an end

@@ -38,6 +38,11 @@ struct JudgedCase {
   Judgement judgement;
   double seconds = 0;
   PhaseSeconds phases;
+
+  // A restart depends on the case before.
+  [[nodiscard]] double own_seconds() const {
+    return seconds - (phases.contains("restarts") ? phases.at("restarts") : 0);
+  }
 };
 
 }  // namespace streamcheck

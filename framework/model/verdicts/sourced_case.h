@@ -17,8 +17,8 @@ struct SourcedCase {
 
   // Of a case that differs from an earlier one only in its faults and its schedule.
   const Execution* planned_for = nullptr;
-  const Execution* clean_runs = nullptr;  // the same, unless a writer makes another script
-  bool is_spare = false;                  // beyond the plans that the earlier case was worth
+  bool reuses_clean_runs = false;  // of that one, unless a writer makes another script
+  bool is_spare = false;           // beyond the plans that the earlier case was worth
   bool faults_legacy = true;
   bool counts_as_a_case = true;
   bool counts_as_concurrent = true;  // unless that earlier case has been counted so

@@ -44,9 +44,12 @@ void read_one_block_too_many(const Stream& stream) {
   ReleaseBuffer(read_unobserved(stream.relation, stream.fork, block, stream.given_strategy));
 }
 
-// A failed read that another backend waits for gives pages of zeroes.
-bool hides_failure(RelFileNumber file, BlockNumber first, BlockNumber count, unsigned own_pins) {
-  if (!mutant("failure-lost-when-awaited")) return false;
+// A failed read gives pages of zeroes if another backend waits for it, or if it has failed before.
+bool hides_failure(RelFileNumber file, BlockNumber first, BlockNumber count, unsigned own_pins,
+                   bool is_an_error) {
+  const bool if_awaited = mutant("failure-lost-when-awaited");
+  // A read at the end of a file is tried twice by the server itself.
+  if (!if_awaited && !(is_an_error && mutant("second-failure-lost"))) return false;
   const auto for_each_buffer = [&](auto visit) {
     for_each_buffer_of(file, [&](BufferDesc* descriptor) {
       if (descriptor->buf_id >= 0 && descriptor->tag.blockNum - first < count &&
@@ -54,11 +57,12 @@ bool hides_failure(RelFileNumber file, BlockNumber first, BlockNumber count, uns
         visit(descriptor);
     });
   };
-  bool is_awaited = false;
+  bool is_hidden = false;
   for_each_buffer([&](BufferDesc* descriptor) {
-    is_awaited |= BUF_STATE_GET_REFCOUNT(buffer_state(descriptor)) > own_pins;
+    const auto state = buffer_state(descriptor);
+    is_hidden |= if_awaited ? BUF_STATE_GET_REFCOUNT(state) > own_pins : (state & BM_IO_ERROR) != 0;
   });
-  if (!is_awaited) return false;
+  if (!is_hidden) return false;
   for_each_buffer([](BufferDesc* descriptor) {
     std::memset(BufferGetBlock(BufferDescriptorGetBuffer(descriptor)), 0, BLCKSZ);
   });
@@ -75,8 +79,9 @@ void complete(PgAioHandle* io, int result) {
   if (mode().mutant[0] == '\0') return real_completion(io, result);
   const auto& read = pgaio_io_get_target_data(io)->smgr;
   // Its owner and the I/O have a pin each.
-  if (result > 0 ? mutant("short-read-counted-whole")
-                 : hides_failure(read.rlocator.relNumber, read.blockNum, read.nblocks, 2))
+  if (result > 0
+          ? mutant("short-read-counted-whole")
+          : hides_failure(read.rlocator.relNumber, read.blockNum, read.nblocks, 2, result < 0))
     result = static_cast<int>(read.nblocks * BLCKSZ);
   real_completion(io, result);
 }
@@ -91,9 +96,9 @@ ssize_t read_file(File file, const iovec* vectors, int count, off_t offset, uint
   const ssize_t result = real_read(file, vectors, count, offset, wait_event);
   ssize_t requested = 0;
   for (int index = 0; index < count; ++index) requested += vectors[index].iov_len;
-  const bool is_hidden =
-      result > 0 ? result % BLCKSZ == 0 && mutant("short-read-counted-whole")
-                 : hides_failure(plan->file_numbers[0], offset / BLCKSZ, requested / BLCKSZ, 1);
+  const bool is_hidden = result > 0 ? result % BLCKSZ == 0 && mutant("short-read-counted-whole")
+                                    : hides_failure(plan->file_numbers[0], offset / BLCKSZ,
+                                                    requested / BLCKSZ, 1, result < 0);
   return is_hidden ? requested : result;
 }
 

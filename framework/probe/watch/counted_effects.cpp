@@ -61,7 +61,8 @@ const Installer counted_effects_installer([] {
 }  // namespace
 
 ReadAccounts read_accounts() {
-  return {pgBufferUsage.shared_blks_read + pgBufferUsage.local_blks_read, VacuumCostBalance};
+  return {pgBufferUsage.shared_blks_read + pgBufferUsage.local_blks_read,
+          pgBufferUsage.shared_blks_hit + pgBufferUsage.local_blks_hit, VacuumCostBalance};
 }
 
 void begin_counting_effects() {
@@ -89,6 +90,7 @@ void count_stream_read(const Stream& stream, const ReadAccounts& before, int new
   const ReadAccounts now = read_accounts();
   CountedEffects& effects = control->effects;
   effects.blocks_read_by_streams += now.blocks_read - before.blocks_read;
+  effects.hits_of_streams += now.hits - before.hits;
   if (!VacuumCostActive) return;
   effects.cost_charged += now.cost_balance - before.cost_balance;
   effects.least_cost += int64{new_blocks} * std::min(VacuumCostPageHit, VacuumCostPageMiss);

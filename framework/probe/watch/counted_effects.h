@@ -11,6 +11,7 @@ void end_counting_effects();
 // The server's own counters at one time.
 struct ReadAccounts {
   int64 blocks_read;
+  int64 hits;
   int cost_balance;
 };
 ReadAccounts read_accounts();

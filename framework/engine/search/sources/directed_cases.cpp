@@ -2,6 +2,7 @@
 
 #include "framework/engine/generate/single_values.h"
 #include "framework/engine/record/tally.h"
+#include "framework/engine/shrink/shrinker.h"
 #include "framework/evidence/runs.h"
 #include "framework/schema/schema.h"
 #include "framework/schema/settings.h"
@@ -13,6 +14,7 @@ namespace {
 constexpr Seconds length_of_a_turn{0.7};
 // Of a target that has run no changed line, so that all get one soon.
 constexpr Seconds length_of_an_exploring_turn{0.08};
+constexpr Seconds length_of_a_trimming_turn{5};
 constexpr Number exploring_turns_per_restart = 10;
 // What a turn is taken to cost until it has ended, so that two workers don't take the same target.
 constexpr double seconds_in_advance = 0.1;
@@ -34,11 +36,6 @@ Case on_the_server_of(const Case& other, Case tested, const Target& target) {
       tested.settings.insert(*value);
   }
   return tested;
-}
-
-// By a fault or an event of its own, which would end the steps under each further plan too.
-bool is_cut_short(const Execution& execution) {
-  return execution.streamified.faulted && execution.streamified.faulted->error;
 }
 
 }  // namespace
@@ -63,11 +60,13 @@ class DirectedCases::Turn : public Batch {
     if (varies_) progress_.seconds_of_variations += seconds;
   }
 
-  void explore_under(std::string io_method) { exploring_method_ = std::move(io_method); }
+  void explore_under(std::string io_method) {
+    exploring_method_ = std::move(io_method);
+    length_ = length_of_an_exploring_turn;
+  }
 
   std::optional<SourcedCase> next_case(const SideChoice& choice) final {
-    const bool is_over = !has_time() || cost() > (exploring_method_ ? length_of_an_exploring_turn
-                                                                    : length_of_a_turn);
+    const bool is_over = !has_time() || cost() > length_;
     if (std::exchange(has_begun_, true) && is_over) return std::nullopt;
     std::optional<SourcedCase> sourced = next_own_case(choice);
     if (sourced && exploring_method_) sourced->tested.io_method = *exploring_method_;
@@ -102,7 +101,7 @@ class DirectedCases::Turn : public Batch {
       return is_owed ? affordable_plans(last) : 0;
     }
     if (new_runs_with_a_line_in(last) == 0 ||
-        (is_cut_short(last) && ran_a_changed_line(last.streamified.clean)))
+        (is_cut_short(last.streamified) && ran_a_changed_line(last.streamified.clean)))
       return affordable_plans(last);
     if (guide.has_come_further(last.tested)) return affordable_plans(last, plenty_of_plans);
     return affordable_plans(
@@ -112,7 +111,7 @@ class DirectedCases::Turn : public Batch {
   bool wants_spare_plans(const Execution& last) final {
     LineYield& yield = source_.guide_.yield();
     return new_runs_with_a_line_in(last) > 0 && yield.is_too_low() &&
-           (!is_cut_short(last) || yield.only_errors_reach_a_line());
+           (!is_cut_short(last.streamified) || yield.only_errors_reach_a_line());
   }
 
  protected:
@@ -123,6 +122,7 @@ class DirectedCases::Turn : public Batch {
   int worker_;
   Number number_;
   bool varies_ = false;
+  Seconds length_ = length_of_a_turn;
 
  private:
   [[nodiscard]] Seconds cost() const { return stopwatch_.elapsed() + charged_; }
@@ -275,6 +275,38 @@ class DirectedCases::VariedTurn : public Turn {
   std::vector<Case> children_;
 };
 
+// Shrinks a slow case for as long as it runs a changed line. The guide keeps the quick ones.
+class DirectedCases::TrimmingTurn : public Turn {
+ public:
+  TrimmingTurn(DirectedCases& source, Progress& progress, int worker, Case slow)
+      : Turn(source, progress, worker), slow_(std::move(slow)), schema_(schema_of(target())) {
+    length_ = length_of_a_trimming_turn;
+  }
+
+  void take_result(const JudgedCase& judged) override {
+    Turn::take_result(judged);
+    answers_.push_back(judged.execution && new_runs_with_a_line_in(*judged.execution) > 0);
+  }
+
+  Number plans_for(const Execution& /*last*/) override { return 0; }
+
+ private:
+  std::optional<SourcedCase> next_own_case(const SideChoice& /*choice*/) override {
+    while (source_.guide_.parent_to_trim(target())) {
+      const std::optional<Case> candidate = next_candidate(slow_, schema_, answers_);
+      if (!candidate) break;
+      if (on_the_server_of(slow_, *candidate, target()) == *candidate)
+        return SourcedCase{.tested = *candidate, .varied_from = &slow_};
+      answers_.push_back(false);
+    }
+    return std::nullopt;
+  }
+
+  Case slow_;
+  Schema schema_;
+  std::vector<bool> answers_;
+};
+
 DirectedCases::DirectedCases(const Targets& targets, bool are_named, PatchGuide& guide,
                              const GenerationOptions& options,
                              const std::vector<SourcedCase>& corpus, SearchPositions start)
@@ -404,6 +436,9 @@ std::unique_ptr<Batch> DirectedCases::next_batch(int worker) {
   }
   if (progress->has_rare_cases_left())
     return std::make_unique<ScoutingTurn>(*this, *progress, worker);
+  if (const auto slow = guide_.parent_to_trim(*progress->target);
+      slow && guide_.yield().is_too_low() && !std::exchange(progress->was_trimmed, true))
+    return std::make_unique<TrimmingTurn>(*this, *progress, worker, slow->tested);
   if (progress->turns % 2 == 1 && !progress->saved.empty())
     return std::make_unique<SavedTurn>(*this, *progress, worker);
   if (progress->turns % 2 == 0 && progress->turns > 0 && !progress->single_values.empty())

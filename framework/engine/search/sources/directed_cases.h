@@ -9,7 +9,7 @@ namespace streamcheck {
 
 // The search of a patch. The guide says which target is next. That gets a turn of its rare or
 // saved cases, of its example with single values changed or with drawn steps, of drawn cases, or of
-// variations of those that the guide has kept.
+// variations or smaller forms of those that the guide has kept.
 class DirectedCases : public CaseSource {
  public:
   // `are_named` gives each target some time, however far it is from the patch.
@@ -33,6 +33,7 @@ class DirectedCases : public CaseSource {
   class SavedTurn;
   class ScoutingTurn;
   class SingleValuesTurn;
+  class TrimmingTurn;
   class VariedTurn;
   struct Progress {
     const Target* target;
@@ -46,6 +47,7 @@ class DirectedCases : public CaseSource {
     Number variations = 0;
     Number draws_on_the_example = 0;
     std::size_t scouted = 0;  // of its rare cases
+    bool was_trimmed = false;
     bool dropped = false;
 
     [[nodiscard]] bool has_rare_cases_left() const { return scouted < target->rare_cases.size(); }

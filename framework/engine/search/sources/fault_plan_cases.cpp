@@ -7,6 +7,7 @@
 #include "framework/engine/generate/fault_plans.h"
 #include "framework/engine/generate/fault_sweep.h"
 #include "framework/engine/generate/schedules.h"
+#include "framework/engine/record/tally.h"
 #include "framework/evidence/runs.h"
 #include "framework/model/stable_hash.h"
 #include "framework/schema/actors.h"
@@ -18,6 +19,8 @@ namespace {
 // The legacy side has no look-ahead for a fault to meet, so a sample of the plans is enough there.
 constexpr std::size_t plans_per_faulted_legacy_run = 8;
 constexpr Number most_spare_plans = 48;
+constexpr Number failing_plans_per_lasting_one = 6;
+constexpr Number usual_lasting_tries = 3;
 
 class FaultPlanBatch : public Batch {
  public:
@@ -33,7 +36,7 @@ class FaultPlanBatch : public Batch {
     // Only now, so that a resumed campaign runs again a case whose plans were cut short.
     if (base_) inner_->take_result(*std::exchange(base_, std::nullopt));
     plans_.clear();
-    may_draw_spares_ = are_spare_ = false;
+    spares_ = Spares::none;
     choice_ = &choice;
     std::optional<SourcedCase> sourced = inner_->next_case(choice);
     least_plans_ = sourced ? sourced->least_plans : 0;
@@ -44,6 +47,7 @@ class FaultPlanBatch : public Batch {
     if (!base_) {
       base_ = judged;
       case_has_met_ = false;
+      runs_of_plans_ = misses_of_plans_ = 0;
       // Faults change the look-ahead, and with it a wrong result, which they would be blamed for.
       const bool has_wrong_rows =
           std::ranges::any_of(judged.judgement.failures, [](const Failure& failure) {
@@ -58,6 +62,9 @@ class FaultPlanBatch : public Batch {
         ++fired_[kind];
       case_has_met_ |= backends_met(*judged.execution->streamified.faulted);
       batch_has_met_ |= case_has_met_;
+      runs_of_plans_ += new_runs_in(*judged.execution);
+      misses_of_plans_ +=
+          new_runs_in(*judged.execution) - new_runs_with_a_line_in(*judged.execution);
     }
   }
 
@@ -65,19 +72,28 @@ class FaultPlanBatch : public Batch {
   std::optional<SourcedCase> next_plan() {
     if (!base_ || !base_->execution || !inner_->has_time()) return std::nullopt;
     const Execution& base = *base_->execution;
-    if ((plans_.empty() || are_spare_) && !inner_->wants_spare_plans(base)) return std::nullopt;
-    if (plans_.empty() && std::exchange(may_draw_spares_, false)) draw_spares(base);
+    const bool wants_spares = inner_->wants_spare_plans(base);
+    if (wants_spares ? loses_the_patch_easily() : plans_.empty() || spares_ == Spares::drawn)
+      return std::nullopt;
+    if (plans_.empty() && spares_ == Spares::may_be_drawn) draw_spares(base);
     if (plans_.empty()) return std::nullopt;
     SourcedCase planned{.tested = std::move(plans_.front()),
                         .planned_for = &base,
-                        .clean_runs = &base,
-                        .is_spare = are_spare_,
+                        .reuses_clean_runs = true,
+                        .is_spare = spares_ == Spares::drawn,
                         .counts_as_a_case = is_sweep_};
     plans_.pop_front();
     if (planned.tested.actors == base.tested.actors) return planned;
-    if (has_a_writer(planned.tested)) planned.clean_runs = nullptr;
+    planned.reuses_clean_runs = !has_a_writer(planned.tested);
     planned.counts_as_concurrent = !case_has_met_;
     return planned;
+  }
+
+  // As a case does that has run a changed line by chance.
+  [[nodiscard]] bool loses_the_patch_easily() const {
+    constexpr Number misses_forgiven = 2;
+    constexpr Number runs_per_further_miss = 8;
+    return misses_of_plans_ > misses_forgiven + runs_of_plans_ / runs_per_further_miss;
   }
 
   // A target's expectation allows for its writers, so those make another script, with clean runs
@@ -104,7 +120,7 @@ class FaultPlanBatch : public Batch {
     std::ranges::move(aimed_schedules(execution, target(), *choice_, schedules, must_meet),
                       std::back_inserter(plans_));
     drawn_ = {std::max(count, wanted), schedules};
-    may_draw_spares_ = true;
+    spares_ = Spares::may_be_drawn;
   }
 
   // The same draws go on where they left off. No kind comes first, since the one that has fired
@@ -124,7 +140,7 @@ class FaultPlanBatch : public Batch {
       if (!has_a_writer(scheduled)) plans_.push_back(std::move(scheduled));
     }
     add_plans(execution, beyond(plans, aimed_plans(execution, target(), plans + spare_plans, {})));
-    are_spare_ = true;
+    spares_ = Spares::drawn;
   }
 
   void add_plans(const Execution& execution, const std::vector<Entries>& plans) {
@@ -132,7 +148,16 @@ class FaultPlanBatch : public Batch {
     const bool needs_its_faults = !is_sweep_ && faulted && ran_a_changed_line(*faulted) &&
                                   !ran_a_changed_line(execution.streamified.clean);
     for (const Entries& plan : needs_its_faults ? on_top_of(execution.tested.faults, plans) : plans)
-      plans_.emplace_back(execution.tested).faults = plan;
+      plans_.emplace_back(execution.tested).faults =
+          lasting(plan, tries_for(plan, execution.script), execution);
+  }
+
+  Number tries_for(const Entries& plan, const Script& script) {
+    const auto lasts = [](const Entry& fault) { return tries_struck_by(fault) > 1; };
+    if (is_sweep_ || !retry_goes_on(script) || std::ranges::none_of(plan, may_fail_a_read) ||
+        std::ranges::any_of(plan, lasts))
+      return 1;
+    return ++failing_plans_ % failing_plans_per_lasting_one == 0 ? usual_lasting_tries : 1;
   }
 
   // Most of these end the session or lose the fixture, so they are few.
@@ -158,6 +183,7 @@ class FaultPlanBatch : public Batch {
   Counts fired_;  // in this batch, whose cases share a target and an I/O method
   bool batch_has_met_ = false;
   std::size_t plans_given_ = 0;
+  Number failing_plans_ = 0;
   Number plans_without_a_call_ = 3;
   const SideChoice* choice_ = nullptr;
 
@@ -166,9 +192,10 @@ class FaultPlanBatch : public Batch {
   bool is_sweep_ = false;
   std::deque<Case> plans_;
   std::pair<Number, Number> drawn_;  // plans of faults in reads, and schedules
-  bool may_draw_spares_ = false;
-  bool are_spare_ = false;
+  enum class Spares { none, may_be_drawn, drawn } spares_ = Spares::none;
   bool case_has_met_ = false;
+  Number runs_of_plans_ = 0;
+  Number misses_of_plans_ = 0;  // those of them without a changed line
 };
 
 }  // namespace

@@ -41,6 +41,31 @@ TEST_F(FaultPlans, OnTopOfAFailingFaultKeepOnlyWhatIsHidden) {
   EXPECT_TRUE((stacked == std::vector<Entries>{{kept, fault("delay", 7)}}));
 }
 
+TEST_F(FaultPlans, ThatLastLeaveOneReadAfterAnother) {
+  const auto fault = [](const char* kind, Number block) {
+    return Entry{kind,
+                 {{"relation", "t"}, {"fork", "main"}, {"block", block}, {"attempt", Number{1}}}};
+  };
+  const auto blocks_and_tries = [](const Entries& plan) {
+    std::vector<std::pair<Number, Number>> pairs;
+    for (const Entry& each : plan)
+      pairs.emplace_back(each.values.number("block"), tries_struck_by(each));
+    return pairs;
+  };
+  using testing::ElementsAre;
+  using testing::Pair;
+  const Entries of_three = lasting({fault("delay", 0), fault("eio", 100)}, 3, execution);
+  EXPECT_THAT(blocks_and_tries(of_three), ElementsAre(Pair(0, 1), Pair(100, 1), Pair(112, 3)));
+  EXPECT_THAT(blocks_and_tries(lasting(of_three, 16, execution)),
+              ElementsAre(Pair(0, 1), Pair(100, 5), Pair(112, 16)));
+  EXPECT_THAT(blocks_and_tries(lasting({fault("eio", 100)}, 16, execution)),
+              ElementsAre(Pair(100, 4), Pair(112, 8), Pair(128, 12), Pair(144, 16)));
+  EXPECT_THAT(blocks_and_tries(lasting({fault("eio", 150)}, 3, execution)),
+              ElementsAre(Pair(150, 3)));
+  EXPECT_THAT(blocks_and_tries(lasting({fault("delay", 0)}, 3, execution)),
+              ElementsAre(Pair(0, 1)));
+}
+
 TEST_F(FaultPlans, AreAimedAtReadsThatWereMadeAndDependOnTheCaseAlone) {
   for (const Entry& fault : faults_of(100)) {
     EXPECT_TRUE(std::ranges::any_of(

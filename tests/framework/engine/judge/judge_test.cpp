@@ -106,6 +106,7 @@ TEST(Judge, NamesAFailureAfterItsConsumerOrElseItsTarget) {
   wrong.consumer = Consumer::vacuum;
   execution.streamified.clean.trace.push_back(wrong);
   execution.streamified.clean.effects.last_stream_before_an_abort = 2;
+  execution.streamified.clean.effects.hits_of_streams = 2;
   const Judgement judgement = Judge{all_properties()}.of_case(execution);
   ASSERT_EQ(judgement.failures.size(), 2);
   EXPECT_EQ(judgement.failures[0].signature, "target/current-strategy/stale");

@@ -115,6 +115,19 @@ TEST_F(Yield, KnowsALineThatOnlyAnErrorReaches) {
   EXPECT_FALSE(yield.only_errors_reach_a_line());
 }
 
+TEST_F(Yield, GivesUpAMethodForAllTargetsIfVariationsAlwaysMissUnderIt) {
+  const Case parent = with(true, 1, "io_uring");
+  run(parent);
+  for (Number blocks = 0; blocks < 20; ++blocks) {
+    EXPECT_FALSE(yield.is_in_vain({"other"}, "worker"));
+    const Case child = with(false, blocks, "worker");
+    yield.take({.tested = child, .varied_from = &parent}, execution_of(child));
+  }
+  EXPECT_TRUE(yield.is_in_vain({"other"}, "worker"));
+  run(with(true, 1, "worker"));
+  EXPECT_FALSE(yield.is_in_vain({"other"}, "worker"));
+}
+
 TEST_F(Yield, TurnsToTheMethodUnderWhichALineRuns) {
   for (Number blocks = 0; blocks < 20; ++blocks) run(with(false, blocks));
   run(with(true, 1, "io_uring"));

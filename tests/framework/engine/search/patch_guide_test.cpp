@@ -10,13 +10,13 @@ namespace {
 class Guide : public testing::Test {
  protected:
   void run(const Target& target, Number blocks, const CodePoints& points,
-           const std::string& io_method = "sync") {
+           const std::string& io_method = "sync", double seconds = 0.01) {
     Execution execution{{.target = target.name, .io_method = io_method}};
     execution.tested.fixture["blocks"] = blocks;
     execution.streamified.clean.points_run.at_all = points;
     if (points.contains(12) || points.contains(21))
       execution.streamified.clean.reads_before_changed_lines = {0};
-    guide.take(target, {execution.tested}, {.execution = execution, .seconds = 0.01});
+    guide.take(target, {execution.tested}, {.execution = execution, .seconds = seconds});
   }
 
   std::vector<Number> kept_by(const Target& target) {
@@ -82,6 +82,17 @@ TEST_F(Guide, LeavesSomeTimeForEveryTargetThatRunsAChangedLine) {
   run(near, 1, {1, 10, 11, 12, 20, 21, 30});
   run(far, 1, {12});
   EXPECT_GT(guide.shares_of_time(targets)[1], 0.09);
+}
+
+TEST_F(Guide, KeepsAQuickerWayToALineOnlyWhileAllAreSlow) {
+  run(near, 1000, {12}, "sync", 1);
+  ASSERT_TRUE(guide.parent_to_trim(near));
+  run(near, 900, {12}, "sync", 0.9);
+  run(near, 100, {12}, "sync", 0.1);
+  run(near, 10, {12}, "sync", 0.01);
+  EXPECT_THAT(kept_by(near), testing::ElementsAre(1000, 100));
+  EXPECT_FALSE(guide.parent_to_trim(near));
+  EXPECT_EQ(guide.next_parent(near)->tested.fixture.number("blocks"), 100);
 }
 
 TEST_F(Guide, KeepsACaseWithoutTheCancelThatWouldEndEachOfItsVariations) {

@@ -34,6 +34,21 @@ TEST(Shrinker, KeepsThePlainStepWhereOneInCShowsTheBugToo) {
   EXPECT_EQ(shrink(failing, schema_of(target), fails, {}).steps.at(0).kind, "query");
 }
 
+TEST(Shrinker, GivesTheSameCandidatesOneAtATime) {
+  const Target& target = target_named("seq-scan");
+  const Case failing = completed_case(
+      target, {.fixture = {{"blocks", Number{90}}}, .steps = {{"query"}, {"rewind"}}});
+  std::vector<bool> answers;
+  const auto fails = [&](const Case& candidate) {
+    EXPECT_TRUE(next_candidate(failing, schema_of(target), answers) == candidate);
+    answers.push_back(candidate.fixture.number("blocks") >= 37);
+    return bool{answers.back()};
+  };
+  shrink(failing, schema_of(target), fails, {});
+  EXPECT_GT(answers.size(), 5);
+  EXPECT_FALSE(next_candidate(failing, schema_of(target), answers));
+}
+
 TEST(Shrinker, TriesNothingAfterItsDeadline) {
   const Case failing = cases_of(target_named("seq-scan"), 1, 1).front();
   EXPECT_TRUE(shrink(failing, schema_of(target_named("seq-scan")), [](const Case&) { return true; },
