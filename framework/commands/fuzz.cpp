@@ -103,7 +103,7 @@ Summary fuzz_command(const Options& given) {
   generation.has_gaps = has_gaps_in(recorder);
   SearchOptions search_options = options_for_generated_cases(options, mutant);
   search_options.confirming_replays = confirming_replays;
-  const auto guide = guide_for(patch.get(), options, catalog, search_options);
+  const auto guide = guide_for(patch.get(), options, chosen.io_methods(), catalog, search_options);
   // The folder must stand alone, so it gets its own copy of each finding's case.
   const std::vector<SourcedCase> from_corpus =
       options.no_corpus || logbook.summary.cases() > 0

@@ -97,7 +97,7 @@ Summary run_command(const Options& given) {
     };
   }
   search_options.stops_at_a_hang = patch != nullptr;
-  const auto guide = guide_for(patch.get(), options, catalog, search_options);
+  const auto guide = guide_for(patch.get(), options, chosen.io_methods(), catalog, search_options);
   Search search(chosen.servers(), {properties, {corpus, chosen.builds()}}, recorder,
                 search_options);
   search.choose_sides_of(targets);
@@ -134,7 +134,7 @@ Summary run_command(const Options& given) {
     // Our own targets go first, and for longer if they come near the patch.
     auto& directed = dynamic_cast<DirectedCases&>(*cases);
     directed.pause_after(std::min(time_before_tests, *generation.time.length / 6) /
-                         (guide->has_entered_a_changed_function() ? 1 : 4));
+                         (guide->may_soon_reach_the_patch() ? 1 : 4));
     run_showing_progress(search, with_faults, recorder, generation.time);
     const bool is_over = search.is_stopping() || recorder.snapshot().interrupted;
     directed.go_on_with(guide->has_lines_left() && !is_over ? derive(guide->points_run())

@@ -7,6 +7,7 @@
 #include "framework/commands/chosen_mutant.h"
 #include "framework/engine/conclude/gaps.h"
 #include "framework/engine/execute/example_runs.h"
+#include "framework/engine/search/patch_methods.h"
 #include "framework/engine/search/sources/directed_cases.h"
 
 namespace streamcheck {
@@ -31,10 +32,12 @@ SearchOptions options_for_generated_cases(const Options& options, const std::str
           }};
 }
 
-std::unique_ptr<PatchGuide> guide_for(const Patch* patch, const Options& options, Catalog& catalog,
+std::unique_ptr<PatchGuide> guide_for(const Patch* patch, const Options& options,
+                                      const std::vector<std::string>& methods, Catalog& catalog,
                                       SearchOptions& search_options) {
   if (patch == nullptr || options.cases) return nullptr;
   auto guide = std::make_unique<PatchGuide>(*patch);
+  search_options.io_method_of_examples = io_methods_near(*patch, methods).front();
   search_options.on_sides_chosen = [&guide = *guide, before = search_options.on_sides_chosen](
                                        const Target& target, const SideChoice& choice,
                                        Executor& executor) {

@@ -16,7 +16,8 @@ SearchOptions options_for_generated_cases(const Options& options, const std::str
 
 // Null without a patch, and under --cases, which promises the same cases while what a guide keeps
 // depends on timing. Otherwise `search_options` come to report to it.
-std::unique_ptr<PatchGuide> guide_for(const Patch* patch, const Options& options, Catalog& catalog,
+std::unique_ptr<PatchGuide> guide_for(const Patch* patch, const Options& options,
+                                      const std::vector<std::string>& methods, Catalog& catalog,
                                       SearchOptions& search_options);
 
 // With a guide they are directed at its patch, and the corpus's are among them.

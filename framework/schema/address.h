@@ -84,6 +84,10 @@ inline Number tries_struck_by(const Entry& fault) {
   return fault.values.number_or("tries", 1);
 }
 
+inline bool may_fail_several_tries(const Entry& fault) {
+  return may_fail_a_read(fault) || row_of(fault).site == faults::Site::open;
+}
+
 inline bool has_faults_in_try(Number try_number, const Case& tested) {
   return std::ranges::any_of(
       tested.faults, [&](const Entry& fault) { return tries_struck_by(fault) >= try_number; });

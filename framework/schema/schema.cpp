@@ -14,6 +14,12 @@ Parameters address(const Target& target) {
   return {choice("relation", target.relations), block("block"), among("attempt", {1, 1, 2, 3})};
 }
 
+Parameter tries() {
+  Parameter parameter = skewed("tries", 1, max_failing_tries);
+  parameter.is_always_written = false;
+  return parameter;
+}
+
 Parameters call_address(const faults::KindRow& kind) {
   constexpr Number last_call = 1'000'000'000;
   Parameters parameters{short_text("place", sizeof(faults::PlaceName) - 1),
@@ -25,15 +31,14 @@ Parameters call_address(const faults::KindRow& kind) {
   if (variants.size() > 1) parameters.push_back(choice("how", variants));
   if (kind.answer == faults::Answer::error_naming_the_file)
     parameters.push_back(flag("persistent"));
+  if (kind.site == faults::Site::open) parameters.push_back(tries());
   return parameters;
 }
 
 std::vector<Action> fault_actions(const Target& target) {
-  Parameter tries = skewed("tries", 1, max_failing_tries);
-  tries.is_always_written = false;
   const Parameters of_a_read =
       address(target) + Parameters{choice("fork", {"main", "main", "main", "vm", "fsm"}),
-                                   flag("persistent").always(), tries};
+                                   flag("persistent").always(), tries()};
   std::vector<Action> actions;
   actions.reserve(faults::kinds.size());
   for (const faults::KindRow& kind : faults::kinds)

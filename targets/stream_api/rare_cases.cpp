@@ -169,6 +169,13 @@ Case failing_after_a_short_read(const char* fault) {
                      {fault, {{"block", Number{16}}, {"persistent", true}}}}};
 }
 
+// While several reads are in flight.
+Case struck_by(Entry fault) {
+  return {.fixture = {{"blocks", Number{40}}, {"held_reads", true}},
+          .steps = {{"begin", {{"blocks", run_of(0, 20, 2)}, {"full", true}}}, {"drain"}},
+          .faults = {std::move(fault)}};
+}
+
 Case with_a_small_ring() {
   return {.fixture = {{"blocks", Number{40}},
                       {"strategy", "vacuum"},
@@ -221,19 +228,23 @@ Case in_every_direction(Values settings) {
 }  // namespace
 
 std::vector<Case> rare_cases() {
-  // The search of a patch begins with the first few, which run nearly all of the stream's code.
+  // The search of a patch takes them in this order, so the first dozen are as unlike as can be.
   return {resets_in_every_state(),
           resumed_in_every_way(),
-          short_of_pins("logged"),
           failing_after_a_short_read("eio"),
+          struck_by({"open-fails", {{"place", "I/O worker"}}}),
+          tolerating_damage({{"ignore_checksum_failure", "on"}, {"zero_damaged_pages", "on"}},
+                            "logged"),
+          struck_by({"cancel", {{"place", "start of a read"}, {"call", Number{4}}}}),
+          short_of_pins("logged"),
           short_of_pins("temporary"),
+          with_very_many_reads(2),
+          with_very_many_reads(1024),
           with_a_small_ring(),
           failing_after_a_short_read("eof"),
           failing_after_a_short_read("corrupt"),
           into_and_out_of_the_fast_path(false),
           tolerating_damage({{"ignore_checksum_failure", "on"}}, "temporary"),
-          tolerating_damage({{"ignore_checksum_failure", "on"}, {"zero_damaged_pages", "on"}},
-                            "logged"),
           tolerating_damage({{"ignore_checksum_failure", "on"}}, "logged"),
           tolerating_damage({{"zero_damaged_pages", "on"}}, "logged"),
           tolerating_damage({{"zero_damaged_pages", "on"}}, "temporary"),
@@ -254,9 +265,7 @@ std::vector<Case> rare_cases() {
           in_every_direction({}),
           in_every_direction({{"shared_buffers", Number{128}}}),
           in_every_direction(
-              {{"effective_io_concurrency", Number{1}}, {"io_combine_limit", Number{4}}}),
-          with_very_many_reads(2),
-          with_very_many_reads(1024)};
+              {{"effective_io_concurrency", Number{1}}, {"io_combine_limit", Number{4}}})};
 }
 
 }  // namespace streamcheck::targets::stream_api

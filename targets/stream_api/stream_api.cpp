@@ -244,6 +244,8 @@ Target target() {
       .some_cases_have_a_ring = true,
       .survives_zeroed_pages = true,
       .share_of_time = 4,
+      .own_folders = {"src/backend/storage/aio/", "src/backend/storage/buffer/",
+                      "src/backend/storage/smgr/"},
       .actors = {HeapTable::truncation()},
       .extent = HeapTable::extent,
       .script = script,

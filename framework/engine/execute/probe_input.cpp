@@ -1,5 +1,7 @@
 #include "framework/engine/execute/probe_input.h"
 
+#include <limits>
+
 #include "framework/schema/address.h"
 #include "framework/schema/schema.h"
 

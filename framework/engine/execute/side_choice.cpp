@@ -33,7 +33,8 @@ SideChoice sides_from(Executor& executor, const Target& target, const Case& exam
     const bool can_be_compared = server_loops && !target.is_streamed_by_patches_only;
     if (!server_streams && !can_be_compared && !ended_early(own) && !target.is_recorded) {
       if (!target.sql.empty()) refuse_unreached(target);
-      const Run baseline = run_example(executor.legacy_cluster(), example, target, {}, options);
+      const Run baseline =
+          run_example(executor.legacy_cluster(), executor.for_legacy(example), target, {}, options);
       return {.skipped = "this server does not stream it",
               .only_baseline_streams = has_mark_on_path(baseline, Mark::begin, example)};
     }
@@ -71,7 +72,8 @@ std::optional<TraceRecord> visit_for_an_event(const Run& run) {
 
 }  // namespace
 
-SideChoice choose_sides(Executor& executor, const Target& target, const RunOptions& options) {
+SideChoice choose_sides(Executor& executor, const Target& target, const RunOptions& options,
+                        const std::string& io_method) {
   ReusedCluster& reused = executor.tested_cluster();
   for (const Server* server : {&reused.server(), &executor.legacy_cluster().server()}) {
     if (const auto extension = server->missing_extension(target)) {
@@ -79,12 +81,14 @@ SideChoice choose_sides(Executor& executor, const Target& target, const RunOptio
                                      server->install().version, *extension)};
     }
   }
-  const Case example = example_of(target, 1);
+  Case example = example_of(target, 1);
+  example.io_method = io_method;
   std::optional<ExampleCheck> check;
   if (!target.sql.empty() && !target.is_recorded)
     check = check_users_example(reused, example, target, options);
   if (target.is_recorded && executor.has_baseline() && !target.is_not_in_baseline)
-    check = {run_example(executor.legacy_cluster(), example, target, {}, options)};
+    check = {
+        run_example(executor.legacy_cluster(), executor.for_legacy(example), target, {}, options)};
   const Run* earlier_run = check && !check->by_legacy.crash_or_hang ? &check->by_legacy : nullptr;
   // A built-in example takes milliseconds, so its hang needs no long wait.
   const RunOptions watching{
@@ -93,6 +97,7 @@ SideChoice choose_sides(Executor& executor, const Target& target, const RunOptio
   const Run own = run_example(reused, example, target, {}, watching, earlier_run);
   SideChoice choice = sides_from(executor, target, example, own, options);
   choice.example_is_lost = own.crash_or_hang.has_value();
+  choice.io_method_of_the_example = io_method;
   choice.example_points = own.points_run.at_all;
   choice.major = reused.server().install().release.major;
   choice.segment_blocks = executor.segment_blocks();

@@ -128,7 +128,7 @@ std::vector<Entries> aimed_plans(const Execution& execution, const Target& targe
 
 Entries lasting(Entries plan, Number tries, const Execution& execution) {
   Entries failing = plan;
-  std::erase_if(failing, std::not_fn(may_fail_a_read));
+  std::erase_if(failing, std::not_fn(may_fail_several_tries));
   if (tries == 1 || failing.empty()) return plan;
   const Entry& model = failing.back();
   const Number so_far = tries_struck_by(model);
@@ -138,7 +138,7 @@ Entries lasting(Entries plan, Number tries, const Execution& execution) {
                                 static_cast<Number>(faults::max_faults - plan.size())});
   const auto tries_at = [&](Number place) { return tries * (place + 1) / (more + 1); };
   for (Entry& fault : plan) {
-    if (may_fail_a_read(fault))
+    if (may_fail_several_tries(fault))
       fault.values["tries"] =
           std::clamp<Number>(tries_at(0) * tries_struck_by(fault) / so_far, 1, tries);
   }

@@ -15,9 +15,9 @@ Number affordable_plans(const Execution& execution, double budgets = 1);
 std::vector<Entries> aimed_plans(const Execution& execution, const Target& target, Number count,
                                  Counts fired);
 
-// The plan, with its failing read made to last for that many tries. The fault strikes further reads
-// too and leaves them one after another, so that each try gets past the place where the last
-// failed.
+// The plan, with its failing read or open made to last for that many tries. The fault strikes
+// further reads too and leaves them one after another, so that each try gets past the place where
+// the last failed.
 Entries lasting(Entries plan, Number tries, const Execution& execution);
 
 // The plans, each after `kept`. Left out are the faults that would take the place of one of those.

@@ -26,10 +26,10 @@ std::pair<LineOdds&, Features> LineYield::odds_and_features(const SourcedCase& s
   return {of_target.if_drawn, features_of_a_case(sourced.tested, {})};
 }
 
-void LineYield::take_example(const Target& target) {
+void LineYield::take_example(const Target& target, const std::string& io_method) {
   const std::lock_guard lock(mutex_);
   targets_[target.name].runs_a_line = true;
-  methods_with_a_line_.insert(Case().io_method);
+  methods_with_a_line_.insert(io_method);
 }
 
 void LineYield::take(const SourcedCase& sourced, const Execution& execution) {

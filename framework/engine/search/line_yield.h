@@ -27,7 +27,7 @@ class LineYield {
   explicit LineYield(bool sees_all_changes) : sees_all_changes_(sees_all_changes) {}
 
   // One that has run a changed line.
-  void take_example(const Target& target);
+  void take_example(const Target& target, const std::string& io_method);
   void take(const SourcedCase& sourced, const Execution& execution);
 
   bool has_run_a_line(const Target& target);

@@ -17,6 +17,7 @@ constexpr std::size_t most_parents = 100;
 constexpr double promise_without_a_line = 0.05;
 constexpr double promise_if_it_fails = 0.1;
 constexpr Number near_misses_per_faulted_one = 4;
+constexpr Number runs_inherited = 8;
 constexpr double seconds_of_a_slow_case = 0.15;
 
 double cost_of(const JudgedCase& judged) {
@@ -34,9 +35,10 @@ void PatchGuide::take_example(const Target& target, const SideChoice& choice) {
   of_target.has_run_its_example = true;
   of_target.has_finished_its_example = !choice.example_is_lost;
   if (!choice.skipped.empty()) return;
+  has_a_target_made_for_it_ |= reach_.is_made_for_the_patch(target);
   reach_.note(target, choice.example_points);
   of_target.example_runs_a_line = patch_.has_a_line_among(choice.example_points);
-  if (of_target.example_runs_a_line) yield_.take_example(target);
+  if (of_target.example_runs_a_line) yield_.take_example(target, choice.io_method_of_the_example);
 }
 
 bool PatchGuide::has_finished_its_example(const Target& target) {
@@ -58,6 +60,8 @@ void PatchGuide::take(const Target& target, const SourcedCase& sourced, const Ju
   const Execution& execution = *judged.execution;
   CodePoints points = points_run_by(execution).at_all;
   const Traits traits = traits_of(execution);
+  const Number runs = new_runs_in(execution);
+  const Number runs_with_a_line = new_runs_with_a_line_in(execution);
 
   const std::lock_guard lock(mutex_);
   OfTarget& of_target = targets_[target.name];
@@ -71,46 +75,65 @@ void PatchGuide::take(const Target& target, const SourcedCase& sourced, const Ju
     seen |= traits;
   }
   reach_.note(target, points);
-  shares_.note_a_case(target,
-                      has_a_new_point  ? 5
-                      : has_a_new_pair ? 1
-                                       : 0,
-                      new_runs_with_a_line_in(execution), judged.seconds);
+  const double gain = has_a_new_point ? 5 : has_a_new_pair ? 1 : 0;
+  shares_.note_a_case(target, gain, runs, runs_with_a_line, judged.seconds);
   const bool runs_a_line = ran_a_changed_line(execution.streamified.clean);
   a_clean_run_has_a_line_ |= runs_a_line;
   if (has_a_new_point && runs_a_line) of_target.last_to_come_further = execution.tested;
   yield_.take(sourced, execution);
-  const Kept* cheapest = cheapest_with_a_line(of_target);
-  const bool is_a_better_way = cheapest == nullptr
-                                   ? patch_.has_a_line_among(points)
-                                   : runs_a_line && sourced.planned_for == nullptr &&
-                                         cheapest->seconds > seconds_of_a_slow_case &&
-                                         cost_of(judged) < cheapest->seconds / 2;
+  RecentShare of_its_family;
+  for (Kept& kept : of_target.kept) {
+    if (&kept.parent->tested != sourced.varied_from || !kept.runs_a_line) continue;
+    kept.share_of_children.take(runs, runs_with_a_line);
+    of_its_family.take(runs_inherited,
+                       std::lround(runs_inherited * kept.share_of_children.value()));
+  }
   // Its variations would mostly fail in the same way.
-  if ((has_a_new_point || has_a_new_pair || is_a_better_way) && judged.judgement.failures.empty())
-    keep(target, judged, std::move(points));
+  if ((has_a_new_point || has_a_new_pair || is_a_better_way(of_target, sourced, judged)) &&
+      judged.judgement.failures.empty())
+    keep(target, judged, std::move(points), of_its_family);
 }
 
-void PatchGuide::keep(const Target& target, const JudgedCase& judged, CodePoints points) {
+bool PatchGuide::is_a_better_way(const OfTarget& of_target, const SourcedCase& sourced,
+                                 const JudgedCase& judged) {
+  if (new_runs_with_a_line_in(*judged.execution) == 0) return false;
+  const Kept* best = cheapest_with_a_line(of_target);
+  if (best == nullptr || (best->fails && !is_cut_short(judged.execution->streamified))) return true;
+  return sourced.planned_for == nullptr && best->seconds > seconds_of_a_slow_case &&
+         cost_of(judged) < best->seconds / 2;
+}
+
+void PatchGuide::keep(const Target& target, const JudgedCase& judged, CodePoints points,
+                      const RecentShare& inherited) {
   const Run& clean = judged.execution->streamified.clean;
   Parent parent{judged.execution->tested, visits_before_the_patch(clean)};
   const bool needs_its_faults = !ran_a_changed_line(clean) && patch_.has_a_line_among(points);
   const bool fails = needs_its_faults && is_cut_short(judged.execution->streamified);
-  if (fails) {
-    parent.tested.faults = lasting(parent.tested.faults, max_failing_tries, *judged.execution);
-  } else if (!needs_its_faults) {
+  if (!needs_its_faults) {
     parent.tested.faults = parent.tested.actors = parent.tested.schedule = {};
     parent.tested.events = as_in_the_clean_run(std::move(parent.tested.events), target);
   }
   points.insert(clean.points_run.at_all.begin(), clean.points_run.at_all.end());
-
-  std::vector<Kept>& kept = targets_[target.name].kept;
-  const auto same = std::ranges::find_if(
-      kept, [&](const Kept& other) { return other.parent->tested == parent.tested; });
-  if (same != kept.end()) return same->points.merge(points);
   const bool runs_a_line = patch_.has_a_line_among(points);
-  kept.push_back({std::make_shared<Parent>(std::move(parent)), std::move(points), runs_a_line,
-                  fails, cost_of(judged)});
+  Kept added{std::make_shared<Parent>(parent),
+             std::move(points),
+             runs_a_line,
+             fails,
+             cost_of(judged),
+             inherited};
+  add(added, targets_[target.name].kept);
+  if (!fails) return;
+  // Their children will show whether a later try comes back to the line.
+  parent.tested.faults = lasting(parent.tested.faults, max_failing_tries, *judged.execution);
+  added.parent = std::make_shared<Parent>(std::move(parent));
+  add(added, targets_[target.name].kept);
+}
+
+void PatchGuide::add(Kept added, std::vector<Kept>& kept) const {
+  const auto same = std::ranges::find_if(
+      kept, [&](const Kept& other) { return other.parent->tested == added.parent->tested; });
+  if (same != kept.end()) return same->points.merge(added.points);
+  kept.push_back(std::move(added));
   if (kept.size() > most_parents) {
     kept.erase(
         std::ranges::min_element(kept, {}, [&](const Kept& each) { return promise_of(each); }));
@@ -128,7 +151,9 @@ std::shared_ptr<const PatchGuide::Parent> PatchGuide::next_parent(const Target& 
   std::vector<Kept>& kept = targets_[target.name].kept;
   std::vector<double> promises;
   promises.reserve(kept.size());
-  for (const Kept& each : kept) promises.push_back(promise_of(each));
+  const bool is_too_low = yield_.is_too_low();
+  for (const Kept& each : kept)
+    promises.push_back(promise_of(each) * (is_too_low ? each.share_of_children.preference() : 1));
   if (kept.empty()) return nullptr;
   Kept& best = kept[std::ranges::max_element(promises) - promises.begin()];
   ++best.times_varied;
@@ -146,8 +171,11 @@ std::shared_ptr<const PatchGuide::Parent> PatchGuide::stand_in_for_the_example(
 std::shared_ptr<const PatchGuide::Parent> PatchGuide::parent_to_trim(const Target& target) {
   const std::lock_guard lock(mutex_);
   const Kept* cheapest = cheapest_with_a_line(targets_[target.name]);
-  return cheapest != nullptr && cheapest->seconds > seconds_of_a_slow_case ? cheapest->parent
-                                                                           : nullptr;
+  if (cheapest == nullptr) return nullptr;
+  const bool may_do_without_its_error =
+      cheapest->fails && cheapest->parent->tested.faults.size() > 1;
+  return may_do_without_its_error || cheapest->seconds > seconds_of_a_slow_case ? cheapest->parent
+                                                                                : nullptr;
 }
 
 const PatchGuide::Kept* PatchGuide::cheapest_with_a_line(const OfTarget& of_target) {
@@ -184,9 +212,9 @@ CodePoints PatchGuide::points_run() {
   return reach_.points_run();
 }
 
-bool PatchGuide::has_entered_a_changed_function() {
+bool PatchGuide::may_soon_reach_the_patch() {
   const std::lock_guard lock(mutex_);
-  return reach_.targets_that_entered() > 0;
+  return reach_.targets_that_entered() > 0 || has_a_target_made_for_it_;
 }
 
 bool PatchGuide::has_lines_left() {

@@ -29,6 +29,7 @@ class PatchGuide {
   void take_example(const Target& target, const SideChoice& choice);
   void take(const Target& target, const SourcedCase& sourced, const JudgedCase& judged);
 
+  [[nodiscard]] const Patch& patch() const { return patch_; }
   LineYield& yield() { return yield_; }
 
   std::vector<double> shares_of_time(const Targets& targets);
@@ -36,7 +37,8 @@ class PatchGuide {
   bool has_finished_its_example(const Target& target);
   bool has_run_its_example(const Target& target);
   bool has_lines_left();
-  bool has_entered_a_changed_function();
+  // An example has entered a changed function, or the patch is to code that a target is made for.
+  bool may_soon_reach_the_patch();
   CodePoints points_run();
   // Faults may lead a case to a line that it does not run without them.
   bool is_worth_faults(const Target& target, const Execution& execution);
@@ -49,7 +51,7 @@ class PatchGuide {
   std::shared_ptr<const Parent> next_parent(const Target& target);
   // The cheapest that runs a changed line, or null if the example does so or none does.
   std::shared_ptr<const Parent> stand_in_for_the_example(const Target& target);
-  // The cheapest that runs a changed line, if even that is slow.
+  // The cheapest that runs a changed line, if even that is slow, or fails and has faults to spare.
   std::shared_ptr<const Parent> parent_to_trim(const Target& target);
   std::vector<Case> kept_cases(const Target& target);
 
@@ -60,6 +62,7 @@ class PatchGuide {
     bool runs_a_line = false;
     bool fails = false;  // as a fault makes its statement do
     double seconds = 0;
+    RecentShare share_of_children;  // their plans of faults included
     Number times_varied = 0;
   };
   struct OfTarget {
@@ -71,7 +74,11 @@ class PatchGuide {
   };
 
   static const Kept* cheapest_with_a_line(const OfTarget& of_target);
-  void keep(const Target& target, const JudgedCase& judged, CodePoints points);
+  static bool is_a_better_way(const OfTarget& of_target, const SourcedCase& sourced,
+                              const JudgedCase& judged);
+  void keep(const Target& target, const JudgedCase& judged, CodePoints points,
+            const RecentShare& inherited);
+  void add(Kept added, std::vector<Kept>& kept) const;
   [[nodiscard]] double promise_of(const Kept& kept) const;
 
   const Patch& patch_;
@@ -83,6 +90,7 @@ class PatchGuide {
   std::map<CodePoint, Traits> traits_;  // with which each has run
   Number near_misses_ = 0;
   bool a_clean_run_has_a_line_ = false;
+  bool has_a_target_made_for_it_ = false;
 };
 
 }  // namespace streamcheck

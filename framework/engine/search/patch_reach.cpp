@@ -69,6 +69,13 @@ const CodePoints& PatchReach::points_of(const Target& target) const {
   return found != by_target_.end() ? found->second : none;
 }
 
+bool PatchReach::is_made_for_the_patch(const Target& target) const {
+  return std::ranges::any_of(target.own_folders, [&](const std::string& folder) {
+    return std::ranges::any_of(
+        patch_.files, [&](const PatchedFile& file) { return file.path.starts_with(folder); });
+  });
+}
+
 bool PatchReach::has_entered(const CodePoints& points) const {
   return std::ranges::any_of(
       points, [&](CodePoint point) { return !patch_.points_around.contains(point); });

@@ -19,6 +19,7 @@ class PatchReach {
   [[nodiscard]] bool leads_to_a_line_left(CodePoint point) const {
     return has_lines_left_ && distances_.contains(point);
   }
+  [[nodiscard]] bool is_made_for_the_patch(const Target& target) const;
   // Into a changed function.
   [[nodiscard]] bool has_entered(const Target& target) const;
   [[nodiscard]] Number targets_that_entered() const;

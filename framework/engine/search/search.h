@@ -19,6 +19,7 @@ struct SearchOptions {
   int confirming_replays = 0;    // of each new finding's smallest case
   std::chrono::seconds shrink_time{9};
   Seconds statement_limit = default_statement_limit;
+  std::string io_method_of_examples = "sync";
 
   // Each may throw CannotTest. The first is called once for each target, before its first case.
   std::function<void(const Target&, const SideChoice&, Executor&)> on_sides_chosen;

@@ -13,6 +13,8 @@ constexpr std::size_t rare_cases_of_a_first_look = 3;  // or all, if it enters a
 // For the targets that only come close to a changed line, once some target has run one.
 constexpr double exploring_share_with_lines_left = 0.2;
 constexpr double exploring_share = 0.04;
+constexpr double exploring_share_without_a_sure_way = 0.7;
+constexpr double least_share_of_a_sure_way = 0.25;
 // Of the time for the targets that run a changed line. A slip in it may matter to any one of them.
 constexpr double share_divided_evenly = 0.2;
 
@@ -30,9 +32,11 @@ TimeShares::TimeShares(const PatchReach& reach, LineYield& yield)
         return file.path.starts_with("src/");
       })) {}
 
-void TimeShares::note_a_case(const Target& target, double gain, Number runs_with_a_line,
-                             double seconds) {
+void TimeShares::note_a_case(const Target& target, double gain, Number runs,
+                             Number runs_with_a_line, double seconds) {
   OfTarget& of_target = targets_[target.name];
+  if (runs_with_a_line > 0 || yield_.has_run_a_line(target))
+    of_target.share.take(runs, runs_with_a_line);
   const double fading = std::exp(-seconds / seconds_to_fade);
   of_target.gains = of_target.gains * fading + gain;
   of_target.runs_with_a_line =
@@ -58,6 +62,7 @@ bool TimeShares::is_owed_a_first_look(const Target& target, Number entered) {
 double TimeShares::chance_to_be_first(const Target& target, Number entered) const {
   constexpr double lead_of_the_few = 8;
   const double usual = target.share_of_time;
+  if (reach_.is_made_for_the_patch(target)) return lead_of_the_few * usual * usual;
   if (entered == 0 || entered > few_targets) return usual * usual;
   return reach_.has_entered(target) ? lead_of_the_few * usual : usual;
 }
@@ -78,21 +83,28 @@ std::vector<double> TimeShares::of(const Targets& targets) {
   std::vector<double> exploring(targets.size());
   const bool is_reached = std::ranges::any_of(
       targets, [&](const Target* target) { return yield_.has_run_a_line(*target); });
+  // One that has met a changed line by chance is no reason to stop looking.
+  const bool has_a_sure_way = std::ranges::any_of(targets, [&](const Target* target) {
+    return yield_.has_run_a_line(*target) &&
+           targets_[target->name].share.value() > least_share_of_a_sure_way;
+  });
   const Number entered = reach_.targets_that_entered();
   bool has_a_first_look_left = false;
   for (std::size_t index = 0; index < targets.size(); ++index) {
     const Target& target = *targets[index];
     const bool runs_a_line = yield_.has_run_a_line(target);
     if (reach_.has_lines_left() || !runs_a_line)
-      exploring[index] = (is_reached ? target.share_of_time : chance_to_be_first(target, entered)) *
-                         reach_.closeness_of(target);
-    if (is_reached && is_owed_a_first_look(target, entered)) {
+      exploring[index] =
+          (has_a_sure_way ? target.share_of_time : chance_to_be_first(target, entered)) *
+          reach_.closeness_of(target);
+    if (has_a_sure_way && is_owed_a_first_look(target, entered)) {
       exploring[index] = target.share_of_time;
       has_a_first_look_left = true;
     }
     if (!runs_a_line) continue;
-    reaching[index] = promise_of(target);
-    evenly[index] = yield_.cases_of(target).guess();
+    const double preference = yield_.is_too_low() ? targets_[target.name].share.preference() : 1;
+    reaching[index] = promise_of(target) * preference;
+    evenly[index] = yield_.cases_of(target).guess() * preference;
   }
   // A case other than its example may still reach the patch, and nothing says which target's.
   if (!is_reached || may_be_anywhere) {
@@ -101,6 +113,7 @@ std::vector<double> TimeShares::of(const Targets& targets) {
       exploring[index] += targets[index]->share_of_time;
   }
   const double for_exploring = !is_reached       ? 1
+                               : !has_a_sure_way ? exploring_share_without_a_sure_way
                                : may_be_anywhere ? 0.5
                                : reach_.has_lines_left() || has_a_first_look_left
                                    ? exploring_share_with_lines_left

@@ -3,6 +3,7 @@
 
 #include "framework/engine/search/line_yield.h"
 #include "framework/engine/search/patch_reach.h"
+#include "framework/engine/search/recent_share.h"
 
 namespace streamcheck {
 
@@ -11,7 +12,8 @@ class TimeShares {
   TimeShares(const PatchReach& reach, LineYield& yield);
 
   void note_a_rare_case(const Target& target) { ++targets_[target.name].rare_cases_run; }
-  void note_a_case(const Target& target, double gain, Number runs_with_a_line, double seconds);
+  void note_a_case(const Target& target, double gain, Number runs, Number runs_with_a_line,
+                   double seconds);
 
   // One for each target, and at most 1 in all. A target far from the patch has none.
   std::vector<double> of(const Targets& targets);
@@ -19,6 +21,7 @@ class TimeShares {
  private:
   struct OfTarget {
     std::size_t rare_cases_run = 0;
+    RecentShare share;  // since its first changed line
     // These fade, so that their ratios tell how the target has done lately.
     double gains = 0;
     double runs_with_a_line = 0;

@@ -215,7 +215,8 @@ const SideChoice* Search::Worker::sides_of(const Target& target) {
   if (!lazy.choice && !lazy.is_broken) {
     const Case example = example_of(target, 1);
     try {
-      const SideChoice choice = choose_sides(executor_, target, {options.statement_limit});
+      const SideChoice choice =
+          choose_sides(executor_, target, {options.statement_limit}, options.io_method_of_examples);
       recorder.record_sides(target, choice, search_.judge_.properties_due(target, choice));
       recorder.record_failures({example}, {.judgement = search_.judge_.of_example(target, choice)},
                                target);

@@ -76,9 +76,10 @@ struct Target {
   Parameters fixture;
   std::vector<Action> steps;
   int typical_steps = 8;
-  bool some_cases_have_a_ring = false;  // although the example has none
-  bool survives_zeroed_pages = false;   // so zero_damaged_pages and its like can be varied
-  int share_of_time = 1;                // more for a target whose cases vary much more
+  bool some_cases_have_a_ring = false;   // although the example has none
+  bool survives_zeroed_pages = false;    // so zero_damaged_pages and its like can be varied
+  int share_of_time = 1;                 // more for a target whose cases vary much more
+  std::vector<std::string> own_folders;  // of code that all targets run, if it is made to test that
   std::vector<EventKind> events;
   std::vector<ActorKind> actors;
 

@@ -167,7 +167,8 @@ struct SideChoice {
   bool example_has_ring = false;
   bool example_is_lost = false;  // to a crash or a hang
   CodePoints example_points;     // of the patch
-  bool can_be_copied = true;     // its steps give the same in another backend
+  std::string io_method_of_the_example = "sync";
+  bool can_be_copied = true;  // its steps give the same in another backend
   // Raised in one run of a user's example and not in another, through no fault of the user's.
   std::optional<SqlError> unsteady_error;
 };

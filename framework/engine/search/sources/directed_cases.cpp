@@ -2,6 +2,7 @@
 
 #include "framework/engine/generate/single_values.h"
 #include "framework/engine/record/tally.h"
+#include "framework/engine/search/patch_methods.h"
 #include "framework/engine/shrink/shrinker.h"
 #include "framework/evidence/runs.h"
 #include "framework/schema/schema.h"
@@ -275,7 +276,8 @@ class DirectedCases::VariedTurn : public Turn {
   std::vector<Case> children_;
 };
 
-// Shrinks a slow case for as long as it runs a changed line. The guide keeps the quick ones.
+// Shrinks a slow or failing case for as long as it runs a changed line. The guide keeps the better
+// ones.
 class DirectedCases::TrimmingTurn : public Turn {
  public:
   TrimmingTurn(DirectedCases& source, Progress& progress, int worker, Case slow)
@@ -310,7 +312,10 @@ class DirectedCases::TrimmingTurn : public Turn {
 DirectedCases::DirectedCases(const Targets& targets, bool are_named, PatchGuide& guide,
                              const GenerationOptions& options,
                              const std::vector<SourcedCase>& corpus, SearchPositions start)
-    : are_named_(are_named), guide_(guide), options_(options) {
+    : are_named_(are_named),
+      guide_(guide),
+      options_(options),
+      near_methods_(io_methods_near(guide.patch(), options.io_methods)) {
   for (const Target* target : targets) add(*target, corpus, std::move(start[target->name]));
 }
 
@@ -340,7 +345,7 @@ void DirectedCases::go_on_with(const Targets& more) {
 }
 
 Case DirectedCases::in_this_search(Case tested) const {
-  tested.io_method = guide_.yield().usual_method(options_.io_methods);
+  tested.io_method = guide_.yield().usual_method(near_methods_);
   tested.mutant = options_.mutant;
   tested.seed = options_.seed;
   return tested;
@@ -398,9 +403,11 @@ DirectedCases::Progress* DirectedCases::next_target() {
 std::unique_ptr<Batch> DirectedCases::exploring_turn(Progress& progress, int worker) {
   constexpr Number turns_of_a_round = 8;
   const Number place = progress.turns % turns_of_a_round;
-  if (progress.target->is_recorded || place == turns_of_a_round - 1) return nullptr;
-  std::unique_ptr<Turn> turn;
   const bool is_broad = progress.target->share_of_time > 1;
+  if (progress.target->is_recorded ||
+      (place == turns_of_a_round - 1 && !(is_broad && progress.has_rare_cases_left())))
+    return nullptr;
+  std::unique_ptr<Turn> turn;
   if ((place % 2 == 1 || (place > 0 && (is_broad || !guide_.has_lines_left()))) &&
       progress.has_rare_cases_left()) {
     turn = std::make_unique<ScoutingTurn>(*this, progress, worker);
@@ -411,10 +418,10 @@ std::unique_ptr<Batch> DirectedCases::exploring_turn(Progress& progress, int wor
   } else {
     return nullptr;
   }
-  const std::vector<std::string>& methods = options_.io_methods;
   const Number place_of_method = 1 + worker + exploring_turns_++ / exploring_turns_per_restart;
-  turn->explore_under(guide_.has_lines_left() ? methods[place_of_method % std::ssize(methods)]
-                                              : guide_.yield().usual_method(methods));
+  turn->explore_under(guide_.has_lines_left()
+                          ? near_methods_[place_of_method % std::ssize(near_methods_)]
+                          : guide_.yield().usual_method(near_methods_));
   return turn;
 }
 

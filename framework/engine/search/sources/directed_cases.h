@@ -62,6 +62,7 @@ class DirectedCases : public CaseSource {
   bool are_named_;
   PatchGuide& guide_;
   GenerationOptions options_;
+  std::vector<std::string> near_methods_;
   std::optional<Seconds> pause_;
   std::mutex mutex_;
   std::vector<Progress> targets_;

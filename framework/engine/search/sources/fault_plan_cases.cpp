@@ -40,6 +40,7 @@ class FaultPlanBatch : public Batch {
     choice_ = &choice;
     std::optional<SourcedCase> sourced = inner_->next_case(choice);
     least_plans_ = sourced ? sourced->least_plans : 0;
+    varied_from_ = sourced ? sourced->varied_from : nullptr;
     return sourced;
   }
 
@@ -78,6 +79,7 @@ class FaultPlanBatch : public Batch {
     if (plans_.empty() && spares_ == Spares::may_be_drawn) draw_spares(base);
     if (plans_.empty()) return std::nullopt;
     SourcedCase planned{.tested = std::move(plans_.front()),
+                        .varied_from = varied_from_,
                         .planned_for = &base,
                         .reuses_clean_runs = true,
                         .is_spare = spares_ == Spares::drawn,
@@ -189,6 +191,7 @@ class FaultPlanBatch : public Batch {
 
   std::optional<JudgedCase> base_;
   Number least_plans_ = 0;
+  const Case* varied_from_ = nullptr;
   bool is_sweep_ = false;
   std::deque<Case> plans_;
   std::pair<Number, Number> drawn_;  // plans of faults in reads, and schedules

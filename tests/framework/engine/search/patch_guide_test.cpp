@@ -95,6 +95,36 @@ TEST_F(Guide, KeepsAQuickerWayToALineOnlyWhileAllAreSlow) {
   EXPECT_EQ(guide.next_parent(near)->tested.fixture.number("blocks"), 100);
 }
 
+TEST_F(Guide, GoesOnLookingIfItsOnlyWayToALineWasChance) {
+  run(far, 1, {1, 10});
+  run(near, 1, {12, 21});
+  EXPECT_LT(guide.shares_of_time(targets)[1], 0.3);
+  for (int count = 0; count < 30; ++count) run(near, 2, {});
+  const std::vector<double> shares = guide.shares_of_time(targets);
+  EXPECT_GT(shares[1], shares[0]);
+}
+
+TEST_F(Guide, PutsTheTargetThatIsMadeForTheChangedFolderFirst) {
+  patch.files.front().path = "src/backend/storage/aio/aio.c";
+  far.own_folders = {"src/backend/storage/"};
+  for (const Target* target : {&near, &far}) guide.take_example(*target, {.example_points = {1}});
+  const std::vector<double> shares = guide.shares_of_time(targets);
+  EXPECT_GT(shares[1], 3 * shares[0]);
+  EXPECT_TRUE(guide.may_soon_reach_the_patch());
+}
+
+TEST_F(Guide, TurnsAwayFromAParentWhoseChildrenMiss) {
+  run(near, 1, {12});
+  run(near, 2, {12}, "worker");
+  const auto unlucky = guide.next_parent(near);
+  for (int count = 0; count < 10; ++count) {
+    const Execution child{{.target = near.name}};
+    guide.take(near, {.tested = child.tested, .varied_from = &unlucky->tested},
+               {.execution = child});
+  }
+  for (int count = 0; count < 20; ++count) EXPECT_NE(guide.next_parent(near), unlucky);
+}
+
 TEST_F(Guide, KeepsACaseWithoutTheCancelThatWouldEndEachOfItsVariations) {
   Execution execution{{.target = near.name, .events = {{"cancel"}, {"evict"}}}};
   execution.streamified.clean.points_run.at_all = {12};
