@@ -134,7 +134,7 @@ Breach wrong_hits(const Run& run) {
   for (const TraceRecord& record : run.trace) {
     if (!is_the_operations(record) || record.mark != Mark::read || record.simulated) continue;
     pinned += record.pins_taken;
-    if (!record.needs_wait) found_cached += record.pins_taken;
+    if (!record.needs_wait && record.pins_taken > 0) ++found_cached;
   }
   const Number hits = run.effects.hits_of_streams;
   const Number reads = run.effects.blocks_read_by_streams;

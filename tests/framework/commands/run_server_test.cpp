@@ -43,7 +43,7 @@ TEST(Run, IsIncompleteWithTooFewCases) {
 }
 
 TEST(Run, ReachesEveryDueStateInTheSecondBatch) {
-  for (const Words& run : {Words{"stream-api", "seq-scan", "cursors", "--cases", "36"},
+  for (const Words& run : {Words{"stream-api", "seq-scan", "cursors", "--cases", "38"},
                            Words{"heap-vacuum", "gist-vacuum", "hash-vacuum", "--cases", "16"}}) {
     const Ran ran = Program().run(
         Words{"run", "--seed", "1", "--io-method", "sync", "--no-corpus", "--json"} + run);
