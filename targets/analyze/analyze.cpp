@@ -70,6 +70,14 @@ Script script(const Case& tested) {
   return script;
 }
 
+// Blocks are left out, and later rows take the place of earlier ones.
+Case with_more_than_its_sample() {
+  return {.fixture = {{"blocks", sampled_blocks_per_unit + 20},
+                      {"rows_per_block", Number{3}},
+                      {"dead_percent", Number{30}},
+                      {"inherits", true}}};
+}
+
 }  // namespace
 
 Target target() {
@@ -84,6 +92,7 @@ Target target() {
       .extent = ModifiedTable::extent,
       .script = script,
       .example = example_with({}, {{"statistics_target", Number{100}}}),
+      .rare_cases = {with_more_than_its_sample()},
       .callbacks = {"block_sampling_read_stream_next"},
       .states = ModifiedTable::states(),
       .mutants = {side_effect_mutant("reports-wrong-progress", "ANALYZE reports one value more")}};

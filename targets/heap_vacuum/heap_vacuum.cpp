@@ -222,6 +222,14 @@ Parameters parameters() {
                                                         seldom_set("deletes_unflushed").in_c()};
 }
 
+// A reader stops with a pin on a page that must be frozen, so VACUUM has to wait for it.
+Case freezing_a_pinned_page() {
+  return {.fixture = {{"blocks", Number{20}}, {"freeze", true}},
+          .actors = {{"reader", {{"first", Number{9}}, {"count", Number{2}}, {"streamed", true}}}},
+          .schedule = {{"block", {{"block", Number{0}}, {"to", Number{1}}}},
+                       {"block", {{"actor", Number{1}}, {"block", Number{9}}, {"to", Number{0}}}}}};
+}
+
 std::vector<Case> rare_cases() {
   const Values dead_rows_in_the_first_half{{"blocks", Number{100}},
                                            {"map", "visible"},
@@ -253,6 +261,7 @@ std::vector<Case> rare_cases() {
                    {"dead_percent", Number{100}},
                    {"truncate", true},
                    {"deletes_unflushed", true}}},
+      freezing_a_pinned_page(),
       {.fixture = {{"size", "eager"}, {"map", "visible"}}}};
 }
 
