@@ -76,54 +76,67 @@ double TimeShares::promise_of(const Target& target) {
          yield_.cases_of(target).guess() * (yield_.is_too_low() ? runs_a_second : 1);
 }
 
-std::vector<double> TimeShares::of(const Targets& targets) {
-  const bool may_be_anywhere = reach_.patch().may_be_anywhere;
-  std::vector<double> reaching(targets.size());
-  std::vector<double> evenly(targets.size());
-  std::vector<double> exploring(targets.size());
-  const bool is_reached = std::ranges::any_of(
-      targets, [&](const Target* target) { return yield_.has_run_a_line(*target); });
-  // One that has met a changed line by chance is no reason to stop looking.
-  const bool has_a_sure_way = std::ranges::any_of(targets, [&](const Target* target) {
-    return yield_.has_run_a_line(*target) &&
-           targets_[target->name].share.value() > least_share_of_a_sure_way;
-  });
+TimeShares::Way TimeShares::best_way_among(const Targets& targets) {
+  Way best = Way::none;
+  for (const Target* target : targets) {
+    if (!yield_.has_run_a_line(*target)) continue;
+    if (targets_[target->name].share.value() > least_share_of_a_sure_way) return Way::sure;
+    best = Way::by_chance;
+  }
+  return best;
+}
+
+double TimeShares::share_for_exploring(Way way, bool has_a_first_look_left) const {
+  if (way == Way::none) return 1;
+  if (way == Way::by_chance) return exploring_share_without_a_sure_way;
+  if (reach_.patch().may_be_anywhere) return 0.5;
+  return reach_.has_lines_left() || has_a_first_look_left ? exploring_share_with_lines_left
+                                                          : exploring_share;
+}
+
+std::vector<double> TimeShares::exploring_shares(const Targets& targets, Way way, double& total) {
   const Number entered = reach_.targets_that_entered();
+  std::vector<double> shares(targets.size());
   bool has_a_first_look_left = false;
   for (std::size_t index = 0; index < targets.size(); ++index) {
     const Target& target = *targets[index];
-    const bool runs_a_line = yield_.has_run_a_line(target);
-    if (reach_.has_lines_left() || !runs_a_line)
-      exploring[index] =
-          (has_a_sure_way ? target.share_of_time : chance_to_be_first(target, entered)) *
-          reach_.closeness_of(target);
-    if (has_a_sure_way && is_owed_a_first_look(target, entered)) {
-      exploring[index] = target.share_of_time;
+    if (way == Way::sure && is_owed_a_first_look(target, entered)) {
+      shares[index] = target.share_of_time;
       has_a_first_look_left = true;
+    } else if (reach_.has_lines_left() || !yield_.has_run_a_line(target)) {
+      shares[index] =
+          (way == Way::sure ? target.share_of_time : chance_to_be_first(target, entered)) *
+          reach_.closeness_of(target);
     }
-    if (!runs_a_line) continue;
+  }
+  // A case other than its example may still reach the patch, and nothing says which target's.
+  if (way == Way::none || reach_.patch().may_be_anywhere) {
+    scale_to(6 * static_cast<double>(targets.size()), shares);
+    for (std::size_t index = 0; index < targets.size(); ++index)
+      shares[index] += targets[index]->share_of_time;
+  }
+  total = share_for_exploring(way, has_a_first_look_left);
+  scale_to(total, shares);
+  return shares;
+}
+
+std::vector<double> TimeShares::of(const Targets& targets) {
+  double for_exploring = 0;
+  std::vector<double> shares = exploring_shares(targets, best_way_among(targets), for_exploring);
+  std::vector<double> reaching(targets.size());
+  std::vector<double> evenly(targets.size());
+  for (std::size_t index = 0; index < targets.size(); ++index) {
+    const Target& target = *targets[index];
+    if (!yield_.has_run_a_line(target)) continue;
     const double preference = yield_.is_too_low() ? targets_[target.name].share.preference() : 1;
     reaching[index] = promise_of(target) * preference;
     evenly[index] = yield_.cases_of(target).guess() * preference;
   }
-  // A case other than its example may still reach the patch, and nothing says which target's.
-  if (!is_reached || may_be_anywhere) {
-    scale_to(6 * static_cast<double>(targets.size()), exploring);
-    for (std::size_t index = 0; index < targets.size(); ++index)
-      exploring[index] += targets[index]->share_of_time;
-  }
-  const double for_exploring = !is_reached       ? 1
-                               : !has_a_sure_way ? exploring_share_without_a_sure_way
-                               : may_be_anywhere ? 0.5
-                               : reach_.has_lines_left() || has_a_first_look_left
-                                   ? exploring_share_with_lines_left
-                                   : exploring_share;
-  scale_to(for_exploring, exploring);
   scale_to((1 - for_exploring) * (1 - share_divided_evenly), reaching);
   scale_to((1 - for_exploring) * share_divided_evenly, evenly);
   for (std::size_t index = 0; index < targets.size(); ++index)
-    reaching[index] += evenly[index] + exploring[index];
-  return reaching;
+    shares[index] += reaching[index] + evenly[index];
+  return shares;
 }
 
 }  // namespace streamcheck

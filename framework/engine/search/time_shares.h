@@ -28,6 +28,13 @@ class TimeShares {
     double seconds = 0;
   };
 
+  // To a changed line. One that was met by chance is no reason to stop looking.
+  enum class Way { none, by_chance, sure };
+
+  Way best_way_among(const Targets& targets);
+  [[nodiscard]] double share_for_exploring(Way way, bool has_a_first_look_left) const;
+  // Sets `total` to the part of the time that is for exploring.
+  std::vector<double> exploring_shares(const Targets& targets, Way way, double& total);
   // `entered` is how many targets have entered a changed function.
   bool is_owed_a_first_look(const Target& target, Number entered);
   [[nodiscard]] double chance_to_be_first(const Target& target, Number entered) const;

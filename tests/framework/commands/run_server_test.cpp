@@ -44,7 +44,7 @@ TEST(Run, IsIncompleteWithTooFewCases) {
 
 TEST(Run, ReachesEveryDueStateInTheSecondBatch) {
   for (const Words& run : {Words{"stream-api", "seq-scan", "cursors", "--cases", "38"},
-                           Words{"heap-vacuum", "gist-vacuum", "hash-vacuum", "--cases", "16"}}) {
+                           Words{"heap-vacuum", "gist-vacuum", "hash-vacuum", "--cases", "18"}}) {
     const Ran ran = Program().run(
         Words{"run", "--seed", "1", "--io-method", "sync", "--no-corpus", "--json"} + run);
     ASSERT_EQ(ran.status, 0) << ran;
